@@ -1,0 +1,17 @@
+install(FILES README.md DESTINATION ${CMAKE_INSTALL_DOCDIR})
+install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DOCDIR})
+install(DIRECTORY samples DESTINATION ${CMAKE_INSTALL_DOCDIR} PATTERN __pycache__ EXCLUDE)
+install(FILES docs/licences.md DESTINATION ${CMAKE_INSTALL_DOCDIR} RENAME copyright)
+
+set(CPACK_GENERATOR DEB TGZ)
+set(CPACK_PACKAGE_CONTACT "The phasor developers")
+set(CPACK_PACKAGE_VENDOR "The phasor developers")
+set(CPACK_PACKAGE_DESCRIPTION "Transforms, measures, filters and draws audio, images and arrays from the shell.")
+set(CPACK_STRIP_FILES ON)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION science)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+# OpenCL is loaded only when asked for, and the headers' users need the libraries behind them.
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS
+    "ocl-icd-libopencl1, opencl-icd, libkissfft-dev, libsndfile1-dev, libtiff-dev, libjpeg-dev, libdeflate-dev")
+include(CPack)

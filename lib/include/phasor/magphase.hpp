@@ -1,0 +1,52 @@
+#pragma once
+
+#include <vector>
+
+#include "phasor/array.hpp"
+#include "phasor/engine.hpp"
+#include "phasor/polar_options.hpp"
+
+namespace phasor {
+
+/// Unscaled, with y downward and borders mirrored without repeating the edge, as in OpenCV.
+enum class Gradient { sobel3, sobel5, sobel7, scharr };
+
+/// What was not asked for is empty.
+struct Polar {
+  AnyArray magnitude;
+  AnyArray phase;
+};
+
+/// Magnitude and phase as float32, within 1e-6 relative and 0.001 degrees. (0, 0) has phase 0.
+Polar magphase(Engine& engine, const ArrayView& x, const ArrayView& y, const PolarOptions& options = {});
+/// The same of complex numbers.
+Polar magphase(Engine& engine, const ArrayView& values, const PolarOptions& options = {});
+/// The same of the gradients over the last two axes, in one pass.
+Polar gradient_magphase(Engine& engine, const ArrayView& image, Gradient gradient = Gradient::sobel3,
+                        const PolarOptions& options = {});
+
+/// Arm Compute Library's integer results, for whole numbers that fit int32. The magnitude saturates, as int16
+/// when both inputs fit that type and as int32 otherwise. The phase is uint8: 256ths of a turn for
+/// PhaseRange::full, whole degrees for PhaseRange::half.
+Polar integer_magphase(Engine& engine, const ArrayView& x, const ArrayView& y,
+                       const PolarOptions& options = {});
+/// The magnitude is int16 for 8-bit pixels, unless the gradient is sobel7.
+Polar integer_gradient_magphase(Engine& engine, const ArrayView& image, Gradient gradient = Gradient::sobel3,
+                                const PolarOptions& options = {});
+
+/// The summed magnitude in `bins` equal bins of phase, from 0 to `turn`. Negative phases wrap around.
+std::vector<double> phase_histogram(const Polar& polar, std::size_t bins, double turn);
+
+struct TextureSummary {
+  /// Along the fibres, anticlockwise on screen, in [0, 180).
+  double orientation_deg = 0;
+  /// 0 for no preferred direction, 1 for perfect stripes.
+  double coherence = 0;
+  /// The RMS gradient after a Gaussian of sigma 1, over that after sigma 3. 0 for a constant image.
+  double sharpness = 0;
+};
+
+/// From the structure tensor of the last two axes, summed over any others.
+TextureSummary summarize_texture(Engine& engine, const ArrayView& image);
+
+}  // namespace phasor

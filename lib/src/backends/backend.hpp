@@ -1,0 +1,107 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "core/thread_pool.hpp"
+#include "phasor/array.hpp"
+#include "phasor/polar_options.hpp"
+
+namespace phasor {
+
+/// A batch of real planes. A batch of 1-D transforms has a height of 1.
+struct Planes {
+  std::size_t count = 1;
+  std::size_t height = 1;
+  std::size_t width = 1;
+
+  std::size_t rows() const { return count * height; }
+  std::size_t bins() const { return width / 2 + 1; }
+};
+
+/// Rows on their way into a kernel. Converting, windowing and padding happen a row at a time in `fill`,
+/// which saves a full-size copy. `fill` is called from several threads.
+template <class T>
+struct RowSource {
+  const T* data = nullptr;  ///< rows that can be read as they are; null to use `fill`
+  std::size_t stride = 0;
+  std::function<void(std::size_t row, T* out)> fill = {};
+
+  const T* get(std::size_t row, T* scratch) const {
+    if (data != nullptr) return data + row * stride;
+    fill(row, scratch);
+    return scratch;
+  }
+
+  void copy(std::size_t row, std::size_t width, T* out) const {
+    if (const T* values = get(row, out); values != out) std::copy_n(values, width, out);
+  }
+};
+
+/// A separable derivative, from the centre outwards: `smooth` is symmetric and `slope` antisymmetric.
+struct GradientTaps {
+  std::vector<float> smooth;
+  std::vector<float> slope;
+
+  std::size_t radius() const { return smooth.size() - 1; }
+};
+
+/// Where magnitudes and phases go. Either may be null.
+template <class Magnitude, class Phase>
+struct PolarOutput {
+  Magnitude* magnitude = nullptr;
+  Phase* phase = nullptr;
+
+  PolarOutput at(std::size_t offset) const {
+    return {magnitude != nullptr ? magnitude + offset : nullptr, phase != nullptr ? phase + offset : nullptr};
+  }
+};
+using FloatPolar = PolarOutput<float, float>;
+using IntegerPolar = PolarOutput<std::int32_t, std::uint8_t>;
+
+/// Batched FFTs and magnitude/phase. Transforms are unscaled in both directions.
+class Backend {
+ public:
+  virtual ~Backend() = default;
+
+  /// Writes [count, height, bins].
+  virtual void forward(const Planes& planes, const RowSource<float>& rows, Complex* bins) = 0;
+  /// Overwrites `bins`.
+  virtual void inverse(const Planes& planes, Complex* bins, float* out) = 0;
+  /// These throw ErrorKind::backend unless overridden.
+  virtual void forward_double(const Planes& planes, const RowSource<double>& rows,
+                              std::complex<double>* bins);
+  virtual void inverse_double(const Planes& planes, std::complex<double>* bins, double* out);
+
+  virtual void polar(const float* x, const float* y, std::size_t count, const PolarOptions& options,
+                     FloatPolar out) = 0;
+  virtual void gradient_polar(const Planes& planes, const RowSource<float>& rows, const GradientTaps& taps,
+                              const PolarOptions& options, FloatPolar out) = 0;
+
+  /// Arm's integer results, with magnitudes saturated to int32.
+  virtual void integer_polar(const std::int32_t* x, const std::int32_t* y, std::size_t count,
+                             const PolarOptions& options, IntegerPolar out) = 0;
+  /// The pixels are small enough for every gradient to fit int32.
+  virtual void integer_gradient_polar(const Planes& planes, const RowSource<std::int32_t>& rows,
+                                      const GradientTaps& taps, const PolarOptions& options,
+                                      IntegerPolar out) = 0;
+};
+
+/// One line of the table of back ends in engine.cpp.
+struct BackendEntry {
+  const char* name;
+  /// Best first. Empty when the machine has none.
+  std::vector<std::string> (*devices)();
+  std::unique_ptr<Backend> (*create)(ThreadPool& pool, std::size_t device);
+  /// What to tell someone who has no device.
+  const char* remedy;
+};
+
+extern const BackendEntry simd_backend;
+extern const BackendEntry kissfft_backend;
+extern const BackendEntry opencl_backend;
+
+}  // namespace phasor

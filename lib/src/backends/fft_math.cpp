@@ -1,0 +1,80 @@
+#include "backends/fft_math.hpp"
+
+#include <bit>
+
+#include "backends/kissfft/kiss_line.hpp"
+
+namespace phasor {
+namespace {
+
+/// Reduced to one quadrant first, so that multiples of a quarter turn are exact.
+std::complex<double> unit_root(std::size_t k, std::size_t n) {
+  const double angle = pi / 2 * static_cast<double>(4 * k % n) / static_cast<double>(n);
+  std::complex<double> root(std::cos(angle), -std::sin(angle));
+  for (std::size_t quarter = 0; quarter < 4 * k / n; ++quarter) root = {root.imag(), -root.real()};
+  return root;
+}
+
+}  // namespace
+
+Roots::Roots(std::size_t n) {
+  for (std::size_t k = 0; k < std::min(n, mask + 1); ++k) fine_.push_back(unit_root(k, n));
+  for (std::size_t k = 0; k < n; k += mask + 1) coarse_.push_back(unit_root(k, n));
+}
+
+bool is_smooth(std::size_t n, std::size_t largest) {
+  for (std::size_t factor = 2; factor <= largest; ++factor) {
+    while (n % factor == 0) n /= factor;
+  }
+  return n == 1;
+}
+
+std::vector<std::size_t> radices_of(std::size_t n) {
+  std::vector<std::size_t> radices;
+  for (const std::size_t radix : {8, 7, 5, 4, 3, 2}) {
+    // 4 x 4 is cheaper than 8 x 2.
+    for (; n % radix == 0 && !(radix == 8 && n % 32 == 16); n /= radix) radices.push_back(radix);
+  }
+  return radices;
+}
+
+std::size_t bluestein_length(std::size_t n) {
+  std::size_t best = std::bit_ceil(2 * n - 1);
+  for (const std::size_t odd : {3, 5}) best = std::min(best, odd * std::bit_ceil(divide_up(2 * n - 1, odd)));
+  return best;
+}
+
+template <class T>
+Array<std::complex<T>> bluestein_chirp(std::size_t n) {
+  Array<std::complex<T>> chirp(Shape{n});
+  const Roots roots(2 * n);
+  for (std::size_t j = 0, squared = 0; j < n; squared = (squared + 2 * j + 1) % (2 * n), ++j) {
+    chirp[j] = std::complex<T>(roots[squared]);
+  }
+  return chirp;
+}
+
+template <class T>
+Array<std::complex<T>> bluestein_kernel(std::size_t n) {
+  const std::size_t length = bluestein_length(n);
+  const auto chirp = bluestein_chirp<T>(n);
+  Array<std::complex<T>> kernel({length}, T{0});
+  for (std::size_t j = 0; j < n; ++j) {
+    kernel[j] = kernel[(length - j) % length] = std::conj(chirp[j]) / static_cast<T>(length);
+  }
+  return kernel;
+}
+
+Array<Complex> bluestein_spectrum(std::size_t n) {
+  auto kernel = bluestein_kernel<double>(n);
+  Array<std::complex<double>> spectrum(kernel.shape());
+  make_kiss_line<double>(kernel.size())->forward(kernel.data(), spectrum.data());
+  return Array<Complex>(ArrayView(spectrum));
+}
+
+template Array<std::complex<float>> bluestein_chirp(std::size_t);
+template Array<std::complex<double>> bluestein_chirp(std::size_t);
+template Array<std::complex<float>> bluestein_kernel(std::size_t);
+template Array<std::complex<double>> bluestein_kernel(std::size_t);
+
+}  // namespace phasor

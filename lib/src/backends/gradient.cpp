@@ -1,0 +1,86 @@
+#include "backends/gradient.hpp"
+
+#include "core/numeric.hpp"
+
+namespace phasor {
+
+template <class T>
+void mirror_margins(T* line, std::size_t width, std::size_t radius) {
+  const auto last = static_cast<std::ptrdiff_t>(width) - 1;
+  for (std::ptrdiff_t i = 1; i <= static_cast<std::ptrdiff_t>(radius); ++i) {
+    line[-i] = line[mirrored(-i, width)];
+    line[last + i] = line[mirrored(last + i, width)];
+  }
+}
+
+template <class T>
+void gradient_row(const T* const* rows, std::size_t width, const GradientTaps& taps, T* scratch, T* gx,
+                  T* gy) {
+  const std::size_t radius = taps.radius();
+  T* smoothed = scratch + radius;
+  T* sloped = smoothed + width + 2 * radius;
+  const auto centre = static_cast<T>(taps.smooth[0]);
+  const auto add_tap = [&](std::size_t tap, const T* even_before, const T* even_after, T* even,
+                           const T* odd_before, const T* odd_after, T* odd) {
+    const auto smooth = static_cast<T>(taps.smooth[tap]);
+    const auto slope = static_cast<T>(taps.slope[tap]);
+    for (std::size_t x = 0; x < width; ++x) even[x] += smooth * (even_after[x] + even_before[x]);
+    for (std::size_t x = 0; x < width; ++x) odd[x] += slope * (odd_after[x] - odd_before[x]);
+  };
+
+  for (std::size_t x = 0; x < width; ++x) smoothed[x] = centre * rows[radius][x];
+  std::fill_n(sloped, width, T{0});
+  for (std::size_t tap = 1; tap <= radius; ++tap) {
+    add_tap(tap, rows[radius - tap], rows[radius + tap], smoothed, rows[radius - tap], rows[radius + tap],
+            sloped);
+  }
+  mirror_margins(smoothed, width, radius);
+  mirror_margins(sloped, width, radius);
+
+  for (std::size_t x = 0; x < width; ++x) gy[x] = centre * sloped[x];
+  std::fill_n(gx, width, T{0});
+  for (std::size_t tap = 1; tap <= radius; ++tap) {
+    add_tap(tap, sloped - tap, sloped + tap, gy, smoothed - tap, smoothed + tap, gx);
+  }
+}
+
+template <class T>
+void for_each_gradient_row(ThreadPool& pool, const Planes& planes, const RowSource<T>& rows,
+                           const GradientTaps& taps, GradientRowKernel<T> kernel,
+                           const std::function<void(std::size_t, const T*, const T*)>& use) {
+  const std::size_t radius = taps.radius();
+  const std::size_t span = 2 * radius + 1;
+  const std::size_t width = planes.width;
+  const std::size_t grain = std::max(ThreadPool::grain_for(width), 32 * radius);
+  pool.for_ranges(planes.rows(), grain, [&](std::size_t begin, std::size_t end) {
+    Array<T> ring({rows.data != nullptr ? 0 : span, width});
+    Array<T> scratch({2, width + 2 * radius});
+    Array<T> gradients({2, width});
+    std::vector<const T*> around(span);
+    std::size_t fetched = 0;
+    for (std::size_t row = begin; row < end; ++row) {
+      const std::size_t y = row % planes.height;
+      // All the rows at the start of a range or a plane; afterwards only the one that is new.
+      for (std::size_t i = row == begin || y == 0 ? 0 : span - 1; i < span; ++i) {
+        std::rotate(around.begin(), around.begin() + 1, around.end());
+        const std::size_t source =
+            row - y + mirrored(static_cast<std::ptrdiff_t>(y + i - radius), planes.height);
+        around.back() = rows.get(source, ring.size() == 0 ? nullptr : ring.row(fetched++ % span));
+      }
+      kernel(around.data(), width, taps, scratch.data(), gradients.row(0), gradients.row(1));
+      use(row, gradients.row(0), gradients.row(1));
+    }
+  });
+}
+
+template void mirror_margins(float*, std::size_t, std::size_t);
+template void gradient_row(const float* const*, std::size_t, const GradientTaps&, float*, float*, float*);
+template void gradient_row(const int* const*, std::size_t, const GradientTaps&, int*, int*, int*);
+template void for_each_gradient_row(ThreadPool&, const Planes&, const RowSource<float>&, const GradientTaps&,
+                                    GradientRowKernel<float>,
+                                    const std::function<void(std::size_t, const float*, const float*)>&);
+template void for_each_gradient_row(ThreadPool&, const Planes&, const RowSource<int>&, const GradientTaps&,
+                                    GradientRowKernel<int>,
+                                    const std::function<void(std::size_t, const int*, const int*)>&);
+
+}  // namespace phasor

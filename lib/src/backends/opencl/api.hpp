@@ -1,0 +1,45 @@
+#pragma once
+
+#define CL_TARGET_OPENCL_VERSION 120
+#include <CL/cl.h>
+
+#include <string>
+#include <vector>
+
+namespace phasor::opencl {
+
+#define PHASOR_OPENCL_CALLS(X)                                                                             \
+  X(clGetPlatformIDs)                                                                                      \
+  X(clGetDeviceIDs) X(clGetDeviceInfo) X(clCreateContext) X(clReleaseContext) X(clCreateCommandQueue)      \
+      X(clReleaseCommandQueue) X(clCreateProgramWithSource) X(clCreateProgramWithBinary) X(clBuildProgram) \
+          X(clGetProgramInfo) X(clGetProgramBuildInfo) X(clReleaseProgram) X(clCreateKernel)               \
+              X(clGetKernelWorkGroupInfo) X(clSetKernelArg) X(clReleaseKernel) X(clCreateBuffer)           \
+                  X(clReleaseMemObject) X(clEnqueueWriteBuffer) X(clEnqueueReadBuffer)                     \
+                      X(clEnqueueNDRangeKernel) X(clFinish)
+
+/// OpenCL's entry points. They are loaded on first use, so that the program starts without the library.
+struct Api {
+#define PHASOR_DECLARE_CALL(name) decltype(&::name) name = nullptr;  // NOLINT(bugprone-macro-parentheses)
+  PHASOR_OPENCL_CALLS(PHASOR_DECLARE_CALL)
+#undef PHASOR_DECLARE_CALL
+};
+
+/// Only to be called once find_devices has found one.
+const Api& api();
+
+/// Graphics processors first. Empty without a library or a driver.
+const std::vector<cl_device_id>& find_devices();
+
+std::string device_text(cl_device_id device, cl_device_info what);
+
+/// Throws ErrorKind::backend, with the cause and a remedy, unless `status` is success.
+void check(cl_int status, const std::string& action);
+
+template <class T>
+T device_value(cl_device_id device, cl_device_info what) {
+  T value{};
+  check(api().clGetDeviceInfo(device, what, sizeof value, &value, nullptr), "describe the device");
+  return value;
+}
+
+}  // namespace phasor::opencl

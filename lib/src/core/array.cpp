@@ -1,0 +1,198 @@
+#include "phasor/array.hpp"
+
+#include <limits>
+
+#include "core/text.hpp"
+#include "core/visit.hpp"
+#include "phasor/error.hpp"
+
+namespace phasor {
+namespace {
+
+constexpr std::array<std::string_view, 14> type_names{
+    "bool",   "uint8", "int8",    "uint16",  "int16",   "uint32",    "int32",
+    "uint64", "int64", "float16", "float32", "float64", "complex64", "complex128"};
+
+template <class To, class From>
+To convert(From value) {
+  if constexpr (std::is_same_v<From, Half>) {
+    return convert<To>(static_cast<float>(value));
+  } else if constexpr (is_complex_type<To> && !is_complex_type<From>) {
+    return To(static_cast<typename To::value_type>(value));
+  } else {
+    return static_cast<To>(value);
+  }
+}
+
+template <class To, class From>
+To saturate(From value, std::size_t& clipped) {
+  if constexpr (std::is_integral_v<To>) {
+    using Limits = std::numeric_limits<To>;
+    const double nearest = std::rint(value);
+    if (nearest >= static_cast<double>(Limits::min()) && nearest < static_cast<double>(Limits::max()) + 1) {
+      return static_cast<To>(nearest);
+    }
+    ++clipped;
+    return nearest > 0 ? Limits::max() : nearest < 0 ? Limits::min() : To{0};
+  } else {
+    return static_cast<To>(value);
+  }
+}
+
+template <class T>
+void copy_transposed(const T* from, const Shape& shape, const Shape& strides, std::size_t axis, T*& to) {
+  const std::size_t length = shape[axis];
+  const std::size_t stride = strides[axis];
+  if (axis + 2 < shape.size()) {
+    for (std::size_t i = 0; i < length; ++i) copy_transposed(from + i * stride, shape, strides, axis + 1, to);
+    return;
+  }
+  // Tiles keep both the rows that are read and those that are written in the cache.
+  constexpr std::size_t tile = 64;
+  const std::size_t width = shape[axis + 1];
+  const std::size_t step = strides[axis + 1];
+  T* const plane = to;
+  for (std::size_t top = 0; top < length; top += tile) {
+    for (std::size_t left = 0; left < width; left += tile) {
+      const std::size_t right = std::min(width, left + tile);
+      for (std::size_t y = top; y < std::min(length, top + tile); ++y) {
+        for (std::size_t x = left; x < right; ++x) plane[y * width + x] = from[y * stride + x * step];
+      }
+    }
+  }
+  to += length * width;
+}
+
+/// The offset of the first NaN or infinity, or `count`.
+template <class T>
+std::size_t find_non_finite(const T* values, std::size_t count) {
+  constexpr std::size_t block = 4096;
+  for (std::size_t start = 0; start < count; start += block) {
+    const std::size_t end = std::min(count, start + block);
+    const auto finite = [](T value) { return std::abs(value) <= std::numeric_limits<T>::max(); };
+    int all_finite = 1;  // no early exit, so that the loop vectorises
+    for (std::size_t i = start; i < end; ++i) all_finite &= static_cast<int>(finite(values[i]));
+    if (all_finite == 0) return std::find_if_not(values + start, values + end, finite) - values;
+  }
+  return count;
+}
+
+}  // namespace
+
+std::string_view name_of(ElementType type) { return type_names[static_cast<std::size_t>(type)]; }
+
+std::optional<ElementType> element_type_named(std::string_view name) {
+  const auto* found = std::ranges::find(type_names, name);
+  if (found == type_names.end()) return std::nullopt;
+  return static_cast<ElementType>(found - type_names.begin());
+}
+
+std::size_t size_of(ElementType type) {
+  return visit_type(type, [](auto value) { return sizeof value; });
+}
+
+std::size_t checked_size(const Shape& shape, std::size_t element_size) {
+  std::size_t size = element_size;
+  for (const std::size_t length : shape) {
+    if (__builtin_mul_overflow(size, length, &size) || size > std::numeric_limits<std::size_t>::max() / 4) {
+      throw Error(ErrorKind::too_large, "a shape of " + format_shape(shape) +
+                                            " needs more memory than any machine has; check the size");
+    }
+  }
+  return size;
+}
+
+std::string format_shape(const Shape& shape) {
+  std::vector<std::string> lengths;
+  for (const std::size_t length : shape) lengths.push_back(std::to_string(length));
+  return shape.empty() ? "1" : joined(lengths, "x");
+}
+
+std::string format_position(const Shape& shape, std::size_t offset) {
+  std::vector<std::string> indices(shape.size());
+  for (std::size_t axis = shape.size(); axis-- > 0; offset /= shape[axis]) {
+    indices[axis] = std::to_string(offset % shape[axis]);
+  }
+  return "[" + joined(indices, ", ") + "]";
+}
+
+template <class T>
+void ArrayView::read(std::size_t offset, std::size_t count, T* out) const {
+  visit_type(type, [&]<class From>(From) {
+    if constexpr (is_complex_type<From> && !is_complex_type<T>) {
+      throw Error(ErrorKind::input,
+                  "holds complex numbers where real ones are needed; take a part first, "
+                  "with phasor magphase or rfft2d --part");
+    } else {
+      const From* __restrict from = static_cast<const From*>(data) + offset;
+      for (std::size_t i = 0; i < count; ++i) out[i] = convert<T>(from[i]);
+    }
+  });
+}
+
+template void ArrayView::read(std::size_t, std::size_t, float*) const;
+template void ArrayView::read(std::size_t, std::size_t, double*) const;
+template void ArrayView::read(std::size_t, std::size_t, long double*) const;
+template void ArrayView::read(std::size_t, std::size_t, std::complex<float>*) const;
+template void ArrayView::read(std::size_t, std::size_t, std::complex<double>*) const;
+
+AnyArray transposed(const ArrayView& input, const std::vector<std::size_t>& order) {
+  Shape input_strides(input.shape.size(), 1);
+  for (std::size_t axis = input.shape.size(); axis-- > 1;) {
+    input_strides[axis - 1] = input_strides[axis] * input.shape[axis];
+  }
+  Shape shape;
+  Shape strides;
+  for (const std::size_t axis : order) {
+    shape.push_back(input.shape.at(axis));
+    strides.push_back(input_strides[axis]);
+  }
+  AnyArray output(input.type, shape);
+  while (shape.size() < 2) {
+    shape.push_back(1);
+    strides.push_back(0);
+  }
+  visit_size(input.type, [&]<class T>(T) {
+    T* to = reinterpret_cast<T*>(output.bytes());
+    if (output.size() > 0) copy_transposed(static_cast<const T*>(input.data), shape, strides, 0, to);
+  });
+  return output;
+}
+
+Converted converted(const ArrayView& input, ElementType type, double scale) {
+  Converted result{AnyArray(type, input.shape)};
+  visit_type(type, [&]<class To>(To) {
+    if constexpr (std::is_same_v<To, Half>) {
+      throw Error(ErrorKind::usage, "float16 can be read but not computed; use float32");
+    } else {
+      std::array<std::conditional_t<is_complex_type<To>, std::complex<double>, double>, 512> block{};
+      To* out = reinterpret_cast<To*>(result.values.bytes());
+      for (std::size_t start = 0, size = input.size(); start < size; start += block.size()) {
+        const std::size_t count = std::min(block.size(), size - start);
+        input.read(start, count, block.data());
+        for (std::size_t i = 0; i < count; ++i)
+          out[start + i] = saturate<To>(block[i] * scale, result.clipped);
+      }
+    }
+  });
+  return result;
+}
+
+void require_finite(const ArrayView& values) {
+  if (is_integer(values.type)) return;
+  if (values.type == ElementType::float16) return require_finite(Array<float>(values));
+  const std::size_t parts = is_complex(values.type) ? 2 : 1;
+  const std::size_t count = values.size() * parts;
+  const std::size_t found = fits_float32(values.type)
+                                ? find_non_finite(static_cast<const float*>(values.data), count)
+                                : find_non_finite(static_cast<const double*>(values.data), count);
+  if (found == count) return;
+  std::complex<double> value;
+  values.read(found / parts, 1, &value);
+  const bool nan = std::isnan(value.real()) || std::isnan(value.imag());
+  throw Error(ErrorKind::input, std::string(nan ? "NaN" : "infinity") + " at " +
+                                    format_position(values.shape, found / parts) +
+                                    "; replace it with a finite value");
+}
+
+}  // namespace phasor

@@ -1,0 +1,99 @@
+#include "core/thread_pool.hpp"
+
+#include <algorithm>
+#include <chrono>
+#include <system_error>
+#include <utility>
+
+#include "phasor/engine.hpp"
+
+namespace phasor {
+namespace {
+
+thread_local const ThreadPool* running_in = nullptr;
+
+/// Waking a sleeping thread takes longer than a small transform, so spin briefly first.
+void await_change(const std::atomic<std::uint32_t>& value, std::uint32_t old) {
+  const auto deadline = std::chrono::steady_clock::now() + std::chrono::microseconds(200);
+  while (value.load(std::memory_order_acquire) == old) {
+    if (std::chrono::steady_clock::now() > deadline) value.wait(old);
+  }
+}
+
+}  // namespace
+
+ThreadPool::~ThreadPool() {
+  stopping_ = true;
+  ++generation_;
+  generation_.notify_all();
+  for (std::thread& worker : workers_) worker.join();
+}
+
+unsigned ThreadPool::size() {
+  if (threads_ == 0) threads_ = usable_cores();
+  return threads_;
+}
+
+void ThreadPool::start_workers() {
+  try {
+    while (workers_.size() + 1 < threads_)
+      workers_.emplace_back(&ThreadPool::serve, this, workers_.size() + 1);
+  } catch (const std::system_error&) {
+    // Under a process or memory limit, fewer threads give the same result.
+    threads_ = static_cast<unsigned>(workers_.size()) + 1;
+  }
+  shares_ = std::vector<Share>(threads_);
+}
+
+void ThreadPool::serve(std::size_t worker) {
+  for (std::uint32_t seen = 0;;) {
+    await_change(generation_, seen);
+    seen = generation_;
+    if (stopping_) return;
+    ++helping_;
+    if (open_) run_shares(worker);
+    if (--helping_ == 0) helping_.notify_all();
+  }
+}
+
+void ThreadPool::run_shares(std::size_t first) {
+  const ThreadPool* outer = std::exchange(running_in, this);
+  try {
+    for (std::size_t i = 0; i < shares_.size(); ++i) {
+      Share& share = shares_[(first + i) % shares_.size()];
+      for (std::size_t range = 0; !failed_ && (range = share.next++) < share.end;) {
+        (*work_)(range * grain_, std::min(count_, (range + 1) * grain_));
+      }
+    }
+  } catch (...) {
+    if (!failed_.exchange(true)) failure_ = std::current_exception();
+  }
+  running_in = outer;
+}
+
+void ThreadPool::for_ranges(std::size_t count, std::size_t grain, const RangeWork& work) {
+  if (count <= grain || running_in == this || size() == 1) {
+    for (std::size_t begin = 0; begin < count; begin += grain) work(begin, std::min(count, begin + grain));
+    return;
+  }
+  if (shares_.empty()) start_workers();
+  const std::size_t ranges = (count + grain - 1) / grain;
+  for (std::size_t i = 0; i < shares_.size(); ++i) {
+    shares_[i].next = ranges * i / shares_.size();
+    shares_[i].end = ranges * (i + 1) / shares_.size();
+  }
+  work_ = &work;
+  count_ = count;
+  grain_ = grain;
+  open_ = true;
+  ++generation_;
+  generation_.notify_all();
+
+  run_shares(0);
+  // Only workers that have joined are waited for; one that wakes late finds the loop closed.
+  open_ = false;
+  for (std::uint32_t helping = 0; (helping = helping_) != 0;) await_change(helping_, helping);
+  if (failed_.exchange(false)) std::rethrow_exception(std::exchange(failure_, nullptr));
+}
+
+}  // namespace phasor

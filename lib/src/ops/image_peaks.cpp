@@ -1,0 +1,155 @@
+#include <cmath>
+
+#include "core/numeric.hpp"
+#include "phasor/image_spectrum.hpp"
+
+namespace phasor {
+namespace {
+
+struct Bin {
+  std::ptrdiff_t y;
+  std::ptrdiff_t x;
+};
+
+class PeakFinder {
+ public:
+  explicit PeakFinder(const ImageSpectrum& spectrum)
+      : spectrum_(spectrum),
+        height_(static_cast<double>(spectrum.height)),
+        width_(static_cast<double>(spectrum.width)),
+        floor_(1e-4 * *std::ranges::max_element(spectrum.amplitude)) {}
+
+  /// Local maxima, ranked by a cheap estimate of their prominence.
+  std::vector<Bin> candidates(std::size_t count, double min_frequency, double max_frequency) const {
+    std::vector<std::pair<double, Bin>> scored;
+    for (std::size_t row = 0; row < spectrum_.height; ++row) {
+      for (std::size_t column = 0; 2 * column <= spectrum_.width; ++column) {
+        const Bin bin{signed_bin(row, spectrum_.height), static_cast<std::ptrdiff_t>(column)};
+        const bool is_twin = (column == 0 || 2 * column == spectrum_.width) && 2 * row > spectrum_.height;
+        if (is_twin || spectrum_.amplitude.row(row)[column] <= floor_ || !is_local_maximum(bin)) continue;
+        const ImagePeak peak = interpolated(bin);
+        const double cycles =
+            std::hypot(peak.fy * spectrum_.pixel.y * height_, peak.fx * spectrum_.pixel.x * width_);
+        if (cycles < 2.95 || 1 / peak.period() < min_frequency || 1 / peak.period() > max_frequency) continue;
+        double around = 0;
+        for (const Bin step : {Bin{5, 2}, {2, -5}, {-5, -2}, {-2, 5}, {4, -4}, {-4, 4}, {4, 4}, {-4, -4}}) {
+          around += at(bin.y + step.y, bin.x + step.x) / 8;
+        }
+        scored.emplace_back(peak.amplitude / std::max(around, floor_), bin);
+      }
+    }
+    std::ranges::stable_sort(scored, std::greater{}, &std::pair<double, Bin>::first);
+    std::vector<Bin> best;
+    for (std::size_t i = 0; i < std::min(count, scored.size()); ++i) best.push_back(scored[i].second);
+    return best;
+  }
+
+  ImagePeak measured(Bin bin) const {
+    ImagePeak peak = interpolated(bin);
+    peak.prominence_db = 2 * power_to_db(peak.amplitude / std::max(surroundings(bin), floor_));
+    return peak;
+  }
+
+ private:
+  /// Any bin of the whole plane, undoing the halving of those that are their own conjugates.
+  double at(std::ptrdiff_t y, std::ptrdiff_t x) const {
+    std::size_t column = wrapped(x, spectrum_.width);
+    const bool conjugate = 2 * column > spectrum_.width;
+    if (conjugate) column = spectrum_.width - column;
+    const std::size_t row = wrapped(conjugate ? -y : y, spectrum_.height);
+    return spectrum_.amplitude.row(row)[column] * (is_own_twin(row, column) ? 2.0 : 1.0);
+  }
+
+  bool is_own_twin(std::size_t row, std::size_t column) const {
+    return (column == 0 || 2 * column == spectrum_.width) && (row == 0 || 2 * row == spectrum_.height);
+  }
+
+  bool is_local_maximum(Bin bin) const {
+    const double centre = at(bin.y, bin.x);
+    for (const Bin step : {Bin{0, 1}, {1, 0}, {1, 1}, {1, -1}}) {
+      if ((step.y != 0 && spectrum_.height == 1) || (step.x != 0 && spectrum_.width == 1)) continue;
+      if (at(bin.y + step.y, bin.x + step.x) > centre) return false;
+      // Of two equal neighbours the first wins, unless the other is just its conjugate.
+      const bool twins = wrapped(2 * bin.y - step.y, spectrum_.height) == 0 &&
+                         wrapped(2 * bin.x - step.x, spectrum_.width) == 0;
+      if (!twins && at(bin.y - step.y, bin.x - step.x) >= centre) return false;
+    }
+    return true;
+  }
+
+  ImagePeak interpolated(Bin bin) const {
+    const double centre = at(bin.y, bin.x);
+    // Exact for a Hann window.
+    const auto offset = [centre](double below, double above) {
+      return std::clamp(2 * (above - below) / (below + 2 * centre + above), -0.5, 0.5);
+    };
+    const auto hann_response = [](double distance) { return sinc(distance) / (1 - distance * distance); };
+    const double dy = offset(at(bin.y - 1, bin.x), at(bin.y + 1, bin.x));
+    const double dx = offset(at(bin.y, bin.x - 1), at(bin.y, bin.x + 1));
+    double y = static_cast<double>(bin.y) + dy;
+    double x = static_cast<double>(bin.x) + dx;
+    // Closer to an axis than the estimate can tell, the sign would flip the angle between 0 and 180.
+    if (std::abs(y) < 0.02) y = 0;
+    if (std::abs(x) < 0.02) x = 0;
+    const double sign = y < 0 || (y == 0 && x < 0) ? -1 : 1;
+    const double own = spectrum_.amplitude.row(wrapped(bin.y, spectrum_.height))[bin.x];
+    return {sign * y / height_ / spectrum_.pixel.y + 0.0, sign * x / width_ / spectrum_.pixel.x + 0.0,
+            own / hann_response(dy) / hann_response(dx), 0};
+  }
+
+  /// The median of a ring, or the height of the ridge that the peak stands on. A straight edge draws a ridge
+  /// through the origin, and the edge's bumps on it are no periodic pattern.
+  double surroundings(Bin bin) const {
+    std::vector<double> ring;
+    for (std::ptrdiff_t y = -7; y <= 7; ++y) {
+      for (std::ptrdiff_t x = -7; x <= 7; ++x) {
+        if (y * y + x * x >= 16 && y * y + x * x <= 50) ring.push_back(at(bin.y + y, bin.x + x));
+      }
+    }
+    const double distance = std::hypot(bin.y, bin.x);
+    std::vector<double> ridge;
+    for (const double step : {-8, -7, -6, -5, -4, 4, 5, 6, 7, 8}) {
+      const double stretch = 1 + step / distance;
+      ridge.push_back(at(std::lround(static_cast<double>(bin.y) * stretch),
+                         std::lround(static_cast<double>(bin.x) * stretch)));
+    }
+    return std::max(percentile(ring, 0.5), percentile(ridge, 0.5));
+  }
+
+  const ImageSpectrum& spectrum_;
+  double height_;
+  double width_;
+  /// Below this lies only rounding, which would give a clean image's peaks boundless prominence.
+  double floor_;
+};
+
+}  // namespace
+
+double ImagePeak::period() const { return 1 / std::hypot(fy, fx); }
+double ImagePeak::angle_deg() const { return std::atan2(fy, fx) * degrees_per_radian; }
+
+std::vector<ImagePeak> find_peaks(const ImageSpectrum& spectrum, std::size_t count, double min_frequency,
+                                  double max_frequency) {
+  const PeakFinder finder(spectrum);
+  std::vector<ImagePeak> peaks;
+  const std::size_t shortlist = 4 * std::min(count, spectrum.amplitude.size()) + 4000;
+  for (const Bin bin : finder.candidates(shortlist, min_frequency, max_frequency))
+    peaks.push_back(finder.measured(bin));
+  std::ranges::stable_sort(peaks, std::greater{}, &ImagePeak::prominence_db);
+  peaks.resize(std::min(count, peaks.size()));
+  return peaks;
+}
+
+std::vector<ImagePeak> find_interference(const ImageSpectrum& spectrum) {
+  // Fewer cycles than this are the picture's own shapes.
+  constexpr double least_cycles = 8;
+  std::vector<ImagePeak> peaks = find_peaks(spectrum, 200);
+  std::erase_if(peaks, [&](const ImagePeak& peak) {
+    return peak.prominence_db < significant_prominence_db ||
+           std::hypot(peak.fy * spectrum.pixel.y * static_cast<double>(spectrum.height),
+                      peak.fx * spectrum.pixel.x * static_cast<double>(spectrum.width)) < least_cycles;
+  });
+  return peaks;
+}
+
+}  // namespace phasor

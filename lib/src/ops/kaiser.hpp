@@ -1,0 +1,41 @@
+#pragma once
+
+#include <cmath>
+
+#include "core/numeric.hpp"
+
+namespace phasor {
+
+/// The window that gives a windowed sinc a chosen stop-band attenuation, above 50 dB.
+class KaiserWindow {
+ public:
+  explicit KaiserWindow(double attenuation_db)
+      : attenuation_db_(attenuation_db), beta_(0.1102 * (attenuation_db - 8.7)), peak_(bessel_i0(beta_)) {}
+
+  /// The taps on either side of the centre, for a transition of `width` cycles per sample.
+  double half_length(double width) const {
+    return std::ceil((attenuation_db_ - 7.95) / (2.285 * 4 * pi * width));
+  }
+
+  /// `position` runs from -1 to 1.
+  double operator()(double position) const {
+    return bessel_i0(beta_ * std::sqrt(std::max(0.0, 1 - position * position))) / peak_;
+  }
+
+ private:
+  static double bessel_i0(double x) {
+    double sum = 1;
+    double term = 1;
+    for (int k = 1; term > 1e-17 * sum; ++k) {
+      term *= square(x / (2 * k));
+      sum += term;
+    }
+    return sum;
+  }
+
+  double attenuation_db_;
+  double beta_;
+  double peak_;
+};
+
+}  // namespace phasor

@@ -1,0 +1,146 @@
+#include "io/array/text_dialect.hpp"
+
+#include "core/text.hpp"
+#include "io/array/text_cells.hpp"
+#include "phasor/error.hpp"
+
+namespace phasor::io {
+namespace {
+
+using Cells = std::vector<std::string_view>;
+
+/// Calls visit(line number, cells) until it returns false.
+template <class Visit>
+void for_each_row(std::string_view text, char delimiter, const Visit& visit) {
+  LineReader lines(text);
+  Cells cells;
+  for (std::string_view line; lines.next(line);) {
+    if (is_comment(line)) continue;
+    split_cells(line, delimiter, cells);
+    if (!cells.empty() && !visit(lines.number(), cells)) return;
+  }
+}
+
+bool is_number(std::string_view cell) { return parse_number(cell, '.') || parse_number(cell, ','); }
+
+/// The delimiter under which most of the first lines are numbers.
+char best_delimiter(std::string_view text, char decimal_mark) {
+  char best = ',';
+  double best_score = 0;
+  // Blanks come before tabs so that "1 234" is two numbers, unless a tab shows how cells are parted.
+  const bool has_tabs = text.substr(0, 1 << 16).find('\t') != std::string_view::npos;
+  for (const char delimiter : {has_tabs ? '\t' : ' ', ';', '|', ' '}) {
+    for (const char tried : {',', delimiter}) {
+      double score = 0;
+      std::size_t seen = 0;
+      for_each_row(text, tried, [&](std::size_t, const Cells& cells) {
+        // Under a decimal comma, a comma parts only cells that are quoted.
+        if (tried == ',' && decimal_mark == ',' &&
+            !(cells.size() > 1 && cells[0].data() > text.data() && cells[0].data()[-1] == '"'))
+          return ++seen < 500;
+        const auto filled = std::ranges::count_if(cells, [](std::string_view cell) { return !cell.empty(); });
+        const auto numbers = std::ranges::count_if(cells, [&](std::string_view cell) {
+          return is_number(cell) && (cells.size() > 1 || cell.find(' ') == std::string_view::npos);
+        });
+        score += numbers == filled ? 1 : 0.5 * static_cast<double>(numbers) / static_cast<double>(filled);
+        seen += cells.size() / 100;
+        return ++seen < 500;
+      });
+      if (score > best_score) std::tie(best, best_score) = std::pair(tried, score);
+    }
+  }
+  return best;
+}
+
+/// "1,5" on every line is two columns of whole numbers, or one column with decimal commas.
+bool is_column_of_decimal_commas(std::string_view text, const Notify& notify) {
+  const auto is_whole = [](std::string_view cell) {
+    return !cell.empty() && cell.find_first_not_of("0123456789") == std::string_view::npos;
+  };
+  bool possible = true;
+  bool proven = false;
+  bool started = false;
+  std::size_t names = 0;
+  for_each_row(text, ',', [&](std::size_t, const Cells& cells) {
+    if (!started && !is_number(cells[0])) {
+      names = cells.size();
+      return true;
+    }
+    std::string_view whole = cells[0];
+    if (whole.starts_with('-')) whole.remove_prefix(1);
+    const bool touching = cells.size() == 2 && cells[1].data() == cells[0].data() + cells[0].size() + 1;
+    possible =
+        names < 2 && is_whole(whole) &&
+        (cells.size() == 1 || (touching && is_whole(cells[1].substr(0, cells[1].find_first_of("eE")))));
+    // Whole numbers are not written as -0 or 05.
+    proven |=
+        possible && cells.size() == 2 &&
+        (cells[0] == "-0" || (cells[1].size() > 1 && cells[1][0] == '0' && is_whole(cells[1].substr(0, 2))));
+    started = true;
+    return possible;
+  });
+  if (!possible || !started || text.find(',') == std::string_view::npos) return false;
+  bool pairs = false;
+  for_each_row(text, ',', [&](std::size_t, const Cells& cells) {
+    return !(pairs = cells.size() == 2 && is_number(cells[0]));
+  });
+  if (pairs && notify) {
+    notify(proven ? "read as one column with decimal commas; --decimal point reads two columns"
+                  : "read as two columns; if the commas are decimal marks, add --decimal comma");
+  }
+  return pairs && proven;
+}
+
+char find_decimal_mark(std::string_view text, char delimiter) {
+  char mark = 0;
+  std::string doubt;
+  char doubted_mark = 0;
+  for_each_row(text, delimiter, [&](std::size_t line, const Cells& cells) {
+    if (!std::ranges::all_of(cells, [](std::string_view cell) { return cell.empty() || is_number(cell); }))
+      return true;
+    for (std::size_t column = 0; column < cells.size() && mark == 0; ++column) {
+      const std::string_view cell = cells[column];
+      const std::size_t at = cell.find_first_of(".,");
+      if (at == std::string_view::npos) continue;
+      if (!has_ambiguous_mark(cell)) {
+        mark = parse_number(cell, '.') ? '.' : ',';
+      } else if (doubt.empty() || cell[at] != doubted_mark) {
+        doubted_mark = doubt.empty() ? cell[at] : '?';
+        doubt = "line " + std::to_string(line) + ", column " + std::to_string(column + 1) + ": '" +
+                std::string(cell) + "'";
+      }
+    }
+    return mark == 0;
+  });
+  // Semicolons are there because commas are decimal marks; everywhere else a point is.
+  const char usual = delimiter == ';' ? ',' : '.';
+  if (mark != 0 || doubt.empty() || doubted_mark == usual) return mark != 0 ? mark : usual;
+  throw Error(
+      ErrorKind::input,
+      doubt + " could hold a decimal mark or a thousands separator; add --decimal point or --decimal comma");
+}
+
+}  // namespace
+
+bool is_comment(std::string_view line) {
+  line = trimmed(line);
+  if (!line.starts_with('#')) return false;
+  const std::string_view first_cell = line.substr(0, line.find_first_of(",;\t "));
+  const bool overflowed = first_cell.size() > 2 && first_cell.size() < line.size() &&
+                          line[first_cell.size()] != ' ' &&
+                          first_cell.find_first_not_of('#') == std::string_view::npos;
+  const bool error_value = first_cell.size() > 3 && first_cell[1] >= 'A' && first_cell[2] <= 'Z' &&
+                           (first_cell == "#N/A" || first_cell.ends_with('!') || first_cell.ends_with('?'));
+  return !overflowed && !error_value;
+}
+
+Dialect detect_dialect(std::string_view text, const ReadOptions& options) {
+  const char delimiter = best_delimiter(text, options.decimal_mark);
+  if (options.decimal_mark != 0) return {delimiter, options.decimal_mark};
+  if (delimiter == ',' && text.find('"') == std::string_view::npos) {
+    return is_column_of_decimal_commas(text, options.notify) ? Dialect{';', ','} : Dialect{',', '.'};
+  }
+  return {delimiter, find_decimal_mark(text, delimiter)};
+}
+
+}  // namespace phasor::io

@@ -1,0 +1,89 @@
+#include "io/audio/coded_reader.hpp"
+
+#include "core/text.hpp"
+#include "io/bytes.hpp"
+
+namespace phasor::io {
+namespace {
+
+std::string container_name(int format) {
+  if ((format & SF_FORMAT_SUBMASK) == SF_FORMAT_OPUS) return "opus";
+  SF_FORMAT_INFO about{format & SF_FORMAT_TYPEMASK, nullptr, nullptr};
+  sf_command(nullptr, SFC_GET_FORMAT_INFO, &about, sizeof about);
+  const std::string name = about.name != nullptr ? lowercase(split(about.name, ' ')[0]) : "audio";
+  return name.starts_with("mpeg") ? "mp3" : name == "wavex" ? "wav" : name;
+}
+
+/// libsndfile shortens a cut-off file's length without an error; only its log tells.
+bool log_reports_cut(SNDFILE* file) {
+  std::string log(4096, '\0');
+  sf_command(file, SFC_GET_LOG_INFO, log.data(), static_cast<int>(log.size()));
+  return std::ranges::any_of(split(log, '\n'), [](std::string_view line) {
+    line = trimmed(line);
+    const bool sizes_samples = line.starts_with("SSND") || line.starts_with("data") ||
+                               line.starts_with("Data Size") || line.starts_with("riff");
+    return sizes_samples && line.find("should be") != std::string_view::npos;
+  });
+}
+
+}  // namespace
+
+CodedReader::CodedReader(Source& source, Extent extent, Notify notify)
+    : source_(source),
+      extent_(std::move(extent)),
+      notify_(std::move(notify)),
+      file_({[this](std::uint64_t at, void* out, std::size_t count) { return read_bytes(at, out, count); },
+             extent_.size ? std::function([this] { return extent_.size.value_or(0); }) : nullptr},
+            SFM_READ, {}) {
+  const SF_INFO& info = file_.info();
+  format_.container = container_name(info.format);
+  format_.rate = info.samplerate;
+  format_.channels = info.channels;
+  format_.encoding = encoding_of(info.format & SF_FORMAT_SUBMASK);
+  format_.type = block_type(format_.encoding);
+  if (info.frames < sf_count_t{1} << 48) format_.frames = info.frames;
+  for (int tag = SF_STR_FIRST; tag <= SF_STR_LAST; ++tag) {
+    if (const char* text = sf_get_string(file_.get(), tag)) format_.tags[tag] = text;
+  }
+  block_ = AnyArray(format_.type, {source.size() ? block_frames(format_) : 4096, format_.channels});
+  if (source.is_regular_file() && log_reports_cut(file_.get()))
+    notify_("is shorter than its header says; read to the end");
+}
+
+std::size_t CodedReader::read_bytes(std::uint64_t at, void* out, std::size_t count) {
+  if (extent_.size) count = std::min<std::uint64_t>(count, *extent_.size - std::min(at, *extent_.size));
+  // A look at the far end of a live stream would wait for ever.
+  const bool far_ahead = !source_.size() && at > std::uint64_t{1} << 50;
+  count = far_ahead ? 0 : source_.read(extent_.offset + at, out, count);
+  for (const auto& [offset, bytes] : extent_.patches) {
+    for (std::uint64_t i = std::max(at, offset); i < std::min(at + count, offset + bytes.size()); ++i)
+      static_cast<char*>(out)[i - at] = bytes[i - offset];
+  }
+  return count;
+}
+
+ArrayView CodedReader::next() {
+  const std::size_t count = ended_ ? 0 : file_.read(format_.type, block_.bytes(), block_.shape()[0]);
+  frames_read_ += count;
+  constexpr std::uint64_t look_back = 1 << 16;
+  source_.release(extent_.offset + file_.position() - std::min(file_.position(), look_back));
+  if (!ended_ && (count == 0 || sf_error(file_.get()) != 0)) check_ending();
+  return {block_.bytes(), format_.type, {count, format_.channels}};
+}
+
+void CodedReader::check_ending() {
+  ended_ = true;
+  const bool failed = sf_error(file_.get()) != 0;
+  const bool fell_short = format_.frames && frames_read_ < *format_.frames;
+  const std::string time = rounded(static_cast<double>(frames_read_) / format_.rate) + " s";
+  const bool bytes_remain = file_.position() < extent_.size.value_or(UINT64_MAX) &&
+                            source_.ready(extent_.offset + file_.position(), 1) > 0;
+  const bool complete = format_.frames && !fell_short;
+  if (failed && bytes_remain && !complete) fail_damaged("decoding stops at " + time);
+  if ((failed || fell_short) && (source_.is_regular_file() || failed)) {
+    notify_(complete ? "has damage near its end"
+                     : "is cut off or damaged after " + time + "; read up to there");
+  }
+}
+
+}  // namespace phasor::io

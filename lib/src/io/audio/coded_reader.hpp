@@ -1,0 +1,37 @@
+#pragma once
+
+#include "io/audio/sound_file.hpp"
+
+namespace phasor::io {
+
+/// A stretch of a source, as libsndfile is to see it.
+struct Extent {
+  std::uint64_t offset = 0;
+  /// Empty makes libsndfile read forward, without looking for the end.
+  std::optional<std::uint64_t> size = {};
+  /// Bytes that stand in for the file's own, by offset: a length that the writer could not fill in.
+  std::map<std::uint64_t, std::string> patches = {};
+};
+
+/// Audio whose container libsndfile parses itself.
+class CodedReader : public AudioReader {
+ public:
+  CodedReader(Source& source, Extent extent, Notify notify);
+  ArrayView next() override;
+
+  AudioFormat& editable_format() { return format_; }
+
+ private:
+  std::size_t read_bytes(std::uint64_t at, void* out, std::size_t count);
+  void check_ending();
+
+  Source& source_;
+  Extent extent_;
+  Notify notify_;
+  SoundFile file_;
+  AnyArray block_;
+  std::uint64_t frames_read_ = 0;
+  bool ended_ = false;
+};
+
+}  // namespace phasor::io

@@ -1,0 +1,147 @@
+// libsndfile decodes a WAV's samples, but the chunks are walked here: it stops silently at a stream's
+// placeholder length, misreads RF64 from a pipe, and drops metadata that it does not know.
+#include "core/numeric.hpp"
+#include "core/text.hpp"
+#include "io/audio/riff.hpp"
+#include "io/audio/sound_file.hpp"
+#include "io/bytes.hpp"
+
+namespace phasor::io {
+namespace {
+
+/// What SoX, FFmpeg and recorders write when they do not know the length yet.
+bool is_placeholder(std::uint64_t size) {
+  return size == 0 || (size >= 0x7FFF0000 && size <= 0x80000000) || (size >> 16) == 0xFFFF;
+}
+
+class WavWalker {
+ public:
+  WavWalker(Source& source, Notify notify)
+      : source_(source), notify_(std::move(notify)), big_endian_(source.peek(0, 4) == "RIFX") {}
+
+  std::unique_ptr<AudioReader> open() {
+    format_.container = source_.peek(0, 3) == "RIF" ? "wav" : "rf64";
+    format_.big_endian = big_endian_;
+    const std::uint64_t start = walk(12) + 8;
+    const std::string header = source_.peek(start - 8, 8);
+    if (!header.starts_with("data") || header.size() < 8)
+      fail_damaged("the WAV ends before its samples begin");
+    if (!is_plain_) return open_other_audio(source_, notify_);
+
+    const std::uint64_t declared = number(header, 4, 4);
+    const std::optional<std::uint64_t> size =
+        payload_size(start, declared == riff::unknown_size && long_size_ ? *long_size_ : declared);
+    if (size && source_.size()) {
+      const std::uint64_t end = walk(starts_chunk(start + *size) ? start + *size : start + *size + *size % 2);
+      if (const std::uint64_t extra = source_.ready(end, 0); extra > 4096) {
+        notify_("has " + format_bytes(static_cast<double>(extra)) +
+                " after the length in its header, which are not read; if they are audio, repair it: sox "
+                "--ignore-length FILE out.wav");
+      }
+    }
+    return read_payload(source_, std::move(format_), start, size, notify_);
+  }
+
+ private:
+  std::uint64_t number(std::string_view bytes, std::size_t offset, std::size_t size) const {
+    return read_integer(bytes, offset, size, big_endian_);
+  }
+
+  bool starts_chunk(std::uint64_t offset) const {
+    const std::string header = source_.peek(offset, 8);
+    return header.size() == 8 &&
+           std::all_of(header.begin(), header.begin() + 4, [](char c) { return c >= ' ' && c <= '~'; }) &&
+           (!source_.size() || number(header, 4, 4) <= source_.ready(offset + 8, 0));
+  }
+
+  /// Takes in chunks up to the samples or the end, and returns where it stopped.
+  std::uint64_t walk(std::uint64_t at) {
+    for (std::string header; !(header = source_.peek(at, 8)).starts_with("data") &&
+                             !header.starts_with("RIFF") && starts_chunk(at);) {
+      const std::uint64_t size = number(header, 4, 4);
+      if (size <= riff::largest_block && kept_ <= 4 * riff::largest_block)
+        take_chunk(header.substr(0, 4), source_.peek(at + 8, size));
+      at += 8 + size;
+      // Some writers forget the byte that pads a chunk of odd size.
+      if (size % 2 == 1 && (source_.peek(at, 1) < " " || !starts_chunk(at))) ++at;
+    }
+    return at;
+  }
+
+  void take_chunk(const std::string& id, std::string body) {
+    if (id == "ds64") long_size_ = number(body, 8, 8);
+    if (id == "fmt " && format_.channels == 0) read_format(body);
+    if (id == "LIST" && body.starts_with("INFO")) read_tags(body);
+    // These are padding, or describe the samples as they were.
+    constexpr std::array stale{"ds64", "fact", "PEAK", "levl", "MD5 ", "JUNK", "junk", "PAD ", "FLLR"};
+    if (big_endian_ || std::ranges::find(stale, id) != stale.end()) return;
+    kept_ += body.size() + sizeof(MetadataBlock);
+    format_.blocks.push_back({id, std::move(body)});
+  }
+
+  void read_format(std::string_view body) {
+    const bool is_extensible = number(body, 0, 2) == riff::extensible;
+    const std::uint64_t tag = number(body, is_extensible ? 24 : 0, is_extensible ? 4 : 2);
+    format_.channels = number(body, 2, 2);
+    format_.rate = static_cast<double>(number(body, 4, 4));
+    if (format_.channels == 0 || format_.rate == 0) fail_damaged("the WAV has no channels or no rate");
+    if (is_extensible) format_.channel_mask = number(body, 20, 4);
+    const std::uint64_t bytes = divide_up(number(body, 14, 2), 8);
+    for (const auto& [encoding, its_tag] : riff::format_tags) {
+      if (tag != its_tag || bytes != bytes_of(encoding) || number(body, 12, 2) != bytes * format_.channels)
+        continue;
+      format_.encoding = encoding;
+      is_plain_ = true;
+    }
+  }
+
+  void read_tags(std::string_view list) {
+    for (std::size_t at = 4, size = 0; at + 8 <= list.size(); at += 8 + size + size % 2) {
+      size = number(list, at + 4, 4);
+      const std::string_view text = list.substr(at + 8, size);
+      for (const auto& [tag, id] : riff::info_ids) {
+        if (has_at(list, at, id)) format_.tags[tag] = text.substr(0, text.find('\0'));
+      }
+    }
+  }
+
+  /// Empty when the samples run to the end.
+  std::optional<std::uint64_t> payload_size(std::uint64_t start, std::uint64_t declared) const {
+    if (!source_.size()) return is_placeholder(declared) ? std::nullopt : std::optional(declared);
+    const std::uint64_t present = source_.ready(start, 0);
+    if (declared == present ||
+        (declared < present && is_placeholder(declared) && starts_chunk(start + declared + declared % 2)))
+      return declared;
+    if (is_placeholder(declared) || declared > present) {
+      notify_(is_placeholder(declared)
+                  ? "its header was never given a length; read to the end"
+                  : "is cut off: " + format_bytes(static_cast<double>(declared - present)) +
+                        " of its samples are missing; read to the end");
+      return std::nullopt;
+    }
+    // A plain WAV over 4 GiB holds only the low bits of its length.
+    return declared + ((present - declared) & ~riff::unknown_size);
+  }
+
+  Source& source_;
+  Notify notify_;
+  bool big_endian_;
+  AudioFormat format_;
+  bool is_plain_ = false;
+  std::optional<std::uint64_t> long_size_;
+  std::uint64_t kept_ = 0;
+};
+
+}  // namespace
+
+bool is_wav(Source& source) {
+  const std::string magic = source.peek(0, 4);
+  return (magic == "RIFF" || magic == "RIFX" || magic == "RF64" || magic == "BW64") &&
+         source.peek(8, 4) == "WAVE";
+}
+
+std::unique_ptr<AudioReader> open_wav(Source& source, const Notify& notify) {
+  return WavWalker(source, notify).open();
+}
+
+}  // namespace phasor::io

@@ -1,0 +1,182 @@
+#include "io/formats.hpp"
+
+#include <array>
+
+#include "io/array/npy.hpp"
+#include "io/array/text_cells.hpp"
+#include "io/array/text_grid.hpp"
+#include "io/bytes.hpp"
+
+namespace phasor::io {
+namespace {
+
+using namespace std::string_view_literals;
+
+/// Asks for no more bytes than it needs, since a live stream may not have them yet.
+bool begins(Source& source, std::initializer_list<std::string_view> signatures) {
+  return std::ranges::any_of(
+      signatures, [&](std::string_view signature) { return source.peek(0, signature.size()) == signature; });
+}
+
+Data read_npy_data(Source& source, const ReadOptions& options) {
+  Data data;
+  data.values = read_npy(source, options);
+  return data;
+}
+
+Data read_text(Source& source, const ReadOptions& options) {
+  TextGrid grid = parse_grid(text_of(decoded_text(source.take())), options);
+  const bool has_tabs = grid.delimiter == '\t';
+  Data data = interpret_grid(std::move(grid), options);
+  data.format = has_tabs ? "tsv" : "csv";
+  return data;
+}
+
+/// Formats with a signature.
+constexpr std::array<InputFormat, 14> signed_formats{{
+    {.name = "wav", .matches = is_wav, .open_audio = open_wav},
+    {.name = "npy",
+     .matches = [](Source& s) { return begins(s, {"\x93NUMPY"}); },
+     .read_array = read_npy_data},
+    {.name = "png", .matches = [](Source& s) { return begins(s, {"\x89PNG"}); }, .read_image = read_png},
+    {.name = "jpeg",
+     .matches = [](Source& s) { return begins(s, {"\xFF\xD8\xFF"}); },
+     .read_image = read_jpeg},
+    {.name = "tiff",
+     .matches =
+         [](Source& s) {
+           return begins(s, {"II*\0"sv, "MM\0*"sv, "II+\0"sv, "MM\0+"sv});
+         },
+     .read_image = read_tiff},
+    {.name = "gif",
+     .matches =
+         [](Source& s) {
+           return begins(s, {"GIF87a", "GIF89a"});
+         },
+     .read_image = read_gif},
+    {.name = "hdr",
+     .matches =
+         [](Source& s) {
+           return begins(s, {"#?RADIANCE", "#?RGBE"});
+         },
+     .read_image = read_hdr},
+    {.name = "bmp", .matches = is_bmp, .read_image = read_bmp},
+    {.name = "netpbm", .matches = is_netpbm, .read_image = read_netpbm},
+    {.name = "flac",
+     .matches = [](Source& s) { return s.peek(skip_id3(s), 4) == "fLaC"; },
+     .open_audio = open_flac},
+    {.name = "ogg", .matches = [](Source& s) { return begins(s, {"OggS"}); }, .open_audio = open_ogg},
+    {.name = "mp3", .matches = is_mpeg_audio, .open_audio = open_mpeg},
+    {.name = "aiff",
+     .matches = [](Source& s) { return begins(s, {"FORM"}) && s.peek(8, 3) == "AIF"; },
+     .open_audio = open_other_audio},
+    {.name = "audio",
+     .matches =
+         [](Source& s) {
+           return begins(s, {"caff\0"sv, "riff.\x91", ".snd", "dns.", "NIST_1A", "Creative Voice File",
+                             " paf", "fap ", "PVF1\n", "2BIT", "ALawSoundFile", "Extended Instrument",
+                             "\x64\xA3", "\xF0\x7E"}) ||
+                  (begins(s, {"FORM"}) && s.peek(8, 4).find("SV") != std::string::npos);
+         },
+     .open_audio = open_other_audio},
+}};
+
+/// Formats that are told by plausibility, once everything with a signature is ruled out.
+constexpr std::array<InputFormat, 2> unsigned_formats{{
+    {.name = "csv", .matches = [](Source& s) { return is_text(s.peek(0, 4096)); }, .read_array = read_text},
+    {.name = "tga", .matches = is_tga, .read_image = read_tga},
+}};
+
+struct Unsupported {
+  std::size_t offset;
+  std::string_view signature;
+  const char* name;
+  /// FILE stands for the input.
+  const char* command;
+};
+
+constexpr const char* convert_image = "convert FILE out.png";
+constexpr const char* convert_audio = "ffmpeg -i FILE out.wav";
+
+constexpr auto unsupported_formats = std::to_array<Unsupported>({
+    {8, "WEBP", "WebP", convert_image},
+    {4, "ftyphei", "HEIC", convert_image},
+    {4, "ftypmif1", "HEIC", convert_image},
+    {4, "ftypavi", "AVIF", convert_image},
+    {4, "ftyp", "MP4, M4A or MOV", convert_audio},
+    {4, "moov", "MOV", convert_audio},
+    {0, "\x1A\x45\xDF\xA3", "Matroska or WebM", convert_audio},
+    {8, "AVI ", "AVI", convert_audio},
+    {0, "\x30\x26\xB2\x75", "WMA or WMV", convert_audio},
+    {0, "\xFF\xF1", "AAC", convert_audio},
+    {0, "\xFF\xF9", "AAC", convert_audio},
+    {0, "#!AMR", "AMR", convert_audio},
+    {0, "wvpk", "WavPack", convert_audio},
+    {0, ".SoX", "SoX's own format", "sox FILE out.wav (in a pipe, use -t wav - instead of -p)"},
+    {4, "JXL ", "JPEG XL", "djxl FILE out.png"},
+    {0, "\xFF\x0A", "JPEG XL", "djxl FILE out.png"},
+    {4, "jP  ", "JPEG 2000", convert_image},
+    {0, "\x76\x2F\x31\x01", "OpenEXR",
+     "convert FILE -define quantum:format=floating-point -depth 32 out.tif"},
+    {0, "8BPS", "a Photoshop document", "convert FILE -flatten out.png"},
+    {0, "SIMPLE  =", "FITS", "convert FILE out.tif"},
+    {128, "DICM", "DICOM", convert_image},
+    {0, "%PDF", "PDF", "pdftoppm -png FILE out"},
+    {0, "<svg", "SVG", convert_image},
+    {0, "\x89HDF", "HDF5", "h5dump -d DATASET -b LE -o out.bin FILE, then read that with --raw-array"},
+    {0, "MATLAB", "a MATLAB file", "writematrix(x, 'out.csv') in MATLAB"},
+    {0, "\x1F\x8B", "gzip", "gunzip -c FILE | phasor COMMAND -"},
+    {0, "\x28\xB5\x2F\xFD", "Zstandard", "zstd -dc FILE | phasor COMMAND -"},
+    {0,
+     "\xFD"
+     "7zXZ",
+     "xz", "xz -dc FILE | phasor COMMAND -"},
+    {0, "\xD0\xCF\x11\xE0", "an Excel workbook", "libreoffice --headless --convert-to csv FILE"},
+});
+
+/// Safe to paste into a shell.
+std::string shell_word(const std::string& path) {
+  if (path == "-") return "FILE";
+  std::string word = path.starts_with('-') ? "'./" : "'";
+  for (const char c : path) word += c == '\'' ? "'\\''" : std::string(1, c);
+  return word + "'";
+}
+
+[[noreturn]] void fail_unsupported(const std::string& name, std::string command, const std::string& path) {
+  if (const std::size_t at = command.find("FILE"); at != std::string::npos)
+    command.replace(at, 4, shell_word(path));
+  throw Error(ErrorKind::input, "is " + name + ", which phasor does not read; convert it: " + command);
+}
+
+void reject_unsupported(Source& source, const std::string& path) {
+  const std::string head = source.peek(0, 256);
+  for (const Unsupported& format : unsupported_formats) {
+    if (has_at(head, format.offset, format.signature)) fail_unsupported(format.name, format.command, path);
+  }
+  if (!head.starts_with("PK\x03\x04")) return;
+  if (head.find(".npy") != std::string::npos) fail_unsupported("an NPZ archive", "unzip FILE", path);
+  const bool workbook = head.find(".xml") != std::string::npos ||
+                        head.find("opendocument") != std::string::npos ||
+                        head.find("_rels") != std::string::npos;
+  workbook
+      ? fail_unsupported("a spreadsheet (XLSX or ODS)", "libreoffice --headless --convert-to csv FILE", path)
+      : fail_unsupported("a ZIP archive", "unzip FILE", path);
+}
+
+}  // namespace
+
+const InputFormat& identify(Source& source, const std::string& path) {
+  if (source.peek(0, 1).empty()) throw Error(ErrorKind::input, "is empty; check the step that made it");
+  for (const InputFormat& format : signed_formats) {
+    if (format.matches(source)) return format;
+  }
+  reject_unsupported(source, path);
+  for (const InputFormat& format : unsigned_formats) {
+    if (format.matches(source)) return format;
+  }
+  throw Error(
+      ErrorKind::input,
+      "is in no format that phasor knows; if it has no header, describe it with --raw or --raw-array");
+}
+
+}  // namespace phasor::io

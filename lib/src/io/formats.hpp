@@ -1,0 +1,20 @@
+#pragma once
+
+#include "io/audio/audio.hpp"
+#include "io/image/raster.hpp"
+
+namespace phasor::io {
+
+/// One line of the table of input formats. One of the three readers is set.
+struct InputFormat {
+  const char* name;
+  bool (*matches)(Source&);
+  Raster (*read_image)(Source&, const RasterRequest&) = nullptr;
+  std::unique_ptr<AudioReader> (*open_audio)(Source&, const Notify&) = nullptr;
+  Data (*read_array)(Source&, const ReadOptions&) = nullptr;
+};
+
+/// By content alone. A format that is known but not supported is named, with a command that converts `path`.
+const InputFormat& identify(Source& source, const std::string& path);
+
+}  // namespace phasor::io

@@ -1,0 +1,136 @@
+#include <libdeflate.h>
+
+#include <array>
+#include <cstring>
+#include <memory>
+
+#include "io/bytes.hpp"
+#include "io/image/png_filter.hpp"
+#include "io/image/raster.hpp"
+
+namespace phasor::io {
+namespace {
+
+struct Chunks {
+  std::vector<std::string_view> data;
+  std::size_t data_size = 0;
+  bool transparent = false;
+  bool animated = false;
+  int orientation = 1;
+};
+
+/// stb_image checks no checksums, so damage would change pixels silently.
+Chunks verified_chunks(std::string_view file, bool header_only) {
+  Chunks chunks;
+  for (std::size_t at = 8;;) {
+    const std::size_t size = big(file, at, 4);
+    const std::uint64_t checksum = big(file, at + 8 + size, 4);
+    const std::string_view name = file.substr(at + 4, 4);
+    const std::string_view body = file.substr(at + 8, size);
+    const bool shapes_pixels = (name[0] & 0x20) == 0 || name == "tRNS" || name == "eXIf";
+    if (shapes_pixels && !header_only && libdeflate_crc32(0, name.data(), size + 4) != checksum)
+      fail_damaged("a PNG checksum is wrong");
+    if (name == "IEND") return chunks;
+    if (name == "IDAT") {
+      chunks.data.push_back(body);
+      chunks.data_size += size;
+    }
+    chunks.transparent |= name == "tRNS";
+    chunks.animated |= name == "acTL";
+    if (name == "eXIf") chunks.orientation = exif_orientation(body);
+    at += size + 12;
+  }
+}
+
+template <std::size_t step, class Predict>
+void add_prediction(const std::uint8_t* in, const std::uint8_t* above, std::size_t size, std::uint8_t* out,
+                    Predict predict) {
+  std::array<int, step> left{};
+  std::array<int, step> corner{};
+  for (std::size_t x = 0; x < size; x += step) {
+    for (std::size_t i = 0; i < step; ++i) {
+      const int up = above[x + i];
+      left[i] = (in[x + i] + predict(left[i], up, corner[i])) & 255;
+      corner[i] = up;
+      out[x + i] = static_cast<std::uint8_t>(left[i]);
+    }
+  }
+}
+
+/// In place: each row moves up over the filter bytes before it. `step` is the bytes of a pixel.
+template <std::size_t step>
+void unfilter(std::uint8_t* data, std::size_t height, std::size_t size) {
+  const std::vector<std::uint8_t> zeros(size);
+  for (std::size_t y = 0; y < height; ++y) {
+    const std::uint8_t* in = data + y * (size + 1) + 1;
+    std::uint8_t* out = data + y * size;
+    const std::uint8_t* above = y > 0 ? out - size : zeros.data();
+    with_predictor(in[-1], [&](auto predict) { add_prediction<step>(in, above, size, out, predict); });
+  }
+}
+
+/// The common layouts, through libdeflate, which inflates twice as fast as stb_image.
+void decode_plain(Buffer file, const Chunks& chunks, Raster& raster) {
+  std::byte* end = file.data();
+  for (const std::string_view part : chunks.data)
+    end = static_cast<std::byte*>(std::memmove(end, part.data(), part.size())) + part.size();
+
+  const std::size_t step = raster.channels * size_of(raster.type);
+  const std::size_t row_size = raster.width * step;
+  raster.pixels = Buffer(raster.byte_size() + raster.height);
+  const std::unique_ptr<libdeflate_decompressor, void (*)(libdeflate_decompressor*)> inflater(
+      libdeflate_alloc_decompressor(), libdeflate_free_decompressor);
+  if (!inflater) throw std::bad_alloc();
+  const libdeflate_result result = libdeflate_zlib_decompress(
+      inflater.get(), file.data(), chunks.data_size, raster.pixels.data(), raster.pixels.size(), nullptr);
+  if (result == LIBDEFLATE_SHORT_OUTPUT) fail_cut_off();
+  if (result != LIBDEFLATE_SUCCESS) fail_damaged("its pixels do not decompress");
+
+  const auto undo = step == 1   ? unfilter<1>
+                    : step == 2 ? unfilter<2>
+                    : step == 3 ? unfilter<3>
+                    : step == 4 ? unfilter<4>
+                    : step == 6 ? unfilter<6>
+                                : unfilter<8>;
+  undo(reinterpret_cast<std::uint8_t*>(raster.pixels.data()), raster.height, row_size);
+  swap_bytes(raster.pixels.data(), raster.byte_size(), size_of(raster.type));
+}
+
+}  // namespace
+
+Raster read_png(Source& source, const RasterRequest& request) {
+  Buffer buffer = source.take();
+  const std::string_view file = text_of(buffer);
+  const Chunks chunks = verified_chunks(file, request.header_only);
+  if (!has_at(file, 12, "IHDR")) fail_damaged("the PNG has no header");
+  const std::size_t depth = big(file, 24, 1);
+  const std::size_t colour_type = big(file, 25, 1);
+  constexpr std::size_t palette = 3;
+  constexpr std::array<std::size_t, 7> stored_channels{1, 0, 3, 1, 2, 0, 4};
+  if (colour_type >= stored_channels.size() || stored_channels[colour_type] == 0)
+    fail_damaged("the PNG's colour type is unknown");
+
+  Raster raster;
+  raster.width = big(file, 16, 4);
+  raster.height = big(file, 20, 4);
+  raster.type = depth == 16 ? ElementType::uint16 : ElementType::uint8;
+  raster.channels = (colour_type == palette ? 3 : stored_channels[colour_type]) +
+                    (chunks.transparent && colour_type < 4 ? 1 : 0);
+  raster.orientation = chunks.orientation;
+  if (!raster.admit(request)) return raster;
+  constexpr double best_deflate_ratio = 1032;
+  const double bits = static_cast<double>(raster.height * raster.width) *
+                      static_cast<double>(depth * stored_channels[colour_type]);
+  if (bits / 8 > best_deflate_ratio * static_cast<double>(chunks.data_size)) fail_cut_off();
+  if (chunks.animated) request.notify("is animated; only its first frame is read");
+
+  const bool interlaced = big(file, 28, 1) != 0;
+  if (interlaced || (depth != 8 && depth != 16) || colour_type == palette || chunks.transparent) {
+    decode_with_stb(file, raster, static_cast<int>(raster.channels));
+  } else {
+    decode_plain(std::move(buffer), chunks, raster);
+  }
+  return raster;
+}
+
+}  // namespace phasor::io

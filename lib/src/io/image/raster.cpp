@@ -1,0 +1,114 @@
+#include "io/image/raster.hpp"
+
+#include <numeric>
+
+#include "core/text.hpp"
+#include "core/visit.hpp"
+#include "io/bytes.hpp"
+
+namespace phasor::io {
+namespace {
+
+template <class T>
+Array<T> mixed(const ArrayView& pixels, bool is_rgb) {
+  const std::size_t channels = pixels.shape.back();
+  Array<T> grey(Shape(pixels.shape.begin(), pixels.shape.end() - 1));
+  constexpr std::size_t block = 1024;
+  std::vector<double> values(block * channels);
+  for (std::size_t start = 0; start < grey.size(); start += block) {
+    const std::size_t count = std::min(block, grey.size() - start);
+    pixels.read(start * channels, count * channels, values.data());
+    for (std::size_t i = 0; i < count; ++i) {
+      const double* pixel = &values[i * channels];
+      // Written around green, so that a grey pixel keeps its exact value.
+      grey[start + i] = static_cast<T>(
+          is_rgb ? pixel[1] + 0.299 * (pixel[0] - pixel[1]) + 0.114 * (pixel[2] - pixel[1])
+                 : std::accumulate(pixel, pixel + channels, 0.0) / static_cast<double>(channels));
+    }
+  }
+  return grey;
+}
+
+AnyArray one_channel(AnyArray pixels, std::size_t channel) {
+  const std::size_t channels = pixels.shape().back();
+  visit_size(pixels.type(), [&]<class T>(T) {
+    T* values = reinterpret_cast<T*>(pixels.bytes());
+    for (std::size_t i = 0, count = pixels.size() / channels; channels > 1 && i < count; ++i)
+      values[i] = values[i * channels + channel];
+  });
+  pixels.resize({pixels.shape().begin(), pixels.shape().end() - 1});
+  return pixels;
+}
+
+std::size_t channel_number(const Raster& raster, const ChannelChoice& choice) {
+  if (choice.mode == ChannelChoice::alpha) {
+    if (raster.channels == 2 || raster.channels == 4) return raster.channels - 1;
+    throw Error(ErrorKind::input, "has no alpha channel; choose another --channel");
+  }
+  if (choice.mode != ChannelChoice::index || (choice.is_colour && raster.channels < 3)) return 0;
+  if (choice.number < raster.channels) return choice.number;
+  throw Error(ErrorKind::input,
+              "has " + counted(raster.channels, "channel") + ", counted from 0; choose a lower --channel");
+}
+
+AnyArray turned_upright(AnyArray image, int orientation) {
+  const std::size_t rank = image.shape().size();
+  if (orientation >= 5) {
+    std::vector<std::size_t> order(rank);
+    std::iota(order.begin(), order.end(), 0);
+    std::swap(order[rank - 2], order[rank - 1]);
+    image = transposed(image, order);
+  }
+  const bool flip_x = orientation == 2 || orientation == 3 || orientation == 6 || orientation == 7;
+  const bool flip_y = orientation == 3 || orientation == 4 || orientation == 7 || orientation == 8;
+  const std::size_t width = image.shape()[rank - 1];
+  const std::size_t area = image.shape()[rank - 2] * width;
+  visit_size(image.type(), [&]<class T>(T) {
+    T* const first = reinterpret_cast<T*>(image.bytes());
+    T* const last = first + image.size();
+    // Reversing a whole plane flips it both ways.
+    for (T* plane = first; flip_y && plane < last; plane += area) std::reverse(plane, plane + area);
+    for (T* row = first; flip_x != flip_y && row < last; row += width) std::reverse(row, row + width);
+  });
+  return image;
+}
+
+}  // namespace
+
+bool Raster::admit(const RasterRequest& request) const {
+  if (height == 0 || width == 0 || channels == 0)
+    fail_damaged("its size is " + format_shape({height, width}));
+  if (request.header_only) return false;
+  const double count = static_cast<double>(pages) * static_cast<double>(height) * static_cast<double>(width);
+  require_memory(count * (static_cast<double>(channels * size_of(type)) + request.working_bytes));
+  return true;
+}
+
+Data upright_image(Raster raster, const ReadOptions& options) {
+  Data data;
+  data.kind = Kind::image;
+  data.stored_type = raster.type;
+  data.calibration = raster.calibration;
+  if (data.calibration && raster.orientation >= 5) std::swap(data.calibration->y, data.calibration->x);
+
+  Shape shape{raster.height, raster.width, raster.channels};
+  if (raster.pages > 1) shape.insert(shape.begin(), raster.pages);
+  data.values = AnyArray(raster.type, shape, std::move(raster.pixels));
+  const ChannelChoice::Mode mode = options.channel.mode;
+  data.has_channel_axis = mode == ChannelChoice::all || (mode == ChannelChoice::keep && raster.channels > 1);
+  if (data.has_channel_axis) {
+    std::vector<std::size_t> order(shape.size(), shape.size() - 1);
+    std::iota(order.begin() + 1, order.end(), 0);
+    data.values = transposed(data.values, order);
+  } else if (mode == ChannelChoice::mix && raster.channels >= 3) {
+    const bool wide = options.precise || !fits_float32(raster.type);
+    data.values = wide ? AnyArray(mixed<double>(data.values, raster.is_rgb))
+                       : AnyArray(mixed<float>(data.values, raster.is_rgb));
+  } else {
+    data.values = one_channel(std::move(data.values), channel_number(raster, options.channel));
+  }
+  data.values = turned_upright(std::move(data.values), raster.orientation);
+  return data;
+}
+
+}  // namespace phasor::io

@@ -1,0 +1,196 @@
+#include "io/input.hpp"
+
+#include <cstring>
+
+#include "core/text.hpp"
+#include "io/array/npy.hpp"
+#include "phasor/error.hpp"
+
+namespace phasor::io {
+namespace {
+
+void crop(Data& data, const Rectangle& box) {
+  Shape shape = data.values.shape();
+  if (shape.size() == 1) shape.insert(shape.begin(), 1);
+  const std::size_t width = std::exchange(shape.back(), box.width);
+  const std::size_t height = std::exchange(shape[shape.size() - 2], box.height);
+  if (box.x >= width || box.width > width - box.x || box.y >= height || box.height > height - box.y) {
+    throw Error(ErrorKind::input, "is " + std::to_string(width) + " wide and " + std::to_string(height) +
+                                      " high, and --crop reaches outside it; give X,Y,W,H within that");
+  }
+  const std::size_t size = size_of(data.values.type());
+  std::byte* bytes = data.values.bytes();
+  for (std::size_t row = 0; row < checked_size(shape) / box.width; ++row) {
+    const std::size_t from = (row / box.height * height + box.y + row % box.height) * width + box.x;
+    std::memmove(bytes + row * box.width * size, bytes + from * size, box.width * size);
+  }
+  data.values.resize(shape);
+  data.frequencies.clear();
+}
+
+/// An array has no channels, but a number picks from its first axis.
+void pick_from_array(Data& data, const ChannelChoice& choice) {
+  if (choice.mode != ChannelChoice::index && choice.mode != ChannelChoice::alpha) return;
+  const Shape shape = data.values.shape();
+  if (choice.mode == ChannelChoice::alpha || choice.is_colour || shape.size() < 2 ||
+      choice.number >= shape[0]) {
+    throw Error(ErrorKind::input,
+                "is an array of " + format_shape(shape) +
+                    ", where --channel can only be a number along the first of several axes");
+  }
+  const std::size_t size = data.values.byte_size() / shape[0];
+  std::memmove(data.values.bytes(), data.values.bytes() + choice.number * size, size);
+  data.values.resize({shape.begin() + 1, shape.end()});
+}
+
+bool looks_like_colour(const Shape& shape) {
+  const std::size_t rank = shape.size();
+  return rank >= 3 && (shape[rank - 1] == 3 || shape[rank - 1] == 4) &&
+         std::min(shape[rank - 2], shape[rank - 3]) > 8;
+}
+
+}  // namespace
+
+Input::Input(const std::string& path, ReadOptions options)
+    : name_(path == "-" ? "standard input" : path),
+      options_(std::move(options)),
+      source_(about(name_, [&] { return Source(path); })) {
+  if (!options_.notify) options_.notify = [](const std::string&) {};
+  if (!options_.warn) options_.warn = options_.notify;
+  if (!options_.raw_audio && !options_.raw_array)
+    format_ = about(name_, [&] { return &identify(source_, path); });
+}
+
+void Input::read_array() {
+  if (array_) return;
+  Data data;
+  if (options_.raw_array) {
+    data.values = read_raw_array(source_, *options_.raw_array, options_);
+  } else {
+    data = format_->read_array(source_, options_);
+  }
+  if (data.format.empty()) data.format = options_.raw_array ? "raw" : format_->name;
+  data.stored_type = data.values.type();
+  if (data.rate == 0 && options_.rate > 0) {
+    data.rate = options_.rate;
+    // Tables and recorders put channels side by side, and no signal has more channels than samples.
+    const Shape& shape = data.values.shape();
+    if (shape.size() == 2 && shape[0] > shape[1]) {
+      options_.notify("is " + format_shape(shape) + ", so its columns are taken as channels");
+      data.values = transposed(data.values, {1, 0});
+    }
+  }
+  array_ = std::move(data);
+}
+
+Kind Input::kind() {
+  if (options_.raw_audio || (format_ != nullptr && format_->open_audio != nullptr)) return Kind::audio;
+  if (format_ != nullptr && format_->read_image != nullptr) return Kind::image;
+  about(name_, [&] { read_array(); });
+  return array_ && array_->rate > 0 && !is_complex(array_->values.type()) ? Kind::audio : Kind::array;
+}
+
+void Input::reject_misplaced_options(Kind kind) const {
+  if (kind == Kind::audio && options_.crop)
+    throw Error(ErrorKind::input, "is audio, which --crop does not apply to; use --start and --duration");
+  if (kind != Kind::audio && (options_.start || options_.duration)) {
+    throw Error(
+        ErrorKind::input,
+        "is not audio, so --start and --duration do not apply; use --crop, or give a signal its --rate");
+  }
+  if (kind == Kind::image && options_.rate > 0)
+    throw Error(ErrorKind::input, "is an image, which --rate does not apply to; drop it");
+}
+
+std::unique_ptr<AudioReader> Input::stream(bool floating) {
+  return about(name_, [&] {
+    reject_misplaced_options(kind());
+    std::unique_ptr<AudioReader> reader;
+    if (array_) {
+      reader = read_from_memory(std::move(array_->values), array_->rate, !floating);
+    } else {
+      reader = options_.raw_audio ? open_raw_audio(source_, *options_.raw_audio, options_.warn)
+                                  : format_->open_audio(source_, options_.warn);
+    }
+    if (const double rate = reader->format().rate; options_.rate > 0 && options_.rate != rate) {
+      options_.notify("has its own rate of " + rounded(rate, 8) + " Hz, so --rate is not used");
+    }
+    return select_audio(std::move(reader), options_, floating);
+  });
+}
+
+Data Input::load_audio() {
+  const auto reader = stream(true);
+  const AudioFormat& format = reader->format();
+  if (format.frames && format.frames_are_exact) {
+    require_memory(static_cast<double>(*format.frames * format.channels) *
+                   (static_cast<double>(size_of(format.type)) + options_.working_bytes));
+  }
+  AudioCollector collector(format.type, format.channels);
+  for (ArrayView block; (block = reader->next()).size() > 0;) collector.add(block);
+  Data data;
+  data.kind = Kind::audio;
+  data.format = array_ ? array_->format : format.container;
+  data.values = collector.take();
+  data.has_channel_axis = format.channels > 1 || options_.channel.mode == ChannelChoice::all;
+  if (!data.has_channel_axis) data.values.resize({data.values.size()});
+  data.rate = format.rate;
+  data.stored_type = array_ ? array_->stored_type : block_type(format.encoding);
+  return data;
+}
+
+Data Input::load() {
+  return about(name_, [&] {
+    if (kind() == Kind::audio) return load_audio();
+    reject_misplaced_options(kind());
+    Data data;
+    if (array_) {
+      data = std::move(*array_);
+      pick_from_array(data, options_.channel);
+      if (looks_like_colour(data.values.shape())) {
+        options_.notify("is " + format_shape(data.values.shape()) +
+                        ", and its last axis looks like colour channels; to treat it as a picture, put that "
+                        "axis first or save it as an image");
+      }
+    } else {
+      const bool luma = options_.channel.mode == ChannelChoice::mix;
+      data = upright_image(
+          format_->read_image(source_,
+                              {false, luma, options_.crop ? 0 : options_.working_bytes, options_.warn}),
+          options_);
+      data.format = format_->name;
+    }
+    if (options_.crop) crop(data, *options_.crop);
+    return data;
+  });
+}
+
+Description Input::describe() {
+  return about(name_, [&]() -> Description {
+    if (format_ != nullptr && format_->name == std::string_view("npy") && options_.rate == 0) {
+      const RawArray layout = read_npy_header(source_).layout;
+      return {Kind::array, "npy", std::string(name_of(layout.type)), layout.shape};
+    }
+    if (kind() == Kind::image) {
+      const Raster raster = format_->read_image(source_, {.header_only = true, .notify = options_.warn});
+      Shape shape =
+          raster.orientation >= 5 ? Shape{raster.width, raster.height} : Shape{raster.height, raster.width};
+      if (raster.pages > 1) shape.insert(shape.begin(), raster.pages);
+      return {Kind::image, format_->name, std::string(name_of(raster.type)), shape, raster.channels};
+    }
+    if (kind() == Kind::array && array_)
+      return {Kind::array, array_->format, std::string(name_of(array_->stored_type)), array_->values.shape()};
+    options_.channel.mode = ChannelChoice::all;
+    const AudioFormat format = stream(false)->format();
+    return {Kind::audio,
+            array_ ? array_->format : format.container,
+            std::string(array_ ? name_of(array_->stored_type) : name_of(format.encoding)),
+            format.frames ? Shape{*format.frames} : Shape{},
+            format.channels,
+            format.rate};
+  });
+}
+
+Data load(const std::string& path, const ReadOptions& options) { return Input(path, options).load(); }
+
+}  // namespace phasor::io

@@ -1,0 +1,172 @@
+#include <charconv>
+#include <cstring>
+
+#include "core/numeric.hpp"
+#include "core/text.hpp"
+#include "core/visit.hpp"
+#include "io/table.hpp"
+#include "phasor/error.hpp"
+
+namespace phasor::io {
+namespace {
+
+/// The longest number, with its delimiter.
+constexpr std::size_t longest_cell = 32;
+
+char delimiter_of(TextFormat format) { return format == TextFormat::tsv ? '\t' : ','; }
+
+std::string json_string(std::string_view text) {
+  std::string quoted = "\"";
+  while (!text.empty()) {
+    const char32_t c = pop_character(text);
+    if (c < 0x20 || (c >= 0x7F && c < 0xA0)) {
+      constexpr std::string_view hex = "0123456789abcdef";
+      quoted += {'\\', 'u', '0', '0', hex[c >> 4], hex[c & 15]};
+      continue;
+    }
+    if (c == '"' || c == '\\') quoted += '\\';
+    append_character(quoted, c);
+  }
+  return quoted + '"';
+}
+
+std::string quoted_text(const std::string& text, TextFormat format) {
+  if (format == TextFormat::json) return json_string(text);
+  if (text.find_first_of(std::string{'"', '\r', '\n', ';', '\t', delimiter_of(format)}) == std::string::npos)
+    return text;
+  std::string quoted = "\"";
+  for (const char c : text) quoted.append(c == '"' ? 2 : 1, c);
+  return quoted + '"';
+}
+
+/// Prints one column, with the punctuation before it.
+class ColumnPrinter {
+ public:
+  ColumnPrinter(const Column& column, std::size_t rows, TextFormat format, std::string lead)
+      : column_(column),
+        lead_(std::move(lead)),
+        delimiter_(delimiter_of(format)),
+        blank_(format == TextFormat::json ? "null" : ""),
+        blank_unless_finite_(format == TextFormat::json || column.optional) {
+    print_ = visit_type(column.type, []<class T>(T) { return &ColumnPrinter::print_item<T>; });
+    for (const std::string& text : column.texts) prepared_.push_back(lead_ + quoted_text(text, format));
+    // An item that comes up again and again is formatted once.
+    if (column.texts.empty() && column.count * 4 <= rows && column.count <= 1 << 16) {
+      std::string cell(longest(), '\0');
+      for (std::size_t item = 0; item < column.count; ++item)
+        prepared_.emplace_back(cell.data(), (this->*print_)(item, cell.data()));
+    }
+  }
+
+  std::size_t longest() const {
+    return column_.texts.empty() ? lead_.size() + column_.width * longest_cell
+                                 : std::ranges::max(prepared_, {}, &std::string::size).size();
+  }
+
+  /// Walks down the column without dividing.
+  struct Cursor {
+    std::size_t item;
+    std::size_t repeated;
+  };
+  Cursor at(std::size_t row) const { return {row / column_.repeat % column_.count, row % column_.repeat}; }
+
+  char* print(Cursor& cursor, char* out) const {
+    out = prepared_.empty() ? (this->*print_)(cursor.item, out)
+                            : std::ranges::copy(prepared_[cursor.item], out).out;
+    if (++cursor.repeated == column_.repeat)
+      cursor = {cursor.item + 1 == column_.count ? 0 : cursor.item + 1, 0};
+    return out;
+  }
+
+ private:
+  template <class T>
+  char* print_item(std::size_t item, char* out) const {
+    for (const char c : lead_) *out++ = c;
+    if constexpr (!is_complex_type<T>) {
+      const T* cells = static_cast<const T*>(column_.data) + item * column_.stride;
+      for (std::size_t i = 0; i < column_.width; ++i) {
+        if (i > 0) *out++ = delimiter_;
+        const auto value = static_cast<std::conditional_t<std::is_same_v<T, Half>, float, T>>(cells[i]);
+        const bool blank = blank_unless_finite_ && !std::isfinite(static_cast<double>(value));
+        out = blank ? std::ranges::copy(blank_, out).out : std::to_chars(out, out + longest_cell, value).ptr;
+      }
+    }
+    return out;
+  }
+
+  const Column& column_;
+  std::string lead_;
+  char delimiter_;
+  std::string_view blank_;
+  bool blank_unless_finite_;
+  char* (ColumnPrinter::*print_)(std::size_t, char*) const;
+  std::vector<std::string> prepared_;
+};
+
+std::vector<ColumnPrinter> printers_for(const Table& table, TextFormat format) {
+  std::vector<ColumnPrinter> printers;
+  printers.reserve(table.columns.size());
+  for (const Column& column : table.columns) {
+    std::string lead = printers.empty() ? "" : std::string(1, delimiter_of(format));
+    if (format == TextFormat::json) {
+      lead =
+          table.is_bare_grid() ? ",\n[" : (printers.empty() ? ",\n{" : lead) + json_string(column.name) + ":";
+    }
+    printers.emplace_back(column, table.rows, format, std::move(lead));
+  }
+  return printers;
+}
+
+}  // namespace
+
+void TableWriter::append(const Table& table, ThreadPool& pool) {
+  const bool json = format_ == TextFormat::json;
+  if (!json && !table.is_bare_grid()) {
+    std::vector<std::string> names;
+    for (const Column& column : table.columns) names.push_back(quoted_text(column.name, format_));
+    const std::string header = joined(names, std::string(1, delimiter_of(format_)));
+    if (header_.empty()) sink_.write((header_ = header) + "\n");
+    if (header != header_) {
+      throw Error(ErrorKind::input,
+                  "gives the columns " + header + " where earlier inputs gave " + header_ +
+                      "; add --channel mix, use -f json, or write one file each with -o '{stem}.csv'");
+    }
+  }
+  if (table.rows == 0) return;
+
+  const std::vector<ColumnPrinter> printers = printers_for(table, format_);
+  std::size_t longest_row = 1;
+  for (const ColumnPrinter& printer : printers) longest_row += printer.longest();
+  const char row_end = !json ? '\n' : table.is_bare_grid() ? ']' : '}';
+  const std::size_t block_rows = std::min(table.rows, divide_up(1 << 19, longest_row));
+  const std::size_t blocks =
+      table.rows == block_rows
+          ? 1
+          : std::min<std::size_t>(divide_up(table.rows, block_rows), std::size_t{4} * pool.size());
+  Array<char> text({blocks, block_rows * longest_row});
+  std::vector<std::string_view> printed(blocks);
+
+  for (std::size_t first = 0; first < table.rows; first += blocks * block_rows) {
+    const std::size_t rows = std::min(blocks * block_rows, table.rows - first);
+    pool.for_ranges(rows, block_rows, [&](std::size_t begin, std::size_t end) {
+      std::vector<ColumnPrinter::Cursor> cursors(printers.size());
+      for (std::size_t i = 0; i < printers.size(); ++i) cursors[i] = printers[i].at(first + begin);
+      char* const start = text.row(begin / block_rows);
+      char* out = start;
+      for (std::size_t row = begin; row < end; ++row) {
+        for (std::size_t i = 0; i < printers.size(); ++i) out = printers[i].print(cursors[i], out);
+        *out++ = row_end;
+      }
+      printed[begin / block_rows] = {start, out};
+    });
+    // The comma before the first row of all is the array's opening bracket.
+    if (json && !std::exchange(has_rows_, true)) text[0] = '[';
+    for (std::size_t block = 0; block * block_rows < rows; ++block) sink_.write(printed[block]);
+  }
+}
+
+void TableWriter::finish() {
+  if (format_ == TextFormat::json) sink_.write(has_rows_ ? "\n]\n" : "[]\n");
+}
+
+}  // namespace phasor::io

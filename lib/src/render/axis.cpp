@@ -1,0 +1,79 @@
+#include "render/axis.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/text.hpp"
+
+namespace phasor::render {
+namespace {
+
+double round_step(double least, bool in_degrees) {
+  for (const double step : {15, 30, 45, 90, 180}) {
+    if (in_degrees && least > 10 && step >= least) return step;
+  }
+  const double decade = std::pow(10, std::floor(std::log10(least)));
+  for (const double multiple : {1, 2, 5}) {
+    if (multiple * decade >= least) return multiple * decade;
+  }
+  return 10 * decade;
+}
+
+std::vector<Tick> logarithmic_ticks(const Axis& axis, double most) {
+  const double decades = std::log10(axis.to / axis.from);
+  std::vector<Tick> ticks;
+  for (auto power = static_cast<int>(std::floor(std::log10(axis.from)));
+       std::pow(10, power) <= axis.to * 1.0001; ++power) {
+    for (int digit = 1; digit < 10; ++digit) {
+      const double value = digit * std::pow(10, power);
+      if (value < axis.from * 0.9999 || value > axis.to * 1.0001) continue;
+      const bool labelled = digit == 1 || (3 * decades <= 1.3 * most && (digit == 2 || digit == 5));
+      const std::string label = value >= 1e6   ? rounded(value / 1e6) + "M"
+                                : value >= 1e3 ? rounded(value / 1e3) + "k"
+                                               : rounded(value);
+      ticks.push_back({axis.position(value), labelled ? label : ""});
+    }
+  }
+  return ticks;
+}
+
+}  // namespace
+
+double Axis::position(double value) const {
+  return logarithmic ? std::log(std::max(value, 1e-300) / from) / std::log(to / from)
+                     : (value - from) / (to - from);
+}
+
+double Axis::value_at(double position) const {
+  return logarithmic ? from * std::pow(to / from, position) : from + (to - from) * position;
+}
+
+std::vector<Tick> Axis::ticks(double most) const {
+  if (logarithmic && to >= 10 * from) return logarithmic_ticks(*this, most);
+  const double low = std::min(from, to) * shown_scale;
+  const double high = std::max(from, to) * shown_scale;
+  const double step = round_step((high - low) / std::max(most, 2.0), in_degrees);
+  std::vector<Tick> ticks;
+  for (int i = 0; step > 0 && i < 1000; ++i) {
+    const double value = (std::ceil(low / step - 1e-6) + i) * step;
+    if (!(value <= high + step * 1e-6)) break;
+    const bool extreme = std::max(std::abs(low), std::abs(high)) >= 1e9;
+    ticks.push_back({position(value / shown_scale), rounded(value, extreme ? 3 : 8)});
+  }
+  return ticks;
+}
+
+Axis frequency_axis(double from_hz, double to_hz, bool logarithmic) {
+  if (logarithmic || to_hz <= 3000) return {from_hz, to_hz, "Frequency (Hz)", logarithmic};
+  return to_hz > 3e6 ? Axis{from_hz, to_hz, "Frequency (MHz)", false, 1e-6}
+                     : Axis{from_hz, to_hz, "Frequency (kHz)", false, 1e-3};
+}
+
+Axis time_axis(double from_s, double to_s) {
+  const double span = to_s - from_s;
+  if (span > 3 * 3600) return {from_s, to_s, "Time (h)", false, 1.0 / 3600};
+  if (span > 300) return {from_s, to_s, "Time (min)", false, 1.0 / 60};
+  return to_s < 0.5 ? Axis{from_s, to_s, "Time (ms)", false, 1e3} : Axis{from_s, to_s, "Time (s)"};
+}
+
+}  // namespace phasor::render

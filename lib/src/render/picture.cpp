@@ -1,0 +1,217 @@
+#include "render/picture.hpp"
+
+#include <bit>
+#include <limits>
+
+#include "core/numeric.hpp"
+#include "phasor/units.hpp"
+
+namespace phasor::render {
+namespace {
+
+constexpr std::size_t block = 1 << 13;
+
+Shape stacked(const ArrayView& values) { return {values.size() / values.shape.back(), values.shape.back()}; }
+
+std::uint8_t level_of(double fraction) {
+  return static_cast<std::uint8_t>(fraction > 0 ? std::min(fraction * 256, 255.0) : 0);
+}
+
+template <class Level>
+Array<std::uint8_t> mapped(const ArrayView& values, const Level& level) {
+  Array<std::uint8_t> levels(stacked(values));
+  std::vector<double> some(block);
+  for (std::size_t start = 0; start < levels.size(); start += block) {
+    const std::size_t count = std::min(block, levels.size() - start);
+    values.read(start, count, some.data());
+    std::transform(some.data(), some.data() + count, levels.data() + start, level);
+  }
+  return levels;
+}
+
+/// Magnitudes from all over the array, at a step that no row length lines up with.
+std::vector<double> sample_of(const ArrayView& values) {
+  const std::size_t size = values.size();
+  std::vector<double> sample(std::min<std::size_t>(size, 20000));
+  for (std::size_t i = 0; i < sample.size(); ++i) {
+    std::complex<double> value;
+    values.read(sample.size() == size ? i : i * 2654435761U % size, 1, &value);
+    sample[i] = std::abs(value);
+  }
+  return sample;
+}
+
+/// A float's leading bits are its logarithm, to within 0.03 dB of power, so they can index a table of levels.
+using PowerCode = std::uint16_t;
+PowerCode code_of(float power) {
+  return static_cast<PowerCode>(std::bit_cast<std::uint32_t>(power) >> 16 & 0x7FFF);
+}
+float power_of_code(std::uint32_t code) { return std::bit_cast<float>(code << 16); }
+
+Array<PowerCode> power_codes(ThreadPool& pool, const ArrayView& bins, float scale) {
+  Array<PowerCode> codes(stacked(bins));
+  pool.for_ranges(codes.size(), block, [&](std::size_t begin, std::size_t end) {
+    const Complex* values = bins.as<Complex>();
+    std::vector<Complex> narrowed(values != nullptr ? 0 : end - begin);
+    if (values == nullptr) bins.read(begin, end - begin, narrowed.data());
+    std::transform(values != nullptr ? values + begin : narrowed.data(),
+                   values != nullptr ? values + end : narrowed.data() + narrowed.size(), codes.data() + begin,
+                   [scale](Complex bin) { return code_of(power_of(bin * scale)); });
+  });
+  return codes;
+}
+
+}  // namespace
+
+std::pair<double, double> value_range(const ArrayView& values) {
+  double low = std::numeric_limits<double>::infinity();
+  double high = -low;
+  std::vector<double> some;
+  for (std::size_t start = 0, size = values.size(); start < size; start += block) {
+    some.resize(std::min(block, size - start));
+    values.read(start, some.size(), some.data());
+    for (const double value : some) {
+      if (!std::isfinite(value)) continue;
+      low = std::min(low, value);
+      high = std::max(high, value);
+    }
+  }
+  return low <= high ? std::pair(low, high) : std::pair(0.0, 0.0);
+}
+
+Picture linear_picture(const ArrayView& values, double low, double high) {
+  if (!(high > low)) high = low + std::max(1.0, std::abs(low));
+  const double scale = 1 / (high - low);
+  return {.levels = mapped(values, [=](double value) { return level_of((value - low) * scale); }),
+          .low = low,
+          .high = high,
+          .pooling = Pooling::mean};
+}
+
+Picture magnitude_picture(const ArrayView& magnitudes, std::optional<double> range_db) {
+  const double largest = value_range(magnitudes).second;
+  if (range_db) {
+    const double low = 2 * power_to_db(largest > 0 ? largest : 1) - *range_db;
+    return {
+        .levels = mapped(magnitudes,
+                         [&](double value) { return level_of((2 * power_to_db(value) - low) / *range_db); }),
+        .low = low,
+        .high = low + *range_db,
+        .label = "Magnitude (dB)"};
+  }
+  const double bulk = percentile(sample_of(magnitudes), 0.99);
+  Picture picture = linear_picture(magnitudes, 0, bulk > 0 ? bulk : largest);
+  picture.label = "Magnitude";
+  return picture;
+}
+
+Picture phase_picture(const ArrayView& phases, double low, double high) {
+  Picture picture = linear_picture(phases, low, high);
+  picture.colormap = Colormap::cyclic;
+  picture.pooling = Pooling::nearest;
+  return picture;
+}
+
+Picture combined(Picture magnitude, Picture phase) {
+  phase.hues = std::exchange(phase.levels, std::move(magnitude.levels));
+  phase.pooling = magnitude.pooling;
+  return phase;
+}
+
+Picture decibel_picture(ThreadPool& pool, const ArrayView& bins, std::optional<double> range_db) {
+  const std::vector<double> sample = sample_of(bins);
+  // Relative to a large bin, powers stay within a float's range.
+  const double largest_seen = std::ranges::max(sample);
+  const double reference = largest_seen > 0 ? std::clamp(largest_seen, 1e-30, 1e30) : 1;
+  const Array<PowerCode> codes = power_codes(pool, bins, static_cast<float>(1 / reference));
+  const auto decibels = [&](std::uint32_t code) {
+    return 10 * std::log10(std::min(power_of_code(code), 1e38F)) + 20 * std::log10(reference);
+  };
+  std::int16_t top_code = 0;  // signed, which vectorises everywhere
+  for (const PowerCode code : codes) top_code = std::max(top_code, static_cast<std::int16_t>(code));
+  const double top = top_code > 0 ? decibels(top_code) : 0;
+
+  // Below this lies only single precision's rounding.
+  double low = std::max(2 * power_to_db(percentile(sample, 0.1)), top - 130);
+  const double high = std::min(top, std::max(2 * power_to_db(percentile(sample, 0.999)) + 12, low + 40));
+  low = range_db ? high - *range_db : std::min(low, high - 20);
+
+  std::vector<std::uint8_t> table(top_code + 1, 255);
+  for (std::uint32_t code = table.size(); code-- > 0;) {
+    table[code] = level_of((decibels(code) - low) / (high - low));
+    if (table[code] > 0) continue;
+    std::fill_n(table.begin(), code, 0);
+    break;
+  }
+  Array<std::uint8_t> levels(codes.shape());
+  pool.for_ranges(codes.size(), 8 * block, [&](std::size_t begin, std::size_t end) {
+    std::transform(codes.data() + begin, codes.data() + end, levels.data() + begin,
+                   [lookup = table.data()](PowerCode code) { return lookup[code]; });
+  });
+  return {.levels = std::move(levels), .low = low, .high = high, .label = "Magnitude (dB)"};
+}
+
+Picture unfolded(Picture half, const Unfolding& plane) {
+  Array<std::uint8_t> whole({half.height(), plane.width});
+  const std::size_t centre = plane.width / 2;
+  for (std::size_t row = 0; row < half.height(); ++row) {
+    const std::size_t first = row - row % plane.height;
+    const std::size_t bin = (row + plane.height - plane.height / 2) % plane.height;
+    const std::uint8_t* conjugates = half.levels.row(first + (plane.height - bin) % plane.height);
+    std::uint8_t* out = whole.row(row);
+    std::copy_n(half.levels.row(first + bin), plane.width - centre, out + centre);
+    std::reverse_copy(conjugates + 1, conjugates + 1 + centre, out);
+    // A conjugate has the opposite phase.
+    for (std::size_t x = 0; half.colormap == Colormap::cyclic && x < centre; ++x) out[x] = 255 - out[x];
+  }
+  half.levels = std::move(whole);
+  return half;
+}
+
+Array<std::uint8_t> rgb_of(const Picture& picture) {
+  const Palette palette = palette_of(picture.colormap);
+  const bool dimmed = picture.hues.size() > 0;
+  Array<std::uint8_t> rgb({picture.height(), picture.width(), 3});
+  for (std::size_t i = 0; i < picture.levels.size(); ++i) {
+    const Rgb& colour = palette[dimmed ? picture.hues[i] : picture.levels[i]];
+    for (std::size_t c = 0; c < 3; ++c)
+      rgb[3 * i + c] = dimmed ? (colour[c] * picture.levels[i] + 127) / 255 : colour[c];
+  }
+  return rgb;
+}
+
+Picture resampled(const Picture& picture, std::size_t height, std::size_t width) {
+  Picture out{Array<std::uint8_t>({height, width}),
+              Array<std::uint8_t>(picture.hues.size() > 0 ? Shape{height, width} : Shape{0}),
+              picture.low,
+              picture.high,
+              picture.label,
+              picture.colormap,
+              picture.pooling};
+  const auto sources = [&](std::size_t index, std::size_t from, std::size_t to) {
+    const std::size_t middle = (2 * index + 1) * from / (2 * to);
+    const bool single = from <= to || picture.pooling == Pooling::nearest;
+    return single ? std::pair(middle, middle + 1) : std::pair(index * from / to, (index + 1) * from / to);
+  };
+  for (std::size_t y = 0; y < height; ++y) {
+    const auto [top, bottom] = sources(y, picture.height(), height);
+    for (std::size_t x = 0; x < width; ++x) {
+      const auto [left, right] = sources(x, picture.width(), width);
+      std::size_t brightest = top * picture.width() + left;
+      std::size_t sum = 0;
+      for (std::size_t row = top; row < bottom; ++row) {
+        for (std::size_t at = row * picture.width() + left; at < row * picture.width() + right; ++at) {
+          sum += picture.levels[at];
+          if (picture.levels[at] > picture.levels[brightest]) brightest = at;
+        }
+      }
+      const std::size_t area = std::max<std::size_t>(1, (bottom - top) * (right - left));
+      out.levels.row(y)[x] =
+          picture.pooling == Pooling::mean ? (sum + area / 2) / area : picture.levels[brightest];
+      if (out.hues.size() > 0) out.hues.row(y)[x] = picture.hues[brightest];
+    }
+  }
+  return out;
+}
+
+}  // namespace phasor::render

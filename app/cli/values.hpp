@@ -1,0 +1,43 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "phasor/io.hpp"
+#include "render/figure.hpp"
+
+/// The values of flags. Each parser throws ErrorKind::usage, saying what it expected.
+namespace phasor::app {
+
+[[noreturn]] void fail_usage(const std::string& message);
+[[noreturn]] void fail_expecting(std::string_view text, const std::string& expected);
+
+/// Decimal, whatever zeros lead it.
+std::size_t parse_count(std::string_view text, std::size_t least = 1,
+                        std::size_t most = std::size_t{1} << 40);
+/// Finite.
+double parse_real(std::string_view text);
+double parse_positive(std::string_view text);
+double parse_non_negative(std::string_view text);
+/// "50", "50Hz", "2.5k", "2.5kHz"; not negative.
+double parse_frequency(std::string_view text);
+/// "512M", "2GiB".
+std::size_t parse_bytes(std::string_view text);
+
+/// "1.5s", "2.5ms", "2:30", "480smp", or a bare number of samples. May be negative.
+io::Duration parse_duration(std::string_view text);
+/// The same, but the unit is needed and it is not negative.
+io::Duration parse_time_span(std::string_view text);
+
+io::ChannelChoice parse_channel(std::string_view text);
+io::Rectangle parse_crop(std::string_view text);
+io::RawAudio parse_raw_audio(std::string_view text);
+io::RawArray parse_raw_array(std::string_view text);
+PixelSize parse_pixel_size(std::string_view text);
+render::Size parse_size(std::string_view text);
+
+/// " (did you mean X?)", or nothing if no candidate is close.
+std::string suggestion(std::string_view typed, const std::vector<std::string>& candidates);
+
+}  // namespace phasor::app

@@ -1,0 +1,169 @@
+#include "phasor/delay.hpp"
+
+#include <array>
+#include <cmath>
+#include <numeric>
+
+#include "commands/delay_state.hpp"
+#include "commands/samples.hpp"
+#include "io/array/npy.hpp"
+#include "run/audio_stream.hpp"
+
+namespace phasor::app {
+namespace {
+
+bool is_fraction(double samples) { return samples != std::floor(samples); }
+std::size_t longest_of(const DelayOptions& options) {
+  return static_cast<std::size_t>(std::ceil(std::clamp(std::ranges::max(options.by), 0.0, 0x1p53)));
+}
+
+class DelayCommand final : public Command {
+ public:
+  void add_flags(FlagSet& flags, Settings& settings) override {
+    flags.add("--by", "DELAY[,DELAY]",
+              "samples or a time (3, 2.5ms), for all channels or each; negative advances",
+              [this](const std::string& text) {
+                for (const std::string_view part : split(text, ',')) {
+                  by_.push_back(parse_duration(part));
+                  has_bare_fraction_ |=
+                      !by_.back().in_seconds && is_fraction(by_.back().value) && !part.ends_with("smp");
+                }
+              });
+    flags.toggle("--tail", "lengthen the output so that nothing is cut", tail_);
+    flags.toggle("--fractional", "interpolate instead of rounding a time to samples", fractional_);
+    flags.value("--axis", "N", "the axis of an array or image to delay (the last)", axis_,
+                [](const std::string& text) {
+                  return text.starts_with('-') ? -static_cast<int>(parse_count(text.substr(1), 1, 64))
+                                               : static_cast<int>(parse_count(text, 0, 64));
+                });
+    flags.text("--state", "FILE", "carry pending samples from run to run in this NPY", state_path_);
+    add_keep_partial_flag(flags, settings);
+  }
+
+  void prepare(Settings& settings) override {
+    if (by_.empty()) fail_usage("delay needs --by, such as --by 3 or --by 2.5ms");
+    if (state_path_.empty()) return;
+    settings.single_input_flag = "--state";
+    const auto is_plain = [](const io::Duration& by) {
+      return by.value >= 0 && (by.in_seconds || !is_fraction(by.value));
+    };
+    if (fractional_ || !std::ranges::all_of(by_, is_plain))
+      fail_usage("--state needs whole delays that are not negative");
+    if (state_path_ == "-" ||
+        std::ranges::find(settings.outputs, state_path_, &Destination::path) != settings.outputs.end()) {
+      fail_usage("--state needs a file of its own");
+    }
+  }
+
+  void run(Job& job) const override {
+    io::Input& input = job.open(0, io::ChannelChoice::keep, 4);
+    input.kind() == io::Kind::audio && !input.is_array() ? delay_stream(job, input)
+                                                         : delay_array(job, input.load());
+  }
+
+ private:
+  DelayOptions in_samples(Job& job, double rate) const {
+    DelayOptions options{{}, tail_};
+    for (const io::Duration& by : by_) {
+      if (by.in_seconds && rate == 0)
+        throw Error(ErrorKind::input,
+                    "has no sample rate, so a time means nothing; add --rate HZ, or count samples");
+      const double exact = by.samples(rate);
+      const bool is_whole = std::abs(exact - std::round(exact)) < 1e-9 * std::max(1.0, std::abs(exact) / 1e3);
+      const bool rounds = by.in_seconds && (is_whole || !fractional_);
+      options.by.push_back(rounds ? std::round(exact) : exact);
+      if (rounds && !is_whole) {
+        job.note(rounded(by.value * 1e3, 8) + " ms is " + rounded(exact, 8) + " samples, rounded to " +
+                 rounded(std::round(exact), 16) + "; --fractional keeps the fraction");
+      }
+    }
+    if (has_bare_fraction_ && rate > 0 && !fractional_)
+      job.note("a bare number counts samples; for a time add a unit, such as s or ms");
+    return options;
+  }
+
+  void report(Job& job, const DelayLosses& losses) const {
+    if (losses.at_start) job.note("samples that are not silent fell off the start");
+    if (losses.at_end && state_path_.empty())
+      job.note("samples that are not silent fell off the end; --tail keeps them");
+  }
+
+  void delay_stream(Job& job, io::Input& input) const {
+    if (axis_ != -1) throw Error(ErrorKind::input, "is audio, which is delayed in time; drop --axis");
+    const bool may_interpolate = std::ranges::any_of(
+        by_, [&](const io::Duration& by) { return by.in_seconds ? fractional_ : is_fraction(by.value); });
+    input.options().precise = may_interpolate;
+    const auto reader = input.stream(may_interpolate);
+    const io::AudioFormat& format = reader->format();
+    const DelayOptions options = in_samples(job, format.rate);
+    const auto line = StreamDelay::create(format.type, format.channels, options);
+    if (!state_path_.empty()) {
+      line->restore(load_delay_state(state_path_, format.type, {format.channels, longest_of(options)},
+                                     1 / io::full_scale(format.type)));
+    }
+    stream_to_outputs(job, *reader, *line, tail_ ? longest_of(options) : 0);
+    report(job, line->losses());
+    if (state_path_.empty()) return;
+    const bool wide = format.type == ElementType::float64 || format.encoding == io::Encoding::s32;
+    io::write_npy(job.open_sink(state_path_),
+                  io::normalised(line->state(), wide ? ElementType::float64 : ElementType::float32));
+  }
+
+  void delay_array(Job& job, io::Data data) const {
+    const std::size_t rank = data.values.shape().size();
+    if (axis_ >= static_cast<int>(rank) || axis_ < -static_cast<int>(rank)) {
+      throw Error(ErrorKind::input, "is " + format_shape(data.values.shape()) + ", which has no axis " +
+                                        std::to_string(axis_) + "; axes count from 0");
+    }
+    // An image's axes are counted without its channels, so that 0 is down whatever its colours.
+    const std::size_t hidden = data.kind == io::Kind::image && data.has_channel_axis && axis_ >= 0 ? 1 : 0;
+    const std::size_t axis = std::min<std::size_t>(axis_ < 0 ? rank + axis_ : axis_ + hidden, rank - 1);
+    std::vector<std::size_t> order(rank);
+    std::iota(order.begin(), order.end(), 0);
+    std::rotate(order.begin() + static_cast<std::ptrdiff_t>(axis),
+                order.begin() + static_cast<std::ptrdiff_t>(axis) + 1, order.end());
+
+    const bool is_mixed = data.values.type() != data.stored_type && job.settings().channel &&
+                          job.settings().channel->mode == io::ChannelChoice::mix;
+    const ElementType type = is_mixed ? data.values.type() : data.stored_type;
+    AnyArray values =
+        as_type(job, axis + 1 == rank ? std::move(data.values) : transposed(data.values, order), type);
+    const DelayOptions options = in_samples(job, data.rate);
+    Shape state_shape = values.shape();
+    state_shape.back() = longest_of(options);
+    AnyArray state =
+        state_path_.empty() ? AnyArray() : load_delay_state(state_path_, values.type(), state_shape);
+    Delayed delayed = delay(values, options, state_path_.empty() ? nullptr : &state);
+
+    std::vector<std::size_t> back(rank);
+    for (std::size_t i = 0; i < rank; ++i) back[order[i]] = i;
+    data.values =
+        as_type(job, axis + 1 == rank ? std::move(delayed.values) : transposed(delayed.values, back), type);
+    job.deliver(result_like_input(job, data));
+    report(job, delayed.losses);
+    if (!state_path_.empty()) io::write_npy(job.open_sink(state_path_), state);
+  }
+
+  std::vector<io::Duration> by_;
+  bool has_bare_fraction_ = false;
+  bool tail_ = false;
+  bool fractional_ = false;
+  int axis_ = -1;
+  std::string state_path_;
+};
+
+constexpr std::array examples{
+    Example{"hold the right channel back", "phasor delay mics.wav --by 0,2.5ms -o aligned.wav"},
+    Example{"in chunks, as on a device", "echo 1,2,3,4,5 | phasor delay - --by 3 --state pending.npy"},
+};
+
+}  // namespace
+
+extern const CommandEntry delay_command{"delay",
+                                        "Delay audio or an array, equal to TFLite Micro's Delay",
+                                        "INPUT... --by DELAY [flags]",
+                                        examples,
+                                        create<DelayCommand>,
+                                        "csv tsv json npy png tif pgm ppm svg wav flac aiff raw"};
+
+}  // namespace phasor::app

@@ -1,0 +1,122 @@
+#include <array>
+#include <cmath>
+
+#include "commands/fft_flags.hpp"
+#include "phasor/error.hpp"
+#include "run/job.hpp"
+
+namespace phasor::app {
+namespace {
+
+const io::FrequencyColumn* column_named(const io::Data& data, std::string_view name) {
+  const auto found = std::ranges::find(data.frequencies, name, &io::FrequencyColumn::name);
+  return found != data.frequencies.end() && found->values.size() > 1 ? &*found : nullptr;
+}
+
+/// In cycles per pixel, the step between columns is one over the width.
+std::optional<std::size_t> width_in_table(const io::Data& data, std::size_t even) {
+  const io::FrequencyColumn* fx = column_named(data, "fx");
+  for (const std::size_t width : {even, even + 1}) {
+    if (fx != nullptr && std::abs(fx->values[1] * static_cast<double>(width) - 1) < 1e-12) return width;
+  }
+  return std::nullopt;
+}
+
+/// rfft2d --rows leaves fy at 0.
+bool table_has_separate_rows(const io::Data& data) {
+  return std::ranges::any_of(data.frequencies, [](const io::FrequencyColumn& fy) {
+    return fy.by_row && fy.values.size() > 1 && fy.values[1] == 0;
+  });
+}
+
+class Irfft2d final : public Command {
+ public:
+  void add_flags(FlagSet& flags, Settings&) override {
+    flags.count("--width", "the original width, which settles even or odd", width_);
+    fft_.add_to(flags);
+    flags.text("--from-magnitude", "FILE", "take the bins' magnitudes from here", magnitude_path_);
+    flags.text("--from-phase", "FILE", "and their phases, in degrees, from here", phase_path_);
+    flags.toggle("--radians", "those phases are in radians", radians_);
+  }
+
+  void prepare(Settings& settings) override {
+    if (magnitude_path_.empty() != phase_path_.empty())
+      fail_usage("--from-magnitude and --from-phase go together; give both");
+    if (!magnitude_path_.empty()) settings.named_inputs = {magnitude_path_, phase_path_};
+    // The rate is the output's; the bins are no signal.
+    rate_ = std::exchange(settings.read.rate, 0);
+  }
+
+  void run(Job& job) const override {
+    io::Data bins = read_bins(job);
+    const bool rows_only = fft_.rows_only || table_has_separate_rows(bins);
+    const InverseFftOptions options{choose_width(job, bins, rows_only), fft_.norm, rows_only};
+    // Text is read as double whatever it came from, so it does not choose the precision.
+    const bool precise =
+        fft_.double_precision || (bins.values.type() == ElementType::complex128 && bins.format == "npy" &&
+                                  job.settings().engine.backend == "auto");
+    io::Data data;
+    data.values =
+        precise
+            ? AnyArray(irfft2d(job.engine(), std::move(bins.values).take<std::complex<double>>(), options))
+            : AnyArray(irfft2d(job.engine(), std::move(bins.values).take<Complex>(), options));
+
+    const io::FrequencyColumn* hertz = column_named(bins, "fx_hz");
+    const bool wants_audio = std::ranges::any_of(job.destinations(), [](const Destination& output) {
+      return output.format && is_audio(*output.format) && output.format != Format::raw;
+    });
+    data.rate = rate_ > 0 ? rate_
+                : wants_audio && hertz != nullptr
+                    ? std::round(hertz->values[1] * static_cast<double>(options.width))
+                    : 0;
+    if (data.rate > 0) {
+      const std::size_t samples = first_plane(data.values).size();
+      data.values.resize(samples == data.values.size() ? Shape{samples}
+                                                       : Shape{data.values.size() / samples, samples});
+    }
+    job.deliver(result_of_samples(data, job.name()));
+  }
+
+ private:
+  io::Data read_bins(Job& job) const {
+    io::Data data = job.open(0, io::ChannelChoice::mix, 8).load();
+    if (job.paths().size() == 2) {
+      io::Input& phase = job.open(1, io::ChannelChoice::mix);
+      data.values =
+          about(phase.name(), [&] { return from_polar(data.values, phase.load().values, radians_); });
+    }
+    if (is_complex(data.values.type())) return data;
+    throw Error(ErrorKind::input,
+                "holds no complex bins; give rfft2d's NPY or CSV, or use --from-magnitude and --from-phase");
+  }
+
+  std::size_t choose_width(Job& job, const io::Data& bins, bool rows_only) const {
+    if (width_ > 0) return width_;
+    const std::size_t even = 2 * std::max<std::size_t>(bins.values.shape().back(), 1) - 2;
+    if (const std::optional<std::size_t> width = width_in_table(bins, even)) return *width;
+    if (proves_odd_width(bins.values, rows_only)) return even + 1;
+    job.note("assumed an even width of " + std::to_string(even) + "; --width " + std::to_string(even + 1) +
+             " gives the odd one");
+    return even;
+  }
+
+  FftFlags fft_;
+  std::size_t width_ = 0;
+  std::string magnitude_path_;
+  std::string phase_path_;
+  bool radians_ = false;
+  double rate_ = 0;
+};
+
+constexpr std::array examples{
+    Example{"there and back", "phasor rfft2d scene.png -f npy | phasor irfft2d - -o back.png"},
+    Example{"frames back to sound", "phasor rfft2d hum.wav --rows | phasor irfft2d - -o back.wav"},
+};
+
+}  // namespace
+
+extern const CommandEntry irfft2d_command{
+    "irfft2d", "The inverse of rfft2d", "BINS... [flags]",
+    examples,  create<Irfft2d>,         "csv tsv json npy png tif pgm ppm svg wav flac aiff raw"};
+
+}  // namespace phasor::app

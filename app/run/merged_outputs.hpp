@@ -1,0 +1,51 @@
+#pragma once
+
+#include <condition_variable>
+#include <map>
+#include <mutex>
+#include <set>
+
+#include "io/table.hpp"
+#include "output/screen.hpp"
+#include "run/plan.hpp"
+
+namespace phasor::app {
+
+/// Thrown to a job that is to be run again later, because one before it has been put off.
+struct Postponed {};
+
+/// The outputs that all jobs of a batch share. Jobs take turns at them, in the order of their inputs.
+class MergedOutputs {
+ public:
+  MergedOutputs(const Plan& plan, const Settings& settings);
+
+  void await_turn(std::size_t job);
+  /// For the job whose turn it is. `output` is an index into the settings' outputs.
+  void append(std::size_t output, const io::Table& table, ThreadPool& pool);
+  AlignedTable& on_screen() { return on_screen_; }
+
+  void mark_finished(std::size_t job);
+  /// Sends the later jobs that are waiting away with Postponed, until `resume`.
+  void postpone(std::size_t job);
+  void resume();
+
+  /// `keep` is false when no job succeeded; earlier files then stay as they were.
+  void finish(bool keep);
+
+ private:
+  struct Output {
+    Output(const std::string& path, io::TextFormat format) : sink(path), writer(sink, format) {}
+    io::Sink sink;
+    io::TableWriter writer;
+  };
+
+  std::map<std::size_t, Output> outputs_;
+  AlignedTable on_screen_;
+  std::mutex mutex_;
+  std::condition_variable changed_;
+  std::size_t turn_ = 0;
+  std::set<std::size_t> finished_early_;
+  std::size_t first_postponed_ = SIZE_MAX;
+};
+
+}  // namespace phasor::app

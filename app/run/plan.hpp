@@ -1,0 +1,40 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "commands/command.hpp"
+
+namespace phasor::app {
+
+/// The jobs of one run, checked as a whole before any of them starts.
+class Plan {
+ public:
+  /// Also settles the formats of the settings' outputs.
+  Plan(const CommandEntry& entry, Settings& settings);
+
+  std::size_t size() const { return firsts_.size(); }
+  /// Several inputs, a folder or a list, even if that came to one file.
+  bool is_batch() const { return is_batch_; }
+
+  std::vector<std::string> inputs(std::size_t job) const;
+  std::vector<Destination> destinations(std::size_t job) const;
+  /// Whether all jobs write to this one of the settings' outputs.
+  bool is_merged(const Destination& output) const;
+  bool has_all_outputs(std::size_t job) const;
+
+ private:
+  void find_inputs(const CommandEntry& entry);
+  void pair_folders(const std::string& first, const std::string& second);
+  void check_outputs() const;
+
+  const Settings& settings_;
+  std::vector<std::string> firsts_;
+  /// Empty, one for all jobs, or one each.
+  std::vector<std::string> seconds_;
+  bool is_batch_ = false;
+};
+
+bool is_pattern(const std::string& path);
+
+}  // namespace phasor::app

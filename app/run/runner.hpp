@@ -1,0 +1,10 @@
+#pragma once
+
+#include "commands/command.hpp"
+
+namespace phasor::app {
+
+/// Runs a parsed command over all its inputs, and returns the exit code.
+int run_command(BoundCommand& bound);
+
+}  // namespace phasor::app

@@ -20,12 +20,10 @@ install(TARGETS phasor)
 
 # The program describes itself, which it cannot do when it is built for another machine.
 function(phasor_generate what file folder)
-  add_custom_command(OUTPUT generated/${file}
-    COMMAND ${CMAKE_COMMAND} -E make_directory generated
-    COMMAND phasor --generate ${what} > generated/${file}
-    DEPENDS phasor)
-  add_custom_target(phasor_${what} ALL DEPENDS generated/${file})
-  install(FILES ${CMAKE_CURRENT_BINARY_DIR}/generated/${file} DESTINATION ${folder})
+  set(generated ${CMAKE_CURRENT_BINARY_DIR}/generated.${what})
+  add_custom_command(OUTPUT ${generated} COMMAND phasor --generate ${what} > ${generated} DEPENDS phasor)
+  add_custom_target(phasor_${what} ALL DEPENDS ${generated})
+  install(FILES ${generated} DESTINATION ${folder} RENAME ${file})
 endfunction()
 
 if(NOT CMAKE_CROSSCOMPILING)

@@ -68,12 +68,12 @@ class AudioReport {
         std::clamp(10 * std::floor(percentile(shown, 0.02) / 10 - 0.3), top - 150, top - 40);
     figure.y.from = settings_.range_db ? top - *settings_.range_db : bottom;
     figure.y.to = top;
-    for (const AudioPeak& peak : notable_peaks(request_.peaks > 0 ? request_.peaks : 6)) {
+    for (const AudioPeak& peak : notable_peaks(request_.peaks > 0 ? request_.peaks : 8)) {
       const double drawn =
           figure.series[peak.channel].values[std::lround(peak.frequency_hz / spectrum_.bin_hz())];
       figure.markers.push_back(
           {{peak.frequency_hz, drawn},
-           hertz_of(peak) + (request_.density ? "" : ", " + tenths(peak.level_dbfs) + " dB")});
+           hertz_of(peak)});
     }
     figure.title = job_.name();
     figure.subtitle = facts();

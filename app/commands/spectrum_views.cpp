@@ -46,8 +46,9 @@ render::Axis limited_axis(const PictureSettings& settings, double step, double h
   if (settings.min_frequency >= to)
     throw Error(ErrorKind::input, "holds frequencies only up to " + rounded(highest, 6) + " " + unit +
                                       "; lower --min-frequency");
-  const double from = settings.log_frequency && settings.min_frequency == 0 ? std::min(step, to / 10)
-                                                                            : settings.min_frequency;
+  // Three decades hold all of hearing.
+  const double lowest = std::clamp(step, to / 1200, to / 10);
+  const double from = settings.log_frequency && settings.min_frequency == 0 ? lowest : settings.min_frequency;
   if (unit == "Hz") return render::frequency_axis(from, to, settings.log_frequency);
   return {from, to, "Frequency (" + unit + ")", settings.log_frequency};
 }

@@ -31,6 +31,7 @@ struct Picture {
 /// [height, width, 3].
 Array<std::uint8_t> rgb_of(const Picture& picture);
 Picture resampled(const Picture& picture, std::size_t height, std::size_t width);
+Array<std::uint8_t> scaled_rgb(const Picture& picture, std::size_t height, std::size_t width);
 
 /// Leading axes are stacked downward in all of these.
 Picture linear_picture(const ArrayView& values, double low, double high);

@@ -70,7 +70,7 @@ class RasterPainter final : public Painter {
 
   void picture(const Box& box, const Picture& picture) override {
     const auto width = static_cast<std::size_t>(box.width);
-    const Array<std::uint8_t> rgb = rgb_of(resampled(picture, static_cast<std::size_t>(box.height), width));
+    const Array<std::uint8_t> rgb = scaled_rgb(picture, static_cast<std::size_t>(box.height), width);
     const long left = std::lround(box.left);
     const long top = std::lround(box.top);
     for_pixels(box, [&](long x, long y) {

@@ -4,6 +4,8 @@
 namespace phasor::io {
 namespace {
 
+constexpr std::size_t cache_line = 64;
+
 class PayloadReader final : public AudioReader {
  public:
   PayloadReader(Source& source, AudioFormat format, std::uint64_t offset, std::optional<std::uint64_t> size,
@@ -23,7 +25,7 @@ class PayloadReader final : public AudioReader {
     format_.frames_are_exact = source.size().has_value();
     if (source.size()) size_ = std::min(size_, source.ready(offset, 0));
     if (size_ != UINT64_MAX) format_.frames = size_ / frame_size_;
-    block_ = AnyArray(format_.type, {block_frames(format_), format_.channels});
+    block_ = Buffer(block_frames(format_) * format_.channels * size_of(format_.type) + cache_line);
   }
 
   ArrayView next() override {
@@ -32,12 +34,14 @@ class PayloadReader final : public AudioReader {
     // Asking only for what has arrived keeps a live stream flowing.
     const std::uint64_t bytes =
         position < size_ ? std::min(size_ - position, source_.ready(offset_ + position, frame_size_)) : 0;
-    const std::size_t wanted = std::min<std::uint64_t>(bytes / frame_size_, block_.shape()[0]);
+    const std::size_t wanted = std::min<std::uint64_t>(bytes / frame_size_, block_frames(format_));
     if (wanted == 0 && bytes > 0 && format_.container == "raw") {
       notify_("ends with " + counted(bytes, "byte") + " of an unfinished frame; check the --raw layout");
     }
-    const std::size_t count = wanted > 0 ? file_.read(format_.type, block_.bytes(), wanted) : 0;
-    return {block_.bytes(), format_.type, {count, format_.channels}};
+    // The kernel's copy can be five times slower when the block and the file differ in alignment.
+    std::byte* start = block_.data() + (offset_ + position) % cache_line / size_of(format_.type) * size_of(format_.type);
+    const std::size_t count = wanted > 0 ? file_.read(format_.type, start, wanted) : 0;
+    return {start, format_.type, {count, format_.channels}};
   }
 
  private:
@@ -47,7 +51,7 @@ class PayloadReader final : public AudioReader {
   std::size_t frame_size_;
   Notify notify_;
   SoundFile file_;
-  AnyArray block_;
+  Buffer block_;
 };
 
 }  // namespace

@@ -1,0 +1,128 @@
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+from program import array, assert_close, assert_equal, columns, decoded, messages, refused, run, shell, table
+from scipy.signal import get_window
+
+GRID = [[1.5, 2, -3], [4, 5.25, 1250.5]]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "1.5,2,-3\r\n4,5.25,1250.5", "1.5,2,-3\r4,5.25,1250.5\r", "1.5, 2, -3,\n\n,,,\n4, 5.25, 1250.5,\n",
+        "1,5;2;-3\n4;5,25;1250,5\n", "sep=;\n1,5;2;-3\n4;5,25;1.250,5\n", "1,5\t2\t\u22123\n4\t5,25\t1\u00a0250,5\n",
+        "1.5;2;-3\n4;5.25;1250.5\n", "1.5|2|-3\n4|5.25|1250.5\n", "  1.5D+00   2.\t-3\n +4  5.25 1.2505e3\n",
+        '"1,5","2","-3"\n"4","5,25","1250,5"\n', '1.5,2,-3\n4,5.25,"1,250.5"\n', ",,,\n,1.5,2,-3\n,4,5.25,1250.5\n",
+        'Run 7 of a 12" disc\nrate,48000\n\na,"b\n(V)",c\n1.5,2,-3\n# a remark\n4,5.25,1250.5\n', "Bench run 7\n1.5 2 -3\n4 5.25 1250.5\n",
+        ",0,1,2\n0,1.5,2,-3\n1,4,5.25,1250.5\n", '"","a","b","c"\n"1",1.5,2,-3\n"2",4,5.25,1250.5\n',
+    ],
+)  # fmt: skip
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be"])
+def test_csv_as_people_save_it(text, encoding):
+    Path("x.csv").write_bytes(text.encode(encoding))
+    assert_equal(decoded("x.csv"), GRID)
+
+
+@pytest.mark.parametrize(
+    "text,place",
+    [
+        ("1,2,3\n4,5\n", "line 2, column 3"), ("1,2\n3,4,5\n", "line 2, column 3"), ("a,b,c\n1,2,3\n\n4,,6\n", "line 4, column 2"),
+        ("1,n/a,3\n4,5,6\n", "line 1, column 2"), ("a,b\n1,oops\n4,5\n", "line 2, column 2"), ("NA\n2\n3\n", "line 1, column 1"),
+        ("1\n#N/A\n3\n", "line 2, column 1"), (",2,3\n4,5,6\n", "line 1, column 1"), ("1,2\n3,4\nTotal,6\n", "line 3, column 1"),
+        ("1,250\t2\n3\t4\n", "line 1, column 1"), ("1.250;2\n3;4\n", "line 1, column 1"), ("1,5;2\n3.25;4\n", "line 2, column 1"),
+        ("time,x\n0,1\n1,1\n2,1\n3,1\n5,1\n6,1\n7,1\n", "line 6, column 1"), ("x,y\nred,1\nblue,2\n", "line 2, column 1"),
+    ],
+)  # fmt: skip
+def test_csv_faults_name_their_place(text, place):
+    Path("x.csv").write_text(text)
+    refused("rfft2d x.csv", 3, "x.csv", place)
+
+
+def test_one_column_of_decimal_commas():
+    Path("sure.csv").write_text("1,5\n0,05\n3\n")
+    Path("unsure.csv").write_text("1,5\n2,25\n")
+    assert_equal(decoded("sure.csv"), [1.5, 0.05, 3])
+    assert "--decimal comma" in messages("rfft2d unsure.csv")
+    assert_equal(decoded("unsure.csv"), [[1, 5], [2, 25]])
+    assert_equal(decoded("unsure.csv --decimal comma"), [1.5, 2.25])
+
+
+@pytest.mark.parametrize("header,scale", [("time_s", 1), ("t", 1), ("Time (ms)", 1e3), ("# time", 1)])
+def test_a_time_column_gives_the_rate(header, scale):
+    Path("x.csv").write_text(f"{header},volts\n" + "".join(f"{scale * (2 + i / 44100):.6f},{i}\n" for i in range(5000)))
+    assert table("info x.csv")["rate_hz"] == 44100
+
+
+@pytest.mark.parametrize("dtype", ["?", "i1", ">u2", ">i4", "u8", ">f2", "f4", ">c8", "c16"])
+@pytest.mark.parametrize("order", "CF")
+def test_npy(rng, dtype, order):
+    x = rng.integers(0, 100, (2, 5, 7)).astype(dtype, order=order)
+    np.save("x.npy", x)
+    got = decoded("- < <(cat x.npy)")
+    assert got.dtype == x.dtype.newbyteorder("<")
+    assert_equal(got, x)
+
+
+def test_arrays_that_cannot_be_used():
+    np.save("words.npy", ["a", "b"])
+    np.save("empty.npy", np.zeros((0, 4)))
+    np.save("complex.npy", [1j, 2])
+    refused("rfft2d words.npy", 3, "words.npy", "not plain numbers")
+    refused("rfft2d complex.npy", 3, "complex")
+    refused("rfft2d empty.npy --raw-array int16:3,3", 3, "18")
+    for command in ("rfft2d", "magphase", "spectrum", "delay --by 1", "filter --lowpass 0.1", "lag empty.npy"):
+        refused(f"{command} empty.npy", 3, "no samples")
+
+
+def test_rfft2d_options(rng):
+    x = rng.standard_normal((30, 45))
+    np.save("x.npy", x)
+    want = np.fft.rfft2(x)
+    assert_close(array("rfft2d x.npy --fft-length fast --norm forward"), np.fft.rfft2(x, (30, 48), norm="forward"))
+    assert_close(array("rfft2d x.npy --rows --window blackman --precision double"), np.fft.rfft(x * get_window("blackman", 45)), 1e-14)
+    assert_close(array("rfft2d x.npy --part power"), abs(want) ** 2)
+    assert_close(np.exp(1j * np.radians(array("rfft2d x.npy --part phase"))), want / abs(want), 1e-5)
+    assert_close(np.array(json.loads(run("rfft2d x.npy --part imag --grid -f json").stdout)), want.imag)
+    got = table("rfft2d x.npy --pixel-size 0.5um,0.25um --part db")
+    assert list(got) == ["row", "col", "fy", "fx", "db"]
+    assert_close(got["fy"][::23], np.fft.fftfreq(30, 0.5))
+    assert_close(got["fx"][:23], np.fft.rfftfreq(45, 0.25))
+
+
+@pytest.mark.parametrize("shape", [(8, 10), (7, 9), (1, 5), (3, 4, 7)])
+@pytest.mark.parametrize("flags", ["", "--rows", "--norm ortho"])
+def test_irfft2d_inverts(rng, shape, flags):
+    x = rng.standard_normal(shape).astype("f4")
+    np.save("x.npy", x)
+    shell(f"phasor rfft2d x.npy {flags} -o bins.npy -o bins.csv; phasor magphase bins.npy --magnitude m.npy --phase p.npy")
+    shell("(head -1 bins.csv; tail -n +2 bins.csv | sort -r) > shuffled.csv")
+    for source in ("bins.npy", "shuffled.csv", "--from-magnitude m.npy --from-phase p.npy"):
+        assert_close(array(f"irfft2d {source} {flags}"), x, 2e-6)
+
+
+def test_magphase_of_i_and_q():
+    got = table("magphase - --raw s16le:4:2", stdin=np.array([16384, 0, 0, -8192], "<i2").tobytes())
+    assert {name: list(values) for name, values in got.items()} == {"time_s": [0, 0.25], "magnitude": [0.5, 0.25], "phase_deg": [0, 270]}
+    whole = table("magphase - --raw s16le:4:2 --integer", stdin=np.array([3, 4, -32768, -32768], "<i2").tobytes())
+    assert list(whole["magnitude"]) == [5, 32767] and list(whole["phase_u8"]) == [38, 160]
+    refused("magphase - --raw s16le:4:1 <<< abc", 3, "rfft2d --rows")
+
+
+def test_histogram():
+    np.save("x.npy", [1, 2j, 3j, -4 - 4j])
+    got = table("magphase x.npy --histogram 4 --norm l1")
+    assert list(got["angle_deg"]) == [45, 135, 225, 315] and list(got["weight"]) == [1, 5, 8, 0]
+
+
+def test_compare(rng):
+    x = rng.integers(-999, 999, (4, 5), "i2")
+    np.save("x.npy", x * 0.5)
+    x[2, 3] += 2
+    x.tofile("dump.bin")
+    got = columns(run("compare dump.bin x.npy --raw-array int16:4,5 --scale 0.5", code=1).stdout)
+    assert (got["max_abs"], got["mismatches"], got["first_mismatch"]) == (1, 1, ["[2, 3]"])
+    run("compare dump.bin x.npy --raw-array int16:4,5 --scale 0.5 --atol 1")
+    refused("compare dump.bin x.npy --raw-array int16:5,4", 3, "5x4", "4x5")

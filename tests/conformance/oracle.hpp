@@ -1,0 +1,55 @@
+#pragma once
+
+#include <functional>
+
+#include "phasor/engine.hpp"
+#include "support/testing.hpp"
+
+/// The definitions, written as plainly as they can be, in double precision or better.
+namespace phasor::testing {
+
+inline Wide root(std::size_t k, std::size_t n) {
+  return Wide(std::polar(1.0L, -2 * std::numbers::pi_v<long double> * static_cast<long double>(k % n) / static_cast<long double>(n)));
+}
+
+/// X[k, l] for [planes, height, width], cropped or padded to `rows` by `columns`.
+inline Array<Wide> naive_rfft2d(const Array<float>& x, std::size_t rows, std::size_t columns) {
+  const std::size_t height = x.shape()[1];
+  const std::size_t bins = columns / 2 + 1;
+  const auto roots = [](std::size_t n) {
+    std::vector<Wide> table(n);
+    for (std::size_t k = 0; k < n; ++k) table[k] = root(k, n);
+    return table;
+  };
+  const std::vector<Wide> down = roots(rows);
+  const std::vector<Wide> across = roots(columns);
+  Array<Wide> result({x.shape()[0], rows, bins}, 0);
+  for (std::size_t plane = 0; plane < x.shape()[0]; ++plane) {
+    for (std::size_t m = 0; m < std::min(height, rows); ++m) {
+      for (std::size_t l = 0; l < bins; ++l) {
+        Wide sum;
+        for (std::size_t n = 0; n < std::min(x.shape()[2], columns); ++n) sum += across[l * n % columns] * static_cast<double>(x.row(plane * height + m)[n]);
+        for (std::size_t k = 0; k < rows; ++k) result.row(plane * rows + k)[l] += sum * down[k * m % rows];
+      }
+    }
+  }
+  return result;
+}
+
+/// Runs `check` on every SIMD target and on KissFFT, or on every OpenCL device.
+inline void on_every_device(bool opencl, const std::function<void(Engine&)>& check) {
+  const std::vector<Device> devices = opencl ? list_devices({"opencl"}) : list_devices({"simd", "kissfft"});
+  REQUIRE(devices.size() >= (opencl ? 1 : 2));
+  for (const Device& device : devices) {
+    INFO(device.backend << " " << device.name);
+    Engine engine({device.backend, std::to_string(device.index), 3});
+    check(engine);
+  }
+}
+
+}  // namespace phasor::testing
+
+/// One body as two test cases, since the OpenCL one needs a driver.
+#define CONFORMANCE_TEST(name, check) \
+  TEST_CASE(name " on the CPU") { on_every_device(false, check); } \
+  TEST_CASE(name " on OpenCL", "[opencl]") { on_every_device(true, check); }

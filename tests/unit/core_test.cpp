@@ -1,0 +1,80 @@
+#include <array>
+#include <atomic>
+
+#include "core/text.hpp"
+#include "core/thread_pool.hpp"
+#include "phasor/compare.hpp"
+#include "phasor/rfft2d.hpp"
+#include "support/testing.hpp"
+
+namespace phasor::testing {
+
+TEST_CASE("Sizes are checked before allocation") {
+  REQUIRE(failure_of([] { Array<float>({std::size_t{1} << 40, std::size_t{1} << 40}); }) == ErrorKind::too_large);
+  set_memory_limit(std::size_t{1} << 30);
+  const auto over = failure_of([] { Buffer(std::size_t{2} << 30); });
+  set_memory_limit(0);
+  REQUIRE(over == ErrorKind::too_large);
+}
+
+TEST_CASE("Resizing keeps the contents on either side of a huge page") {
+  Array<std::uint32_t> values({1000}, 7);
+  for (const std::size_t size : {3000000, 9000000, 2000000, 1000}) {
+    values.resize({size});
+    REQUIRE(std::count(values.begin(), values.begin() + 1000, 7) == 1000);
+  }
+}
+
+TEST_CASE("Conversion rounds to nearest and counts what it clips") {
+  const Converted result = converted(array_of<double>({5}, {-3, 0.49, 1.5, 254.6, 300}), ElementType::uint8);
+  REQUIRE(numbers(result.values) == std::vector<double>{0, 0, 2, 255, 255});
+  REQUIRE(result.clipped == 2);
+  const std::array<std::uint16_t, 3> halves{0x3C00, 0xC500, 0x0001};
+  REQUIRE(numbers({halves.data(), ElementType::float16, {3}}) == std::vector<double>{1, -5, 0x1p-24});
+}
+
+TEST_CASE("The pool covers every index once, and passes an exception on") {
+  ThreadPool pool(4);
+  for (std::size_t count = 0; count < 500; count += 7) {
+    std::vector<std::atomic<int>> visits(count);
+    pool.for_ranges(count, 3, [&](std::size_t begin, std::size_t end) {
+      pool.for_ranges(end - begin, 1, [&](std::size_t inner, std::size_t) { ++visits[begin + inner]; });
+    });
+    REQUIRE(std::ranges::all_of(visits, [](const std::atomic<int>& times) { return times == 1; }));
+  }
+  const auto throwing = [](std::size_t begin, std::size_t) {
+    if (begin == 77) throw Error(ErrorKind::file, "");
+  };
+  REQUIRE(failure_of([&] { pool.for_ranges(100, 1, throwing); }) == ErrorKind::file);
+}
+
+TEST_CASE("Text cannot steer a terminal") {
+  REQUIRE(printable("n\u00E4me\x1b[2J\n\xFF") == "n\u00E4me\\x1b[2J\\x0a\\xff");
+  REQUIRE(rounded(123456.7) == "123457");
+  REQUIRE(rounded(0.000123456) == "0.0001235");
+}
+
+TEST_CASE("Frames go on until every sample is in one") {
+  REQUIRE(Framing{4, 4}.count(8) == 2);
+  REQUIRE(Framing{4, 4}.count(9) == 3);
+  REQUIRE(Framing{4, 1}.count(9) == 6);
+  REQUIRE(Framing{2, 10}.count(9) == 1);
+  REQUIRE(Framing{4, 4, true}.count(3) == 0);
+  REQUIRE(numbers(cut_frames(array_of<float>({4}, {1, 2, 3, 4}), {3, 2})) == std::vector<double>{1, 2, 3, 3, 4, 0});
+  REQUIRE(fast_length(1009) == 1024);
+  REQUIRE(fast_length(1025) == 1080);
+}
+
+TEST_CASE("Comparison") {
+  const auto b = array_of<double>({1, 3}, {3, 4, 255});
+  const Comparison near = compare(array_of<double>({3}, {3, 4.5, 0}), b, {.period = 256});
+  REQUIRE(near.max_abs == 1);
+  REQUIRE(near.mismatches == 2);
+  REQUIRE(near.first_mismatch == 1);
+  REQUIRE(compare(array_of<double>({3}, {3, NAN, 255}), b, {.atol = 1e9}).mismatches == 1);
+  const auto huge = [](std::int64_t extra) { return array_of<std::int64_t>({1}, {(std::int64_t{1} << 60) + extra}); };
+  REQUIRE(compare(huge(0), huge(1)).mismatches == 1);
+  REQUIRE(failure_of([&] { compare(huge(0), b); }) == ErrorKind::input);
+}
+
+}  // namespace phasor::testing

@@ -15,7 +15,7 @@ RATE = 16000
 
 def smooth_noise(rng: np.random.Generator, shape: tuple[int, int], across: float, along: float, angle: float) -> Floats:
     """Unit noise, blurred more along `angle` (anticlockwise on screen) than across it."""
-    fy, fx = np.meshgrid(np.fft.fftfreq(shape[0]), np.fft.fftfreq(shape[1]), indexing="ij")
+    fy, fx = np.meshgrid(np.fft.fftfreq(shape[0], 1), np.fft.fftfreq(shape[1], 1), indexing="ij")
     cos, sin = np.cos(np.radians(angle)), np.sin(np.radians(angle))
     gain = np.exp(-2 * np.pi**2 * ((along * (fx * cos - fy * sin)) ** 2 + (across * (fx * sin + fy * cos)) ** 2))
     field = np.fft.ifft2(np.fft.fft2(rng.standard_normal(shape)) * gain).real
@@ -83,17 +83,21 @@ def make_sounds(rng: np.random.Generator) -> None:
             swell = (1 - np.exp(-300 * age)) * np.exp(-age * (3 + partial))
             tune += 0.3 / partial**1.5 * swell * np.sin(2 * np.pi * pitch * partial * age)
     hiss = 2e-4 * rng.standard_normal(time.size)
-    hum = sum(level * np.sin(2 * np.pi * 50.1 * multiple * time) for multiple, level in ((1, 0.1), (3, 0.04), (5, 0.02)))
+    hum = sum(
+        level * np.sin(2 * np.pi * 50.1 * multiple * time) for multiple, level in ((1, 0.1), (3, 0.04), (5, 0.02))
+    )
     save_sound("hum.wav", tune + hum + hiss)
 
     sweep = 0.2 * np.sin(2 * np.pi * 100 * 4 / np.log(70) * 70 ** (time / 4))
-    warble = 0.03 * np.sin(2 * np.pi * 6000 * time + 120 * np.sin(2 * np.pi * 2.5 * time)) * np.exp(-((time - 1.4) ** 2) * 4)
+    warble = (
+        0.03 * np.sin(2 * np.pi * 6000 * time + 120 * np.sin(2 * np.pi * 2.5 * time)) * np.exp(-((time - 1.4) ** 2) * 4)
+    )
     click = np.where(np.arange(time.size) == int(2.75 * RATE), 0.3, 0)
     save_sound("chirps.wav", 0.6 * tune + sweep * np.sin(np.pi * time / 4) ** 0.5 + warble + click + hiss)
 
     # The right microphone hears the claps 40.3 samples later, and inverted.
     claps = 0.2 * rng.standard_normal(RATE) * np.exp(-14 * ((time[:RATE] - 0.1) % 0.3)) * (time[:RATE] > 0.1)
-    later = np.fft.irfft(np.fft.rfft(claps) * np.exp(-2j * np.pi * np.fft.rfftfreq(RATE) * 40.3))
+    later = np.fft.irfft(np.fft.rfft(claps) * np.exp(-2j * np.pi * np.fft.rfftfreq(RATE, 1) * 40.3))
     save_sound("mics.wav", claps + 5 * hiss[:RATE], -0.7 * later + 5 * hiss[-RATE:])
 
 
@@ -101,7 +105,9 @@ def make_tables() -> None:
     (HERE / "grid.csv").write_text("1.5,2,-3,4\n4,5.25,6,-1.75\n7,8,90,1250.5\n")
     time = np.arange(200) / 1000
     shake = 2 * np.sin(2 * np.pi * 120 * time) + 0.5 * np.sin(2 * np.pi * 310 * time)
-    (HERE / "vibration.csv").write_text("time_s,acceleration\n" + "".join(f"{t:g},{a:.4f}\n" for t, a in zip(time, shake, strict=True)))
+    (HERE / "vibration.csv").write_text(
+        "time_s,acceleration\n" + "".join(f"{t:g},{a:.4f}\n" for t, a in zip(time, shake, strict=True))
+    )
 
 
 if __name__ == "__main__":

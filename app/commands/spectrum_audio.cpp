@@ -71,9 +71,7 @@ class AudioReport {
     for (const AudioPeak& peak : notable_peaks(request_.peaks > 0 ? request_.peaks : 8)) {
       const double drawn =
           figure.series[peak.channel].values[std::lround(peak.frequency_hz / spectrum_.bin_hz())];
-      figure.markers.push_back(
-          {{peak.frequency_hz, drawn},
-           hertz_of(peak)});
+      figure.markers.push_back({{peak.frequency_hz, drawn}, hertz_of(peak)});
     }
     figure.title = job_.name();
     figure.subtitle = facts();

@@ -108,21 +108,19 @@ void settle_formats(const CommandEntry& entry, Settings& settings) {
 
 bool is_pattern(const std::string& path) { return expanded(path, "x") != path; }
 
-Plan::Plan(const CommandEntry& entry, Settings& settings) : settings_(settings) {
+Plan::Plan(const CommandEntry& entry, Settings& settings) : entry_(entry), settings_(settings) {
   settle_formats(entry, settings);
-  find_inputs(entry);
+  find_inputs();
   if (std::ranges::count(firsts_, "-") + std::ranges::count(seconds_, "-") * (is_batch_ ? 2 : 1) +
           (settings.files_from == "-" ? 1 : 0) >
       1) {
     fail_usage("standard input can be read only once; save it to a file first");
   }
-  for (std::size_t job = 0; job < size(); ++job) {
-    for (const Destination& output : destinations(job)) check_format(entry, output);
-  }
+
   check_outputs();
 }
 
-void Plan::find_inputs(const CommandEntry& entry) {
+void Plan::find_inputs() {
   const std::vector<std::string>& operands = settings_.operands;
   const bool listed = !settings_.files_from.empty();
   if (!settings_.named_inputs.empty()) {
@@ -133,16 +131,17 @@ void Plan::find_inputs(const CommandEntry& entry) {
     return;
   }
   if (operands.empty() && !listed)
-    fail_usage(std::string("no input: phasor ") + entry.name + " " + entry.usage + " (- is standard input)");
-  if (entry.operands != Operands::each && settings_.reference.empty()) {
+    fail_usage(std::string("no input: phasor ") + entry_.name + " " + entry_.usage +
+               " (- is standard input)");
+  if (entry_.operands != Operands::each && settings_.reference.empty()) {
     if (operands.size() == 2 && !listed) {
       if (is_folder(operands[0]) && is_folder(operands[1])) return pair_folders(operands[0], operands[1]);
       firsts_ = {operands[0]};
       seconds_ = {operands[1]};
       return;
     }
-    if (entry.operands == Operands::pair)
-      fail_usage(std::string(entry.name) +
+    if (entry_.operands == Operands::pair)
+      fail_usage(std::string(entry_.name) +
                  " takes two files, two folders, or any number of files with --reference");
   }
   if (!settings_.reference.empty()) seconds_ = {settings_.reference};
@@ -222,10 +221,18 @@ std::vector<Destination> Plan::destinations(std::size_t job) const {
     const bool takes_extension = !output.format && output.path.ends_with("{name}");
     output.path = expanded(output.path, firsts_[job]);
     if (takes_extension) output.format = format_named(output.path.substr(output.path.rfind('.') + 1));
-    if (takes_extension && !output.format)
-      fail_usage("phasor does not write the format of " + output.path + "; use {stem} and an extension");
   }
   return outputs;
+}
+
+void Plan::check_formats(std::size_t job) const {
+  const std::vector<Destination> outputs = destinations(job);
+  for (std::size_t i = 0; i < outputs.size(); ++i) {
+    if (!outputs[i].format && settings_.outputs[i].path.ends_with("{name}")) {
+      fail_usage("phasor does not write the format of " + outputs[i].path + "; use {stem} and an extension");
+    }
+    check_format(entry_, outputs[i]);
+  }
 }
 
 bool Plan::is_merged(const Destination& output) const { return is_batch_ && !is_pattern(output.path); }

@@ -21,13 +21,16 @@ class Plan {
   std::vector<Destination> destinations(std::size_t job) const;
   /// Whether all jobs write to this one of the settings' outputs.
   bool is_merged(const Destination& output) const;
+  /// For the outputs whose format comes from the input's name.
+  void check_formats(std::size_t job) const;
   bool has_all_outputs(std::size_t job) const;
 
  private:
-  void find_inputs(const CommandEntry& entry);
+  void find_inputs();
   void pair_folders(const std::string& first, const std::string& second);
   void check_outputs() const;
 
+  const CommandEntry& entry_;
   const Settings& settings_;
   std::vector<std::string> firsts_;
   /// Empty, one for all jobs, or one each.

@@ -12,6 +12,7 @@ namespace {
 int run_job(const Command& command, const Run& run, std::size_t index, Engine& engine) {
   Job job(run, index, engine);
   about(job.name(), [&] {
+    run.plan.check_formats(index);
     try {
       command.run(job);
     } catch (const std::bad_alloc&) {

@@ -32,24 +32,55 @@ for name, part in zip("mp", cv2.cartToPolar(*gradients, angleInDegrees=True)):
 }
 DELAY = "delay ten.wav --by 480 -o out/x.wav"
 JOBS = [
-    ("2048² PNG to spectrum PNG", "rfft2d 2048.png -o out/x.png", {"OpenCV script": f"{PYTHON} picture.py 2048.png", "libvips": "vips spectrum 2048.png out/x.png"}),
-    ("12-megapixel JPEG to spectrum PNG", "rfft2d big.jpg -o out/x.png", {"OpenCV script": f"{PYTHON} picture.py big.jpg"}),
+    (
+        "2048² PNG to spectrum PNG",
+        "rfft2d 2048.png -o out/x.png",
+        {"OpenCV script": f"{PYTHON} picture.py 2048.png", "libvips": "vips spectrum 2048.png out/x.png"},
+    ),
+    (
+        "12-megapixel JPEG to spectrum PNG",
+        "rfft2d big.jpg -o out/x.png",
+        {"OpenCV script": f"{PYTHON} picture.py big.jpg"},
+    ),
     ("2048² NPY to complex NPY", "rfft2d 2048.npy -o out/x.npy", {"SciPy script": f"{PYTHON} bins.py"}),
     ("1024² PNG to CSV", "rfft2d 1024.png -o out/x.csv", {"NumPy script": f"{PYTHON} table.py"}),
-    ("edges of a 2048² PNG to NPY", "magphase 2048.png --magnitude out/m.npy --phase out/p.npy", {"OpenCV script": f"{PYTHON} edges.py"}),
-    ("delay, ten minutes of stereo", DELAY, {"SoX": "sox ten.wav out/x.wav delay 480s 480s", "FFmpeg": "ffmpeg -v error -i ten.wav -af adelay=480S:all=1 out/x.wav"}),
+    (
+        "edges of a 2048² PNG to NPY",
+        "magphase 2048.png --magnitude out/m.npy --phase out/p.npy",
+        {"OpenCV script": f"{PYTHON} edges.py"},
+    ),
+    (
+        "delay, ten minutes of stereo",
+        DELAY,
+        {
+            "SoX": "sox ten.wav out/x.wav delay 480s 480s",
+            "FFmpeg": "ffmpeg -v error -i ten.wav -af adelay=480S:all=1 out/x.wav",
+        },
+    ),
     ("the same, against a copy", DELAY, {"dd": "dd if=ten.wav of=out/x.wav bs=256K"}),
-    ("spectrogram of the same", "spectrogram ten.wav -o out/x.png", {"SoX": "sox ten.wav -n remix - spectrogram -o out/x.png"}),
-    ("notch filter on the same", "filter ten.wav --notch 50 -o out/x.wav", {"SoX, a biquad": "sox ten.wav out/x.wav bandreject 50 5"}),
+    (
+        "spectrogram of the same",
+        "spectrogram ten.wav -o out/x.png",
+        {"SoX": "sox ten.wav -n remix - spectrogram -o out/x.png"},
+    ),
+    (
+        "notch filter on the same",
+        "filter ten.wav --notch 50 -o out/x.wav",
+        {"SoX, a biquad": "sox ten.wav out/x.wav bandreject 50 5"},
+    ),
     ("start-up, a 16² PNG", "rfft2d 16.png -o out/x.npy", {"an empty process": "/bin/true"}),
-    ("1,000 small images in one batch", "rfft2d many -o 'out/{stem}.npy'", {"a shell loop over phasor": 'for f in many/*; do phasor rfft2d "$f" -o "out/${f#many/}.npy"; done'}),
-]  # fmt: skip
+    (
+        "1,000 small images in one batch",
+        "rfft2d many -o 'out/{stem}.npy'",
+        {"a shell loop over phasor": 'for f in many/*; do phasor rfft2d "$f" -o "out/${f#many/}.npy"; done'},
+    ),
+]
 
 
 def photograph(height: int, width: int) -> Image.Image:
     """Noise whose amplitude falls with frequency, as a natural scene's does, with grain on top."""
     rng = np.random.default_rng(height)
-    frequency = np.hypot(np.fft.fftfreq(height)[:, None], np.fft.rfftfreq(width)) + 1 / height
+    frequency = np.hypot(np.fft.fftfreq(height, 1)[:, None], np.fft.rfftfreq(width, 1)) + 1 / height
     field = np.fft.irfft2(np.fft.rfft2(rng.standard_normal((height, width))) / frequency**1.2, (height, width))
     return Image.fromarray((128 + 40 * field / field.std() + rng.normal(0, 1.5, field.shape)).clip(0, 255).astype("u1"))
 
@@ -78,7 +109,9 @@ def measure(command: str) -> tuple[float, float]:
 
 
 def race() -> None:
-    print("\nWhole commands\n\n| Job | ms | MB | Fastest peer | ms | MB | Peer over ours |\n|---|---|---|---|---|---|---|")
+    print(
+        "\nWhole commands\n\n| Job | ms | MB | Fastest peer | ms | MB | Peer over ours |\n|---|---|---|---|---|---|---|"
+    )
     for title, ours, peers in JOBS:
         commands = {"phasor": f"phasor {ours}", **peers}
         turns = [{who: measure(line) for who, line in commands.items()} for _ in range(50 if "start" in title else 5)]

@@ -14,7 +14,9 @@ os.environ["PATH"] = f"{PHASOR.parent}:{os.environ['PATH']}"
 
 
 def shell(script, code=0, stdin=b""):
-    done = subprocess.run(["bash", "-eo", "pipefail", "-c", script], input=stdin, capture_output=True, timeout=120, check=False)
+    done = subprocess.run(
+        ["bash", "-eo", "pipefail", "-c", script], input=stdin, capture_output=True, timeout=120, check=False
+    )
     assert done.returncode == code, f"{script}\n{done.stderr.decode(errors='replace')}"
     return done
 

@@ -82,7 +82,11 @@ def test_rfft2d_options(rng):
     np.save("x.npy", x)
     want = np.fft.rfft2(x)
     assert_close(array("rfft2d x.npy --fft-length fast --norm forward"), np.fft.rfft2(x, (30, 48), norm="forward"))
-    assert_close(array("rfft2d x.npy --rows --window blackman --precision double"), np.fft.rfft(x * get_window("blackman", 45)), 1e-14)
+    assert_close(
+        array("rfft2d x.npy --rows --window blackman --precision double"),
+        np.fft.rfft(x * get_window("blackman", 45)),
+        1e-14,
+    )
     assert_close(array("rfft2d x.npy --part power"), abs(want) ** 2)
     assert_close(np.exp(1j * np.radians(array("rfft2d x.npy --part phase"))), want / abs(want), 1e-5)
     assert_close(np.array(json.loads(run("rfft2d x.npy --part imag --grid -f json").stdout)), want.imag)
@@ -97,7 +101,9 @@ def test_rfft2d_options(rng):
 def test_irfft2d_inverts(rng, shape, flags):
     x = rng.standard_normal(shape).astype("f4")
     np.save("x.npy", x)
-    shell(f"phasor rfft2d x.npy {flags} -o bins.npy -o bins.csv; phasor magphase bins.npy --magnitude m.npy --phase p.npy")
+    shell(
+        f"phasor rfft2d x.npy {flags} -o bins.npy -o bins.csv; phasor magphase bins.npy --magnitude m.npy --phase p.npy"
+    )
     shell("(head -1 bins.csv; tail -n +2 bins.csv | sort -r) > shuffled.csv")
     for source in ("bins.npy", "shuffled.csv", "--from-magnitude m.npy --from-phase p.npy"):
         assert_close(array(f"irfft2d {source} {flags}"), x, 2e-6)
@@ -105,7 +111,11 @@ def test_irfft2d_inverts(rng, shape, flags):
 
 def test_magphase_of_i_and_q():
     got = table("magphase - --raw s16le:4:2", stdin=np.array([16384, 0, 0, -8192], "<i2").tobytes())
-    assert {name: list(values) for name, values in got.items()} == {"time_s": [0, 0.25], "magnitude": [0.5, 0.25], "phase_deg": [0, 270]}
+    assert {name: list(values) for name, values in got.items()} == {
+        "time_s": [0, 0.25],
+        "magnitude": [0.5, 0.25],
+        "phase_deg": [0, 270],
+    }
     whole = table("magphase - --raw s16le:4:2 --integer", stdin=np.array([3, 4, -32768, -32768], "<i2").tobytes())
     assert list(whole["magnitude"]) == [5, 32767] and list(whole["phase_u8"]) == [38, 160]
     refused("magphase - --raw s16le:4:1 <<< abc", 3, "rfft2d --rows")

@@ -42,10 +42,21 @@ def test_whole_files_give_no_warning(take, kind):
         assert messages(f"delay {source} --by 0") == ""
 
 
-@pytest.mark.parametrize("options", ["-f mp3 -q:a 4", "-f mp3 -q:a 4 -write_xing 0", "-f mp3 -b:a 64k", "-c:a libvorbis -f ogg", "-c:a adpcm_ms -f wav"])
+@pytest.mark.parametrize(
+    "options",
+    [
+        "-f mp3 -q:a 4",
+        "-f mp3 -q:a 4 -write_xing 0",
+        "-f mp3 -b:a 64k",
+        "-c:a libvorbis -f ogg",
+        "-c:a adpcm_ms -f wav",
+    ],
+)
 def test_lossy_files_are_read_whole(options):
     # A loud start and a quiet rest mislead a guess at the length from the first frame.
-    shell(f"sox -Rn -r 44100 x.wav synth 0.3 whitenoise vol 0.4 pad 0 6 && {FFMPEG} -i x.wav {options} y && {FFMPEG} -i y -c:a pcm_f32le want.wav")
+    shell(
+        f"sox -Rn -r 44100 x.wav synth 0.3 whitenoise vol 0.4 pad 0 6 && {FFMPEG} -i x.wav {options} y && {FFMPEG} -i y -c:a pcm_f32le want.wav"
+    )
     want = sf.read("want.wav")[0]
     for source in ("y", "- < <(cat y)"):
         got = decoded(source)
@@ -90,7 +101,9 @@ def test_a_header_that_was_never_finished(take):
 def test_delay_is_bit_exact(rng, name, encoding):
     sf.write(name, rng.uniform(-1, 1, (50001, 3)), 48000, encoding)
     x = sf.read(name)[0].T
-    shell(f"phasor delay {name} --by 0,7,2.5ms -o out{name}; cat {name} | phasor delay - --by 0,7,2.5ms | cat > piped{name}")
+    shell(
+        f"phasor delay {name} --by 0,7,2.5ms -o out{name}; cat {name} | phasor delay - --by 0,7,2.5ms | cat > piped{name}"
+    )
     assert sf.info(f"out{name}").subtype == encoding
     want = np.stack([x[0], delayed(x[1], 7), delayed(x[2], 120)])
     assert_equal(sf.read(f"out{name}")[0].T, want)
@@ -104,7 +117,10 @@ def test_flac_from_a_pipe_passes_its_own_test(take):
 
 
 def test_state_joins_chunks_of_audio(take):
-    parts = [decoded(f"- < <(phasor delay x.wav --start {start}smp --duration 10000smp --by 5,12000 --state s.npy)") for start in range(0, 40000, 10000)]
+    parts = [
+        decoded(f"- < <(phasor delay x.wav --start {start}smp --duration 10000smp --by 5,12000 --state s.npy)")
+        for start in range(0, 40000, 10000)
+    ]
     assert_equal(np.concatenate(parts, 1), [delayed(take[0], 5), delayed(take[1], 12000)])
     assert_equal(np.load("s.npy"), take[:, -12000:])
     refused("delay x.wav --by 4 --state s.npy -o out.wav", 3, "s.npy")
@@ -112,15 +128,23 @@ def test_state_joins_chunks_of_audio(take):
 
 @pytest.mark.parametrize("name", ["y.wav", "y.flac", "y.aiff"])
 def test_tags_and_layout_survive(name):
-    extra = {"y.wav": "-write_bext 1 -metadata time_reference=123456789", "y.flac": "-metadata REPLAYGAIN_TRACK_GAIN=-3dB", "y.aiff": "-write_id3v2 1"}[name]
-    shell(f"{FFMPEG} -f lavfi -i anullsrc=cl=5.1:d=0.1 -metadata title=Take -metadata composer=Nobody {extra} {name}; phasor delay {name} --by 1 -o out{name}")
+    extra = {
+        "y.wav": "-write_bext 1 -metadata time_reference=123456789",
+        "y.flac": "-metadata REPLAYGAIN_TRACK_GAIN=-3dB",
+        "y.aiff": "-write_id3v2 1",
+    }[name]
+    shell(
+        f"{FFMPEG} -f lavfi -i anullsrc=cl=5.1:d=0.1 -metadata title=Take -metadata composer=Nobody {extra} {name}; phasor delay {name} --by 1 -o out{name}"
+    )
     probe = "ffprobe -v error -show_entries format_tags:stream=channel_layout"
     assert b"Take" in shell(f"{probe} {name}").stdout
     assert sorted(shell(f"{probe} out{name}").stdout.split()) == sorted(shell(f"{probe} {name}").stdout.split())
 
 
 def test_tags_cross_between_formats():
-    shell(f"{FFMPEG} -f lavfi -i sine=d=0.1 -metadata title=Take x.wav; phasor delay x.wav --by 1 -o x.flac; phasor delay x.flac --by 1 -o y.wav")
+    shell(
+        f"{FFMPEG} -f lavfi -i sine=d=0.1 -metadata title=Take x.wav; phasor delay x.wav --by 1 -o x.flac; phasor delay x.flac --by 1 -o y.wav"
+    )
     assert sf.SoundFile("y.wav").title == "Take"
 
 
@@ -147,8 +171,14 @@ def test_audio_survives_csv(take):
 
 @pytest.mark.parametrize("flags", [[], ["-f", "csv"], ["-f", "flac"]])
 def test_a_live_wav_flows(rng, flags):
-    header = b"RIFF\xff\xff\xff\xffWAVEfmt " + struct.pack("<IHHIIHH", 16, 1, 1, 8000, 16000, 2, 16) + b"data\xff\xff\xff\xff"
-    with subprocess.Popen(["phasor", "delay", "-", "--by", "3", *flags], stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0) as process:
+    header = (
+        b"RIFF\xff\xff\xff\xffWAVEfmt "
+        + struct.pack("<IHHIIHH", 16, 1, 1, 8000, 16000, 2, 16)
+        + b"data\xff\xff\xff\xff"
+    )
+    with subprocess.Popen(
+        ["phasor", "delay", "-", "--by", "3", *flags], stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0
+    ) as process:
         process.stdin.write(header + rng.bytes(20001))
         received = b""
         while len(received) < 8000 and select.select([process.stdout], [], [], 10)[0]:

@@ -24,15 +24,30 @@ def assert_all_transformed(arrays, folder):
 
 def test_one_bad_file_does_not_stop_the_rest(arrays):
     Path("in/05-empty.npy").touch()
-    report = messages("rfft2d in missing -j 3 -o 'out/{dir}/{name}'", code=3)
+    report = messages("rfft2d in missing.npy -j 3 -o 'out/{dir}/{name}'", code=3)
     assert "05-empty.npy" in report and report.endswith("12 done, 0 skipped, 2 failed\n")
     assert_all_transformed(arrays, "out/in")
     os.remove("out/in/03.npy")
-    assert "1 done, 11 skipped" in shell("find in -name '??.npy' -print0 | phasor rfft2d --files-from - -0 --skip-existing -o 'out/in/{stem}.npy'").stderr.decode()
+    assert (
+        "1 done, 11 skipped"
+        in shell(
+            "find in -name '??.npy' -print0 | phasor rfft2d --files-from - -0 --skip-existing -o 'out/in/{stem}.npy'"
+        ).stderr.decode()
+    )
 
 
 @pytest.mark.parametrize(
-    "command", ["rfft2d", "delay --by 1 -f csv", "magphase", "magphase --summary", "spectrum --radial", "filter --lowpass 0.2 -f csv", "info", "lag --reference in/00.npy"]
+    "command",
+    [
+        "rfft2d",
+        "delay --by 1 -f csv",
+        "magphase",
+        "magphase --summary",
+        "spectrum --radial",
+        "filter --lowpass 0.2 -f csv",
+        "info",
+        "lag --reference in/00.npy",
+    ],
 )
 def test_merged_tables_keep_the_order_of_the_inputs(arrays, command):
     merged = run(f"{command} in -j 5").stdout
@@ -81,7 +96,9 @@ def test_jobs_share_one_memory_budget(rng):
 
 
 def test_gnu_parallel_recipe(arrays):
-    shell(f"ls in/* > list; HOME=$PWD FILES_PER_JOB=5 {PROJECT}/scripts/batch-parallel list rfft2d -o 'out put/{{stem}}.npy'")
+    shell(
+        f"ls in/* > list; HOME=$PWD FILES_PER_JOB=5 {PROJECT}/scripts/batch-parallel list rfft2d -o 'out put/{{stem}}.npy'"
+    )
     assert_all_transformed(arrays, "out put")
 
 

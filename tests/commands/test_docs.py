@@ -25,7 +25,9 @@ def test_page(page):
         for command, want in re.findall(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", block, re.MULTILINE):
             got = shell(f"set +o pipefail; {{ {command}; }} 2>&1").stdout.decode()
             assert NUMBER.sub("#", got) == NUMBER.sub("#", want), command
-            assert [*map(float, NUMBER.findall(got))] == pytest.approx([*map(float, NUMBER.findall(want))], rel=2e-3, abs=2e-3), command
+            assert [*map(float, NUMBER.findall(got))] == pytest.approx(
+                [*map(float, NUMBER.findall(want))], rel=2e-3, abs=2e-3
+            ), command
     for link in re.findall(r"\]\(([^)#:]+)[)#]", text):
         assert (page.parent / link).exists(), link
 
@@ -37,7 +39,11 @@ def test_help(command):
     assert len(lines) <= 50 and all(len(line) <= 84 for line in lines)
     shell(text.split("Examples:\n")[1])
     documented = (PROJECT / "docs/commands.md").read_text()
-    assert [flag for flag in re.findall(r"^  (?:-\w, )?(--[\w-]+)", run(f"{command} --help-all").stdout.decode(), re.MULTILINE) if f"`{flag}" not in documented] == []
+    assert [
+        flag
+        for flag in re.findall(r"^  (?:-\w, )?(--[\w-]+)", run(f"{command} --help-all").stdout.decode(), re.MULTILINE)
+        if f"`{flag}" not in documented
+    ] == []
 
 
 def test_every_command_is_listed():

@@ -117,7 +117,13 @@ def test_flipped_bits_in_a_png(rng):
 
 
 @pytest.mark.parametrize(
-    "start,name", [(b"RIFF\0\0\0\0WEBPVP8 ", "WebP"), (b"\0\0\0\x18ftypheic", "HEIC"), (b"\0\0\0\x18ftypM4A ", "MP4"), (b"PK\3\4\0\0arr_0.npy", "NPZ")]
+    "start,name",
+    [
+        (b"RIFF\0\0\0\0WEBPVP8 ", "WebP"),
+        (b"\0\0\0\x18ftypheic", "HEIC"),
+        (b"\0\0\0\x18ftypM4A ", "MP4"),
+        (b"PK\3\4\0\0arr_0.npy", "NPZ"),
+    ],
 )
 def test_known_formats_come_with_a_command(start, name):
     Path("it's.png").write_bytes(start + bytes(100))
@@ -127,7 +133,9 @@ def test_known_formats_come_with_a_command(start, name):
 @pytest.mark.parametrize("kind", ["grey", "grey16", "rgb", "rgba16"])
 def test_written_images_are_exact(rng, kind):
     pixels = source(rng, kind)
-    shell(f"phasor delay source.tif --by 0 -o x.png -o x.tif && convert x.png -depth {8 * pixels.itemsize} -compress None back.tif")
+    shell(
+        f"phasor delay source.tif --by 0 -o x.png -o x.tif && convert x.png -depth {8 * pixels.itemsize} -compress None back.tif"
+    )
     assert_equal(tifffile.imread("x.tif"), pixels)
     assert_equal(tifffile.imread("back.tif"), pixels)
 
@@ -142,10 +150,20 @@ def test_floats_are_rounded_not_scaled():
 
 
 @pytest.mark.parametrize(
-    "command", ["rfft2d big.png", "rfft2d big.png --colormap magma", "magphase big.png", "delay big.png --by 1", "delay flat.png --by 1", "spectrum big.png"]
+    "command",
+    [
+        "rfft2d big.png",
+        "rfft2d big.png --colormap magma",
+        "magphase big.png",
+        "delay big.png --by 1",
+        "delay flat.png --by 1",
+        "spectrum big.png",
+    ],
 )
 def test_png_is_about_as_small_as_zlib_makes_it(command):
-    shell(f"convert {PROJECT}/samples/scene.png -resize 200% -colorspace Gray -seed 1 -attenuate 0.1 +noise Gaussian big.png")
+    shell(
+        f"convert {PROJECT}/samples/scene.png -resize 200% -colorspace Gray -seed 1 -attenuate 0.1 +noise Gaussian big.png"
+    )
     shell("convert big.png -blur 0x3 -posterize 6 flat.png")
     run(f"{command} -o ours.png")
     Image.open("ours.png").save("zlib.png", compress_level=6)
@@ -161,7 +179,10 @@ def test_a_small_file_that_claims_a_huge_size():
     jpeg = Path("x.jpg").read_bytes()
     size = jpeg.index(b"\xff\xc0") + 5
     claims = {
-        "x.png": b"\x89PNG\r\n\x1a\n" + chunk(b"IHDR", struct.pack(">IIBBBBB", 20000, 20000, 8, 0, 0, 0, 0)) + chunk(b"IDAT", zlib.compress(bytes(99))) + chunk(b"IEND", b""),
+        "x.png": b"\x89PNG\r\n\x1a\n"
+        + chunk(b"IHDR", struct.pack(">IIBBBBB", 20000, 20000, 8, 0, 0, 0, 0))
+        + chunk(b"IDAT", zlib.compress(bytes(99)))
+        + chunk(b"IEND", b""),
         "x.jpg": jpeg[:size] + struct.pack(">HH", 20000, 20000) + jpeg[size + 4 :],
         "x.pgm": b"P5 20000 20000 255 abc",
         "x.hdr": b"#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y 9000 +X 9000\nabcd",

@@ -11,13 +11,24 @@ HOUR = 3600 * 48000 * 4
 
 
 def sparse_wav(name, size):
-    header = b"RIFF" + struct.pack("<I", (size + 36) % 2**32) + b"WAVEfmt " + struct.pack("<IHHIIHH", 16, 1, 2, 48000, 192000, 4, 16)
+    header = (
+        b"RIFF"
+        + struct.pack("<I", (size + 36) % 2**32)
+        + b"WAVEfmt "
+        + struct.pack("<IHHIIHH", 16, 1, 2, 48000, 192000, 4, 16)
+    )
     Path(name).write_bytes(header + b"data" + struct.pack("<I", size % 2**32))
     os.truncate(name, 44 + size)
 
 
 @pytest.mark.parametrize(
-    "command,limit", [("delay --by 10ms,0", 20), ("spectrum", 100), ("spectrogram -f png", 100), ("filter --notch 50 --harmonics 5", 100)]
+    "command,limit",
+    [
+        ("delay --by 10ms,0", 20),
+        ("spectrum", 100),
+        ("spectrogram -f png", 100),
+        ("filter --notch 50 --harmonics 5", 100),
+    ],
 )
 def test_an_hour_of_stereo(command, limit):
     sparse_wav("hour.wav", HOUR)
@@ -44,7 +55,10 @@ def test_over_4_gib_becomes_rf64():
 
 def test_a_stream_runs_past_its_placeholder_length():
     sparse_wav("x.wav", 0x7FFFF000)
-    assert int(shell("(cat x.wav; head -c 8000 /dev/zero) | phasor delay - --by 1 -f raw | wc -c").stdout) == 0x7FFFF000 + 8000
+    assert (
+        int(shell("(cat x.wav; head -c 8000 /dev/zero) | phasor delay - --by 1 -f raw | wc -c").stdout)
+        == 0x7FFFF000 + 8000
+    )
 
 
 def test_a_long_batch_does_not_grow(rng):

@@ -8,7 +8,14 @@ from scipy import ndimage, signal
 
 RATE = 16000
 TIME = np.arange(5 * RATE) / RATE
-WINDOWS = {"none": "boxcar", "hann": "hann", "hamming": "hamming", "blackman": "blackman", "blackman-harris": "blackmanharris", "flattop": "flattop"}
+WINDOWS = {
+    "none": "boxcar",
+    "hann": "hann",
+    "hamming": "hamming",
+    "blackman": "blackman",
+    "blackman-harris": "blackmanharris",
+    "flattop": "flattop",
+}
 
 
 def tone(hertz, dbfs, phase=1.0):
@@ -76,9 +83,17 @@ def test_spectrogram_follows_its_formula(rng, frame, hop):
 
 def test_image_peaks(rng):
     x = texture(rng, (200, 310), 5) + grating((200, 310), 0.1234, -0.2, 6) + grating((200, 310), 0, 0.3111, 3)
-    tifffile.imwrite("x.tif", (x + rng.standard_normal(x.shape)).astype("f4"), imagej=True, resolution=(4, 4), metadata={"unit": "micron"})
+    tifffile.imwrite(
+        "x.tif",
+        (x + rng.standard_normal(x.shape)).astype("f4"),
+        imagej=True,
+        resolution=(4, 4),
+        metadata={"unit": "micron"},
+    )
     got = table("spectrum x.tif --peaks 2 --pixel-size auto")
-    np.testing.assert_allclose([got["fy"] / 4 * 200, got["fx"] / 4 * 310], [[0.1234 * 200, 0], [-0.2 * 310, 0.3111 * 310]], atol=0.05)
+    np.testing.assert_allclose(
+        [got["fy"] / 4 * 200, got["fx"] / 4 * 310], [[0.1234 * 200, 0], [-0.2 * 310, 0.3111 * 310]], atol=0.05
+    )
     np.testing.assert_allclose(got["amplitude"], [6, 3], rtol=0.02)
     assert "0.25 um" in messages("spectrum x.tif --peaks 1")
 
@@ -163,13 +178,19 @@ def test_mask(rng):
     assert abs(array("filter x.npy --mask blur.npy") - clean)[:, [0, -1]].mean() < 5
 
 
-@pytest.mark.parametrize("band,noise,tolerance", [((20, 7900), 0.3, 0.02), ((20, 800), 0, 0.02), ((300, 1500), 0.1, 0.1), ((2000, 4000), 0.1, 0.05)])
+@pytest.mark.parametrize(
+    "band,noise,tolerance",
+    [((20, 7900), 0.3, 0.02), ((20, 800), 0, 0.02), ((300, 1500), 0.1, 0.1), ((2000, 4000), 0.1, 0.05)],
+)
 @pytest.mark.parametrize("polarity", [1, -1])
 def test_audio_lag(rng, band, noise, tolerance, polarity):
     x = signal.sosfilt(signal.butter(8, band, "band", fs=RATE, output="sos"), rng.standard_normal(60001))
     x, lag = 0.1 * x / x.std(), rng.uniform(-3000, 3000)
     save("a.wav", x[5000:55000] + tone(50, -12)[:50000] + 0.1 * noise * rng.standard_normal(50000))
-    save("b.wav", polarity * shifted(x, lag)[5000:40000] + tone(50, -9)[:35000] + 0.1 * noise * rng.standard_normal(35000))
+    save(
+        "b.wav",
+        polarity * shifted(x, lag)[5000:40000] + tone(50, -9)[:35000] + 0.1 * noise * rng.standard_normal(35000),
+    )
     got = table("lag a.wav b.wav")
     assert (got["lag_samples"][0], got["polarity"][0]) == (pytest.approx(lag, abs=tolerance), polarity)
 
@@ -181,7 +202,9 @@ def test_doubtful_lags_warn(rng):
     save("other.wav", x[::-1])
     assert "doubtful" in messages("lag a.wav echo.wav") and "doubtful" in messages("lag a.wav other.wav")
     near = run("lag a.wav echo.wav --max-lag 10ms")
-    assert near.stderr == b"" and table("lag a.wav echo.wav --max-lag 10ms")["lag_samples"][0] == pytest.approx(50, abs=0.05)
+    assert near.stderr == b"" and table("lag a.wav echo.wav --max-lag 10ms")["lag_samples"][0] == pytest.approx(
+        50, abs=0.05
+    )
     sf.write("slow.wav", x, 8000)
     refused("lag a.wav slow.wav", 3, "8000", "16000")
 
@@ -210,16 +233,41 @@ def test_orientation_runs_along_the_stripes(angle):
     assert got["orientation_deg"][0] == pytest.approx(angle, abs=0.05) and got["coherence"][0] > 0.999
 
 
-@pytest.mark.parametrize("name", ["silence.wav", "short.wav", "one.wav", "many.wav", "flat.png", "pixel.png", "line.png"])
+@pytest.mark.parametrize(
+    "name", ["silence.wav", "short.wav", "one.wav", "many.wav", "flat.png", "pixel.png", "line.png"]
+)
 def test_degenerate_inputs(rng, name):
-    sounds = {"silence.wav": np.zeros((20000, 2)), "short.wav": rng.random((9, 2)), "one.wav": [[0.5, 0.2]], "many.wav": rng.random((3000, 64))}
+    sounds = {
+        "silence.wav": np.zeros((20000, 2)),
+        "short.wav": rng.random((9, 2)),
+        "one.wav": [[0.5, 0.2]],
+        "many.wav": rng.random((3000, 64)),
+    }
     if name in sounds:
         save(name, sounds[name])
-        commands = ["spectrum", "spectrum --peaks 2", "spectrogram", "rfft2d --part db", "filter --notch 50", f"lag {name}"]
+        commands = [
+            "spectrum",
+            "spectrum --peaks 2",
+            "spectrogram",
+            "rfft2d --part db",
+            "filter --notch 50",
+            f"lag {name}",
+        ]
     else:
         Image.new("L", {"flat.png": (40, 30), "pixel.png": (1, 1), "line.png": (1, 50)}[name], 77).save(name)
-        commands = ["spectrum", "spectrum --peaks 2", "spectrum --radial", "rfft2d", "magphase", "magphase --summary", "filter --notch auto --highpass 0.1", f"lag {name}"]
+        commands = [
+            "spectrum",
+            "spectrum --peaks 2",
+            "spectrum --radial",
+            "rfft2d",
+            "magphase",
+            "magphase --summary",
+            "filter --notch auto --highpass 0.1",
+            f"lag {name}",
+        ]
     for command in commands:
         assert np.isfinite(array(f"{command} {name}")).all(), command
         if not command.startswith("lag") and "summary" not in command:
-            assert b"nan" not in b"".join(line for line in run(f"{command} {name} -f svg -o x.png").stdout.splitlines() if b"base64" not in line)
+            assert b"nan" not in b"".join(
+                line for line in run(f"{command} {name} -f svg -o x.png").stdout.splitlines() if b"base64" not in line
+            )

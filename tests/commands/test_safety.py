@@ -24,7 +24,9 @@ def contents():
 
 def recording(*flags):
     """A process that has taken in its input, and waits for more."""
-    process = subprocess.Popen(["phasor", "delay", "-", "--raw", "s16le:8000:1", "--by", "3", *flags], stdin=subprocess.PIPE, bufsize=0)
+    process = subprocess.Popen(
+        ["phasor", "delay", "-", "--raw", "s16le:8000:1", "--by", "3", *flags], stdin=subprocess.PIPE, bufsize=0
+    )
     process.stdin.write(b"\1\0" * 300000)
     time.sleep(0.3)
     return process
@@ -41,7 +43,19 @@ def test_a_signal_leaves_everything_as_it_was(take, number):
 
 @pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGKILL])
 def test_a_signal_at_any_moment(take, number):
-    command = ["phasor", "delay", "x.wav", "--by", "3", "--duration", "40s", "--state", "state.npy", "-o", "earlier.wav"]
+    command = [
+        "phasor",
+        "delay",
+        "x.wav",
+        "--by",
+        "3",
+        "--duration",
+        "40s",
+        "--state",
+        "state.npy",
+        "-o",
+        "earlier.wav",
+    ]
     before = contents()
     started = time.monotonic()
     subprocess.run(command, check=True)
@@ -71,7 +85,9 @@ def test_no_room_to_write(take, extension):
     Path(f"out.{extension}").write_text("earlier")
     before = contents()
     flags = "x.wav --by 3 --duration 40s --state state.npy"
-    assert f"out.{extension}" in shell(f"ulimit -f 200; phasor delay {flags} -o out.{extension}", code=4).stderr.decode()
+    assert (
+        f"out.{extension}" in shell(f"ulimit -f 200; phasor delay {flags} -o out.{extension}", code=4).stderr.decode()
+    )
     assert b"no space left" in run(f"delay {flags} -f {extension} > /dev/full", code=4).stderr
     assert contents() == before
 
@@ -85,13 +101,20 @@ def test_one_failed_output_keeps_the_others(take):
 def test_a_closed_pipe_is_quiet_and_keeps_the_state(take):
     before = contents()
     for setting in ("", "trap '' PIPE;"):
-        assert shell(f"set +o pipefail; {setting} phasor delay x.wav --by 3 --duration 40s --state state.npy | head -c 9").stderr == b""
+        assert (
+            shell(
+                f"set +o pipefail; {setting} phasor delay x.wav --by 3 --duration 40s --state state.npy | head -c 9"
+            ).stderr
+            == b""
+        )
     assert contents() == before
 
 
 def test_links_modes_and_fifos(take):
     os.chmod("x.wav", 0o640)
     os.symlink("x.wav", "link.wav")
-    shell("phasor delay link.wav --by 9 -o link.wav; mkfifo pipe.wav; cat pipe.wav > copy.wav & phasor delay x.wav --by 0 -o pipe.wav; wait")
+    shell(
+        "phasor delay link.wav --by 9 -o link.wav; mkfifo pipe.wav; cat pipe.wav > copy.wav & phasor delay x.wav --by 0 -o pipe.wav; wait"
+    )
     assert os.path.islink("link.wav") and os.stat("x.wav").st_mode & 0o777 == 0o640
     assert_equal(sf.read("copy.wav", dtype="int16")[0], delayed(take, 9))

@@ -17,11 +17,19 @@ ESCAPE = re.compile(r"\x1b\[[0-9;]*[mK]")
 
 
 def on_terminal(script, size=(30, 100), **settings):
-    environment = {name: value for name, value in os.environ.items() if name not in ("NO_COLOR", "COLORTERM", "LC_ALL", "LC_CTYPE")}
+    environment = {
+        name: value for name, value in os.environ.items() if name not in ("NO_COLOR", "COLORTERM", "LC_ALL", "LC_CTYPE")
+    }
     screen, device = pty.openpty()
     termios.tcsetwinsize(device, size)
     output = b""
-    with subprocess.Popen(["bash", "-c", script], stdout=device, stderr=device, cwd=SAMPLES, env=environment | {"TERM": "xterm-256color", "LANG": "C.UTF-8"} | settings):
+    with subprocess.Popen(
+        ["bash", "-c", script],
+        stdout=device,
+        stderr=device,
+        cwd=SAMPLES,
+        env=environment | {"TERM": "xterm-256color", "LANG": "C.UTF-8"} | settings,
+    ):
         os.close(device)
         try:
             while block := os.read(screen, 65536):
@@ -31,7 +39,17 @@ def on_terminal(script, size=(30, 100), **settings):
     return output.decode().replace("\r\n", "\n")
 
 
-@pytest.mark.parametrize("command", ["spectrum hum.wav", "spectrogram chirps.wav", "rfft2d scene.png", "magphase scene.png", "spectrum halftone.png", "delay mics.wav --by 3 -q"])
+@pytest.mark.parametrize(
+    "command",
+    [
+        "spectrum hum.wav",
+        "spectrogram chirps.wav",
+        "rfft2d scene.png",
+        "magphase scene.png",
+        "spectrum halftone.png",
+        "delay mics.wav --by 3 -q",
+    ],
+)
 @pytest.mark.parametrize("size", [(24, 80), (50, 200)])
 def test_the_view_fits_the_window(command, size):
     lines = ESCAPE.sub("", on_terminal(f"phasor {command}", size)).splitlines()
@@ -90,7 +108,15 @@ def test_svg_has_its_labels_as_text():
     assert {"a<b>&\\x01.wav", "Frequency (Hz)", "Level (dBFS)", "50.1 Hz", "100", "\u221240"} <= set(texts)
 
 
-@pytest.mark.parametrize("command", ["rfft2d scene.png --figure", "magphase scene.png --figure", "spectrum mics.wav", "spectrogram hum.wav --log-frequency"])
+@pytest.mark.parametrize(
+    "command",
+    [
+        "rfft2d scene.png --figure",
+        "magphase scene.png --figure",
+        "spectrum mics.wav",
+        "spectrogram hum.wav --log-frequency",
+    ],
+)
 @pytest.mark.parametrize("size", [(1, 1), (210, 130), (1001, 333)])
 def test_figures_have_any_size(command, size):
     name, sample, *flags = command.split()

@@ -12,8 +12,10 @@ struct Case {
 
 const std::vector<Case>& many_sizes() {
   static const std::vector<Case> cases = [] {
-    std::vector<Shape> shapes{{1, 64, 64}, {1, 128, 256}, {1, 105, 77}, {1, 251, 127}, {1, 2, 1024}, {1, 600, 70}, {1, 343, 10}, {70, 8, 8}, {3, 17, 30}, {13, 33, 35}};
-    for (std::size_t n = 1; n <= 100; ++n) shapes.insert(shapes.end(), {{1, 1, n}, {1, n, 1}, {2, n, 101 - n}});
+    std::vector<Shape> shapes{{1, 64, 64},  {1, 128, 256}, {1, 105, 77}, {1, 251, 127}, {1, 2, 1024},
+                              {1, 600, 70}, {1, 343, 10},  {70, 8, 8},   {3, 17, 30},   {13, 33, 35}};
+    for (std::size_t n = 1; n <= 100; ++n)
+      shapes.insert(shapes.end(), {{1, 1, n}, {1, n, 1}, {2, n, 101 - n}});
     std::vector<Case> made;
     for (const Shape& shape : shapes) {
       Array<float> input = noise(shape, made.size());
@@ -31,7 +33,8 @@ void matches_the_definition(Engine& engine) {
     const Array<Complex> got = rfft2d(engine, input);
     REQUIRE(got.shape() == bins.shape());
     REQUIRE(relative_error(got, bins) < 1e-6);
-    REQUIRE(relative_error(irfft2d(engine, Array<Complex>(ArrayView(bins)), {.width = input.shape()[2]}), input) < 1e-6);
+    REQUIRE(relative_error(irfft2d(engine, Array<Complex>(ArrayView(bins)), {.width = input.shape()[2]}),
+                           input) < 1e-6);
   }
 }
 
@@ -40,27 +43,32 @@ void crops_and_pads(Engine& engine) {
   for (const std::size_t height : {1, 6, 11, 16}) {
     for (const std::size_t width : {1, 9, 14, 23, 32}) {
       INFO(height << "x" << width);
-      REQUIRE(relative_error(rfft2d(engine, input, {height, width}), naive_rfft2d(input, height, width)) < 1e-6);
+      REQUIRE(relative_error(rfft2d(engine, input, {height, width}), naive_rfft2d(input, height, width)) <
+              1e-6);
     }
   }
 }
 
 /// A few impulses have a spectrum in closed form, at any length.
 void transforms_long_axes(Engine& engine) {
-  for (const Shape& shape : std::vector<Shape>{{1, 65536}, {2, 65537}, {1, 50625}, {3, 40022}, {20000, 3}, {16411, 2}}) {
+  for (const Shape& shape :
+       std::vector<Shape>{{1, 65536}, {2, 65537}, {1, 50625}, {3, 40022}, {20000, 3}, {16411, 2}}) {
     INFO(format_shape(shape));
     Array<float> input(shape, 0);
     Array<Wide> want({shape[0], shape[1] / 2 + 1}, 0);
     for (const std::size_t at : {std::size_t{1}, input.size() / 3, input.size() - 2}) {
       input[at] = 1;
       for (std::size_t i = 0; i < want.size(); ++i) {
-        const double down = static_cast<double>(i / want.shape()[1] * (at / shape[1]) % shape[0]) / static_cast<double>(shape[0]);
-        const double across = static_cast<double>(i % want.shape()[1] * (at % shape[1]) % shape[1]) / static_cast<double>(shape[1]);
+        const double down = static_cast<double>(i / want.shape()[1] * (at / shape[1]) % shape[0]) /
+                            static_cast<double>(shape[0]);
+        const double across = static_cast<double>(i % want.shape()[1] * (at % shape[1]) % shape[1]) /
+                              static_cast<double>(shape[1]);
         want[i] += std::polar(1.0, -tau * (down + across));
       }
     }
     REQUIRE(relative_error(rfft2d(engine, input), want) < 1e-6);
-    REQUIRE(relative_error(irfft2d(engine, Array<Complex>(ArrayView(want)), {.width = shape[1]}), input) < 1e-6);
+    REQUIRE(relative_error(irfft2d(engine, Array<Complex>(ArrayView(want)), {.width = shape[1]}), input) <
+            1e-6);
   }
 }
 
@@ -121,7 +129,8 @@ TEST_CASE("Double precision matches the definition") {
   for (const auto& [input, bins] : many_sizes()) {
     INFO(format_shape(input.shape()));
     REQUIRE(relative_error(rfft2d_double(engine, input), bins) < 1e-14);
-    REQUIRE(relative_error(irfft2d(engine, Array<Wide>(ArrayView(bins)), {.width = input.shape()[2]}), input) < 1e-14);
+    REQUIRE(relative_error(irfft2d(engine, Array<Wide>(ArrayView(bins)), {.width = input.shape()[2]}),
+                           input) < 1e-14);
   }
   Engine simd({"simd"});
   REQUIRE(failure_of([&] { rfft2d_double(simd, noise({2, 2}, 1)); }) == ErrorKind::backend);

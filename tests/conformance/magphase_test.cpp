@@ -11,16 +11,23 @@ namespace {
 double degrees(double x, double y) { return std::atan2(y + 0.0, x + 0.0) * 360 / tau; }
 
 /// The first pair whose magnitude or phase is wrong; empty if none is.
-std::string first_fault(const Polar& polar, const std::vector<double>& x, const std::vector<double>& y, const PolarOptions& options) {
+std::string first_fault(const Polar& polar, const std::vector<double>& x, const std::vector<double>& y,
+                        const PolarOptions& options) {
   const std::vector<double> magnitudes = numbers(polar.magnitude);
   const std::vector<double> phases = numbers(polar.phase);
   const double turn = options.range == PhaseRange::half ? 180 : 360;
   for (std::size_t i = 0; i < x.size(); ++i) {
-    const double want = options.norm == MagnitudeNorm::l2 ? std::hypot(x[i], y[i]) : std::abs(x[i]) + std::abs(y[i]);
+    const double want =
+        options.norm == MagnitudeNorm::l2 ? std::hypot(x[i], y[i]) : std::abs(x[i]) + std::abs(y[i]);
     const double phase = options.radians ? phases.at(i) * 360 / tau : phases.at(i);
-    const bool in_range = options.radians || (options.range == PhaseRange::centered ? phase > -180 && phase <= 180 : phase >= 0 && phase < turn);
-    if (std::abs(magnitudes.at(i) - want) <= 1e-6 * want && std::abs(std::remainder(phase - degrees(x[i], y[i]), turn)) <= 1e-3 && in_range) continue;
-    return std::to_string(x[i]) + ", " + std::to_string(y[i]) + " gave " + std::to_string(magnitudes[i]) + ", " + std::to_string(phase);
+    const bool in_range =
+        options.radians ||
+        (options.range == PhaseRange::centered ? phase > -180 && phase <= 180 : phase >= 0 && phase < turn);
+    if (std::abs(magnitudes.at(i) - want) <= 1e-6 * want &&
+        std::abs(std::remainder(phase - degrees(x[i], y[i]), turn)) <= 1e-3 && in_range)
+      continue;
+    return std::to_string(x[i]) + ", " + std::to_string(y[i]) + " gave " + std::to_string(magnitudes[i]) +
+           ", " + std::to_string(phase);
   }
   return {};
 }
@@ -42,7 +49,8 @@ void float_pairs(Engine& engine) {
       REQUIRE(first_fault(magphase(engine, x, y, options), numbers(x), numbers(y), options).empty());
     }
   }
-  const Polar only_phase = magphase(engine, array_of<Complex>({2}, {{1, 1}, {-2, 2}}), {.want_magnitude = false});
+  const Polar only_phase =
+      magphase(engine, array_of<Complex>({2}, {{1, 1}, {-2, 2}}), {.want_magnitude = false});
   REQUIRE(only_phase.magnitude.size() == 0);
   REQUIRE(numbers(only_phase.phase) == std::vector<double>{45, 135});
   const Polar only_magnitude = magphase(engine, array_of<Complex>({1}, {{5, 12}}), {.want_phase = false});
@@ -65,7 +73,8 @@ void integer_pairs_of(Engine& engine) {
   const Polar l1 = integer_magphase(engine, x, y, {MagnitudeNorm::l1, PhaseRange::half});
   REQUIRE(l2.magnitude.type() == element_type_of<T>());
   REQUIRE(l2.phase.type() == ElementType::uint8);
-  const std::vector<std::vector<double>> got{numbers(l2.magnitude), numbers(l1.magnitude), numbers(l2.phase), numbers(l1.phase)};
+  const std::vector<std::vector<double>> got{numbers(l2.magnitude), numbers(l1.magnitude), numbers(l2.phase),
+                                             numbers(l1.phase)};
   for (std::size_t i = 0; i < x.size(); ++i) {
     const long double a = x[i];
     const long double b = y[i];
@@ -75,7 +84,9 @@ void integer_pairs_of(Engine& engine) {
     const bool on_octant = a == 0 || b == 0 || std::abs(a) == std::abs(b);
     const double angle = on_octant ? std::round(degrees(x[i], y[i])) : degrees(x[i], y[i]);
     const double slack = on_octant ? 0 : 1e-3;
-    const auto in_256ths = [](double value) { return std::fmod(std::floor((value + 360) * 256 / 360 + 0.5), 256); };
+    const auto in_256ths = [](double value) {
+      return std::fmod(std::floor((value + 360) * 256 / 360 + 0.5), 256);
+    };
     const double folded = angle < 0 ? angle + 180 : angle;
     REQUIRE((got[2][i] == in_256ths(angle - slack) || got[2][i] == in_256ths(angle + slack)));
     REQUIRE((got[3][i] == std::floor(folded - slack) || got[3][i] == std::floor(folded + slack)));
@@ -94,7 +105,8 @@ struct Kernel {
 };
 
 /// A correlation with the outer product of two lists of taps.
-Array<double> naive_gradient(const Array<std::uint8_t>& image, const std::vector<double>& down, const std::vector<double>& across) {
+Array<double> naive_gradient(const Array<std::uint8_t>& image, const std::vector<double>& down,
+                             const std::vector<double>& across) {
   const auto reflect = [](long index, long length) {
     while (length > 1 && (index < 0 || index >= length)) index = index < 0 ? -index : 2 * length - 2 - index;
     return length > 1 ? index : 0;
@@ -105,28 +117,35 @@ Array<double> naive_gradient(const Array<std::uint8_t>& image, const std::vector
   Array<double> result(image.shape(), 0);
   for (long i = 0; i < std::ssize(result); ++i) {
     for (long tap = 0; tap < taps * taps; ++tap) {
-      const long y = i / width / height * height + reflect(i / width % height + tap / taps - taps / 2, height);
-      result[i] += down[tap / taps] * across[tap % taps] * image.row(y)[reflect(i % width + tap % taps - taps / 2, width)];
+      const long y =
+          i / width / height * height + reflect(i / width % height + tap / taps - taps / 2, height);
+      result[i] += down[tap / taps] * across[tap % taps] *
+                   image.row(y)[reflect(i % width + tap % taps - taps / 2, width)];
     }
   }
   return result;
 }
 
 void gradients(Engine& engine) {
-  const std::vector<Kernel> kernels{{Gradient::sobel3, {1, 2, 1}, {-1, 0, 1}}, {Gradient::scharr, {3, 10, 3}, {-1, 0, 1}},
-      {Gradient::sobel5, {1, 4, 6, 4, 1}, {-1, -2, 0, 2, 1}}, {Gradient::sobel7, {1, 6, 15, 20, 15, 6, 1}, {-1, -4, -5, 0, 5, 4, 1}}};
+  const std::vector<Kernel> kernels{{Gradient::sobel3, {1, 2, 1}, {-1, 0, 1}},
+                                    {Gradient::scharr, {3, 10, 3}, {-1, 0, 1}},
+                                    {Gradient::sobel5, {1, 4, 6, 4, 1}, {-1, -2, 0, 2, 1}},
+                                    {Gradient::sobel7, {1, 6, 15, 20, 15, 6, 1}, {-1, -4, -5, 0, 5, 4, 1}}};
   std::mt19937 random(5);
-  for (const Shape& shape : std::vector<Shape>{{1, 1, 1}, {1, 1, 9}, {1, 9, 1}, {1, 2, 3}, {3, 5, 16}, {2, 41, 67}, {1, 130, 300}}) {
+  for (const Shape& shape : std::vector<Shape>{
+           {1, 1, 1}, {1, 1, 9}, {1, 9, 1}, {1, 2, 3}, {3, 5, 16}, {2, 41, 67}, {1, 130, 300}}) {
     Array<std::uint8_t> image(shape);
     for (std::uint8_t& pixel : image) pixel = random();
     for (const Kernel& kernel : kernels) {
       INFO(format_shape(shape) << " with " << kernel.smooth.size() << " taps");
       const Array<double> x = naive_gradient(image, kernel.smooth, kernel.slope);
       const Array<double> y = naive_gradient(image, kernel.slope, kernel.smooth);
-      REQUIRE(first_fault(gradient_magphase(engine, image, kernel.gradient), numbers(x), numbers(y), {}).empty());
+      REQUIRE(
+          first_fault(gradient_magphase(engine, image, kernel.gradient), numbers(x), numbers(y), {}).empty());
       const Polar whole = integer_gradient_magphase(engine, image, kernel.gradient);
       const Polar want = integer_magphase(engine, x, y);
-      REQUIRE(whole.magnitude.type() == (kernel.gradient == Gradient::sobel7 ? ElementType::int32 : ElementType::int16));
+      REQUIRE(whole.magnitude.type() ==
+              (kernel.gradient == Gradient::sobel7 ? ElementType::int32 : ElementType::int16));
       REQUIRE(relative_error(whole.magnitude, want.magnitude) == 0);
       REQUIRE(relative_error(whole.phase, want.phase) == 0);
     }

@@ -9,7 +9,8 @@
 namespace phasor::testing {
 
 inline Wide root(std::size_t k, std::size_t n) {
-  return Wide(std::polar(1.0L, -2 * std::numbers::pi_v<long double> * static_cast<long double>(k % n) / static_cast<long double>(n)));
+  return Wide(std::polar(1.0L, -2 * std::numbers::pi_v<long double> * static_cast<long double>(k % n) /
+                                   static_cast<long double>(n)));
 }
 
 /// X[k, l] for [planes, height, width], cropped or padded to `rows` by `columns`.
@@ -28,7 +29,8 @@ inline Array<Wide> naive_rfft2d(const Array<float>& x, std::size_t rows, std::si
     for (std::size_t m = 0; m < std::min(height, rows); ++m) {
       for (std::size_t l = 0; l < bins; ++l) {
         Wide sum;
-        for (std::size_t n = 0; n < std::min(x.shape()[2], columns); ++n) sum += across[l * n % columns] * static_cast<double>(x.row(plane * height + m)[n]);
+        for (std::size_t n = 0; n < std::min(x.shape()[2], columns); ++n)
+          sum += across[l * n % columns] * static_cast<double>(x.row(plane * height + m)[n]);
         for (std::size_t k = 0; k < rows; ++k) result.row(plane * rows + k)[l] += sum * down[k * m % rows];
       }
     }
@@ -50,6 +52,6 @@ inline void on_every_device(bool opencl, const std::function<void(Engine&)>& che
 }  // namespace phasor::testing
 
 /// One body as two test cases, since the OpenCL one needs a driver.
-#define CONFORMANCE_TEST(name, check) \
+#define CONFORMANCE_TEST(name, check)                              \
   TEST_CASE(name " on the CPU") { on_every_device(false, check); } \
   TEST_CASE(name " on OpenCL", "[opencl]") { on_every_device(true, check); }

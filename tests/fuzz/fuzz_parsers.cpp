@@ -67,14 +67,16 @@ void fuzz_wav(Bytes bytes) {
 
 void fuzz_options(Bytes text) {
   const auto each = [text](auto... parsers) { (refusable([&] { parsers(text); }), ...); };
-  each(app::parse_real, app::parse_positive, app::parse_non_negative, app::parse_frequency, app::parse_bytes, app::parse_duration,
-       app::parse_time_span, app::parse_channel, app::parse_crop, app::parse_raw_audio, app::parse_raw_array, app::parse_pixel_size, app::parse_size);
+  each(app::parse_real, app::parse_positive, app::parse_non_negative, app::parse_frequency, app::parse_bytes,
+       app::parse_duration, app::parse_time_span, app::parse_channel, app::parse_crop, app::parse_raw_audio,
+       app::parse_raw_array, app::parse_pixel_size, app::parse_size);
   app::suggestion(text, {"spectrum", "--window"});
 }
 
 void (*chosen_target())(Bytes) {
-  const std::map<Bytes, void (*)(Bytes)> targets{{"npy", fuzz_npy}, {"csv", fuzz_csv}, {"exif", fuzz_exif}, {"netpbm", fuzz_netpbm},
-                                                 {"options", fuzz_options}, {"wav", fuzz_wav}, {"bmp", fuzz_bmp}};
+  const std::map<Bytes, void (*)(Bytes)> targets{
+      {"npy", fuzz_npy},         {"csv", fuzz_csv}, {"exif", fuzz_exif}, {"netpbm", fuzz_netpbm},
+      {"options", fuzz_options}, {"wav", fuzz_wav}, {"bmp", fuzz_bmp}};
   set_memory_limit(64 << 20);
   const char* name = std::getenv("PHASOR_FUZZ");
   return targets.at(name != nullptr ? name : "");

@@ -36,8 +36,28 @@ def seeds() -> dict[str, list[bytes]]:
         "csv": [table.encode(encoding) for table in tables for encoding in ("utf-8", "utf-16")],
         "exif": [exif.tobytes()[6:]],
         "netpbm": [as_image(image, mode, "PPM") for mode in ("1", "L", "RGB")]
-        + [b"P1 2 1 01", b"P2 #\n2 1 300 7 8", b"Pf 1 1 -1\nabcd", b"P7\nWIDTH 1\nHEIGHT 1\nDEPTH 2\nMAXVAL 9\nENDHDR\n\1\2"],
-        "options": [word.encode() for word in "2.5ms -1:02:30 480smp 2GiB 2.5kHz s16le:48000:2 cint16:8,9 0.25um,0.5um 1,2,3,4 900x500 left".split()],
+        + [
+            b"P1 2 1 01",
+            b"P2 #\n2 1 300 7 8",
+            b"Pf 1 1 -1\nabcd",
+            b"P7\nWIDTH 1\nHEIGHT 1\nDEPTH 2\nMAXVAL 9\nENDHDR\n\1\2",
+        ],
+        "options": [
+            word.encode()
+            for word in [
+                "2.5ms",
+                "-1:02:30",
+                "480smp",
+                "2GiB",
+                "2.5kHz",
+                "s16le:48000:2",
+                "cint16:8,9",
+                "0.25um,0.5um",
+                "1,2,3,4",
+                "900x500",
+                "left",
+            ]
+        ],
         "wav": [(SAMPLES / name).read_bytes()[:200] for name in ("hum.wav", "mics.wav")],
         "bmp": [as_image(image, mode, "BMP") for mode in ("1", "P", "RGB", "RGBA")] + [bytes(runs)],
     }

@@ -10,7 +10,9 @@
 namespace phasor::testing {
 
 TEST_CASE("Sizes are checked before allocation") {
-  REQUIRE(failure_of([] { Array<float>({std::size_t{1} << 40, std::size_t{1} << 40}); }) == ErrorKind::too_large);
+  REQUIRE(failure_of([] {
+            Array<float>({std::size_t{1} << 40, std::size_t{1} << 40});
+          }) == ErrorKind::too_large);
   set_memory_limit(std::size_t{1} << 30);
   const auto over = failure_of([] { Buffer(std::size_t{2} << 30); });
   set_memory_limit(0);
@@ -60,7 +62,8 @@ TEST_CASE("Frames go on until every sample is in one") {
   REQUIRE(Framing{4, 1}.count(9) == 6);
   REQUIRE(Framing{2, 10}.count(9) == 1);
   REQUIRE(Framing{4, 4, true}.count(3) == 0);
-  REQUIRE(numbers(cut_frames(array_of<float>({4}, {1, 2, 3, 4}), {3, 2})) == std::vector<double>{1, 2, 3, 3, 4, 0});
+  REQUIRE(numbers(cut_frames(array_of<float>({4}, {1, 2, 3, 4}), {3, 2})) ==
+          std::vector<double>{1, 2, 3, 3, 4, 0});
   REQUIRE(fast_length(1009) == 1024);
   REQUIRE(fast_length(1025) == 1080);
 }
@@ -72,7 +75,9 @@ TEST_CASE("Comparison") {
   REQUIRE(near.mismatches == 2);
   REQUIRE(near.first_mismatch == 1);
   REQUIRE(compare(array_of<double>({3}, {3, NAN, 255}), b, {.atol = 1e9}).mismatches == 1);
-  const auto huge = [](std::int64_t extra) { return array_of<std::int64_t>({1}, {(std::int64_t{1} << 60) + extra}); };
+  const auto huge = [](std::int64_t extra) {
+    return array_of<std::int64_t>({1}, {(std::int64_t{1} << 60) + extra});
+  };
   REQUIRE(compare(huge(0), huge(1)).mismatches == 1);
   REQUIRE(failure_of([&] { compare(huge(0), b); }) == ErrorKind::input);
 }

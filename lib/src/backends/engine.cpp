@@ -71,7 +71,8 @@ std::vector<Device> list_devices(const std::vector<std::string>& names) {
   std::vector<Device> devices;
   for (const std::string& backend : names) {
     std::size_t index = 0;
-    for (const std::string& name : find_backend(backend).devices()) devices.push_back({backend, index++, name});
+    for (const std::string& name : find_backend(backend).devices())
+      devices.push_back({backend, index++, name});
   }
   return devices;
 }

@@ -66,7 +66,10 @@ constexpr std::array<InputFormat, 14> signed_formats{{
      .matches = [](Source& s) { return s.peek(skip_id3(s), 4) == "fLaC"; },
      .open_audio = open_flac},
     {.name = "ogg", .matches = [](Source& s) { return begins(s, {"OggS"}); }, .open_audio = open_ogg},
-    {.name = "mp3", .matches = is_mpeg_audio, .open_audio = open_mpeg},
+    // UTF-16's byte-order mark looks like the start of a frame.
+    {.name = "mp3",
+     .matches = [](Source& s) { return is_mpeg_audio(s) && !is_text(s.peek(0, 256)); },
+     .open_audio = open_mpeg},
     {.name = "aiff",
      .matches = [](Source& s) { return begins(s, {"FORM"}) && s.peek(8, 3) == "AIF"; },
      .open_audio = open_other_audio},

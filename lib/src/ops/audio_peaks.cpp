@@ -64,8 +64,12 @@ std::vector<AudioPeak> find_peaks(const AudioSpectrum& spectrum, std::size_t cha
   for (const Tone& candidate : candidates) {
     if (peaks.size() == count) break;
     double explained = rounding_noise;
-    for (const Tone& tone : tones)
-      explained += tone.amplitude * leakage(spectrum.window, std::abs(tone.bin - candidate.bin));
+    for (const Tone& tone : tones) {
+      // A real tone has mirror images below zero and above the Nyquist frequency.
+      for (const double source : {tone.bin, -tone.bin, static_cast<double>(spectrum.frame) - tone.bin}) {
+        explained += tone.amplitude * leakage(spectrum.window, std::abs(source - candidate.bin));
+      }
+    }
     if (candidate.amplitude <= 2 * explained) continue;
     if (tones.size() < 64) tones.push_back(candidate);  // weaker ones have side lobes below the noise
     const double hertz = candidate.bin * spectrum.bin_hz();

@@ -108,12 +108,14 @@ class PeakFinder {
     }
     const auto ridge = [&](double dy, double dx) {
       std::vector<double> line;
-      for (const double step : {-8, -7, -6, -5, -4, 4, 5, 6, 7, 8}) line.push_back(at(bin.y + std::lround(step * dy), bin.x + std::lround(step * dx)));
+      for (const double step : {-8, -7, -6, -5, -4, 4, 5, 6, 7, 8})
+        line.push_back(at(bin.y + std::lround(step * dy), bin.x + std::lround(step * dx)));
       return percentile(line, 0.5);
     };
     const double distance = std::hypot(bin.y, bin.x);
     // Along a short axis, the steps would come round to the peak itself.
-    return std::max({percentile(ring, 0.5), ridge(static_cast<double>(bin.y) / distance, static_cast<double>(bin.x) / distance),
+    return std::max({percentile(ring, 0.5),
+                     ridge(static_cast<double>(bin.y) / distance, static_cast<double>(bin.x) / distance),
                      spectrum_.height > 16 ? ridge(1, 0) : 0, spectrum_.width > 16 ? ridge(0, 1) : 0});
   }
 

@@ -115,7 +115,8 @@ Picture phase_picture(const ArrayView& phases, double low, double high) {
 
 Picture combined(Picture magnitude, Picture phase) {
   // Faint edges need some brightness before their hue can be told.
-  for (std::uint8_t& level : magnitude.levels) level = static_cast<std::uint8_t>(std::sqrt(255.0F * static_cast<float>(level)));
+  for (std::uint8_t& level : magnitude.levels)
+    level = static_cast<std::uint8_t>(std::sqrt(255.0F * static_cast<float>(level)));
   phase.hues = std::exchange(phase.levels, std::move(magnitude.levels));
   phase.pooling = magnitude.pooling;
   return phase;
@@ -221,11 +222,13 @@ Array<std::uint8_t> scaled_rgb(const Picture& picture, std::size_t height, std::
   if (picture.pooling != Pooling::mean || height <= picture.height() || width <= picture.width()) {
     return rgb_of(resampled(picture, height, width));
   }
-  // An enlarged pixel stays a square, and blends with the next only where their border falls inside a new pixel.
+  // An enlarged pixel stays a square, and blends with the next only where their border falls inside a new
+  // pixel.
   const auto sources = [](std::size_t index, std::size_t from, std::size_t to) {
     const std::size_t first = index * from / to;
     const double beyond = static_cast<double>((index + 1) * from) - static_cast<double>((first + 1) * to);
-    return std::tuple(first, std::min(first + 1, from - 1), std::max(0.0, beyond) / static_cast<double>(from));
+    return std::tuple(first, std::min(first + 1, from - 1),
+                      std::max(0.0, beyond) / static_cast<double>(from));
   };
   const Array<std::uint8_t> small = rgb_of(picture);
   Array<std::uint8_t> large({height, width, 3});
@@ -234,9 +237,11 @@ Array<std::uint8_t> scaled_rgb(const Picture& picture, std::size_t height, std::
     for (std::size_t i = 0; i < 3 * width; ++i) {
       const auto across = [&, source = sources(i / 3, picture.width(), width)](std::size_t row) {
         const std::uint8_t* pixels = small.row(row * picture.width()) + i % 3;
-        return std::lerp(pixels[3 * std::get<0>(source)], pixels[3 * std::get<1>(source)], std::get<2>(source));
+        return std::lerp(pixels[3 * std::get<0>(source)], pixels[3 * std::get<1>(source)],
+                         std::get<2>(source));
       };
-      large[3 * y * width + i] = static_cast<std::uint8_t>(std::lround(std::lerp(across(top), across(bottom), down)));
+      large[3 * y * width + i] =
+          static_cast<std::uint8_t>(std::lround(std::lerp(across(top), across(bottom), down)));
     }
   }
   return large;

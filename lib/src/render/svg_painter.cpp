@@ -73,7 +73,8 @@ class SvgPainter final : public Painter {
   }
 
   void picture(const Box& box, const Picture& picture) override {
-    const std::string png = encode_png_(scaled_rgb(picture, static_cast<std::size_t>(box.height), static_cast<std::size_t>(box.width)));
+    const std::string png = encode_png_(
+        scaled_rgb(picture, static_cast<std::size_t>(box.height), static_cast<std::size_t>(box.width)));
     out_ += "<image" + placed(box) + attribute("xlink:href", "data:image/png;base64," + base64(png)) + "/>\n";
   }
 

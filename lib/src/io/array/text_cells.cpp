@@ -17,15 +17,17 @@ bool is_digit(char c) { return c >= '0' && c <= '9'; }
 std::optional<bool> utf16_order(std::string_view text) {
   if (text.starts_with("\xFF\xFE")) return false;
   if (text.starts_with("\xFE\xFF")) return true;
-  // Without a mark, only by a start of plain characters with a digit among them.
+  // Without a mark, only by a start of mostly ASCII characters, with a digit among them.
   const std::string_view head = text.substr(0, 256);
   for (const bool big_endian : {false, true}) {
-    bool plain = head.size() >= 4 && head.find_first_of("0123456789") != std::string_view::npos;
-    for (std::size_t i = 0; plain && i + 1 < head.size(); i += 2) {
+    std::size_t plain = 0;
+    bool has_digit = false;
+    for (std::size_t i = 0; i + 1 < head.size(); i += 2) {
       const std::uint64_t unit = read_integer(head, i, 2, big_endian);
-      plain = unit == '\t' || unit == '\n' || unit == '\r' || (unit >= ' ' && unit < 0x100);
+      if (unit == '\t' || unit == '\n' || unit == '\r' || (unit >= ' ' && unit <= '~')) plain += 2;
+      has_digit |= unit >= '0' && unit <= '9';
     }
-    if (plain) return big_endian;
+    if (has_digit && 8 * plain >= 7 * head.size()) return big_endian;
   }
   return std::nullopt;
 }

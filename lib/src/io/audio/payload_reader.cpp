@@ -39,7 +39,8 @@ class PayloadReader final : public AudioReader {
       notify_("ends with " + counted(bytes, "byte") + " of an unfinished frame; check the --raw layout");
     }
     // The kernel's copy can be five times slower when the block and the file differ in alignment.
-    std::byte* start = block_.data() + (offset_ + position) % cache_line / size_of(format_.type) * size_of(format_.type);
+    std::byte* start =
+        block_.data() + (offset_ + position) % cache_line / size_of(format_.type) * size_of(format_.type);
     const std::size_t count = wanted > 0 ? file_.read(format_.type, start, wanted) : 0;
     return {start, format_.type, {count, format_.channels}};
   }

@@ -91,14 +91,15 @@ HWY_FLATTEN inline void inverse_odd_rows(const Plan& plan, const float* const* i
   });
 }
 
-template <bool inverse>
+/// `vectors` is how many of them a row of the strip fills, or 0 for the ragged strip at the right edge.
+template <bool inverse, std::size_t vectors>
 HWY_INLINE void transform_columns(const Plan& plan, float* corner, std::size_t stride, std::size_t count,
                                   float* work) {
   constexpr std::size_t rows_ahead = 12;
   const std::size_t n = plan.length;
   const std::uint32_t* slots = plan.slots.data();
-  const std::size_t whole = count / lanes;
-  const std::size_t tail_bytes = count % lanes * sizeof(Complex);
+  const std::size_t whole = vectors > 0 ? vectors : count / lanes;
+  const std::size_t tail_bytes = vectors > 0 ? 0 : count % lanes * sizeof(Complex);
   const std::size_t buffer = (plan.work_size() | 1) * element;  // odd, to spread the buffers over cache sets
   const auto take = [](const float* from, float* to) HWY_ATTR {
     const Lanes z = regrouped(hn::LoadU(floats, from), hn::LoadU(floats, from + lanes));
@@ -111,7 +112,8 @@ HWY_INLINE void transform_columns(const Plan& plan, float* corner, std::size_t s
     hn::StoreU(interleaved.im, floats, to + lanes);
   };
   const auto prefetch = [=](std::size_t y) HWY_ATTR {
-    for (std::size_t x = 0; y < n && x <= 2 * count; x += 16) __builtin_prefetch(corner + y * stride + x);
+    if (vectors == 1 || y >= n) return;
+    for (std::size_t x = 0; x <= whole * element; x += 16) __builtin_prefetch(corner + y * stride + x);
   };
   HWY_ALIGN float tail[element] = {};
 
@@ -136,11 +138,20 @@ HWY_INLINE void transform_columns(const Plan& plan, float* corner, std::size_t s
   }
 }
 
+template <bool inverse>
+HWY_INLINE void transform_strip(const Plan& plan, float* corner, std::size_t stride, std::size_t count,
+                                float* work) {
+  if (count == lanes) return transform_columns<inverse, 1>(plan, corner, stride, count, work);
+  if (count == wide_strip)
+    return transform_columns<inverse, wide_strip / lanes>(plan, corner, stride, count, work);
+  transform_columns<inverse, 0>(plan, corner, stride, count, work);
+}
+
 HWY_FLATTEN inline void columns(const Plan& plan, Complex* corner, std::size_t stride, std::size_t count,
                                 bool inverse, float* work) {
   auto* values = reinterpret_cast<float*>(corner);
-  if (inverse) return transform_columns<true>(plan, values, 2 * stride, count, work);
-  transform_columns<false>(plan, values, 2 * stride, count, work);
+  if (inverse) return transform_strip<true>(plan, values, 2 * stride, count, work);
+  transform_strip<false>(plan, values, 2 * stride, count, work);
 }
 
 }  // namespace phasor::simd::HWY_NAMESPACE

@@ -8,6 +8,8 @@
 namespace phasor::simd {
 
 inline constexpr std::size_t max_lanes = 16;
+/// The columns that are transformed together when they are too long for the cache.
+inline constexpr std::size_t wide_strip = 32;
 
 /// The kernels of one instruction set. Row kernels take one row pointer for each lane, and `work` of
 /// plan.work_size() elements, or `length + 1` more for an inverse.

@@ -70,7 +70,7 @@ void LaneDriver::inverse_rows(const Plan& plan, const Planes& planes, const Comp
 void LaneDriver::columns(const Plan& plan, Complex* matrix, std::size_t stride, std::size_t count,
                          bool inverse) const {
   // Wider strips use more of each row that comes from memory; a short column is in the cache anyway.
-  const std::size_t strip = plan.length <= 256 ? kernels.lanes : 32;
+  const std::size_t strip = plan.length <= 256 ? kernels.lanes : wide_strip;
   const std::size_t grain = divide_up(ThreadPool::grain_for(plan.length), strip) * strip;
   pool.for_ranges(count, grain, [&](std::size_t begin, std::size_t end) {
     float* work = thread_scratch((plan.work_size() + 1) * 2 * strip);

@@ -85,7 +85,8 @@ class Rfft2d final : public Command {
                  .array = [&] { return values; },
                  .picture = [&] { return picture(job, transform, transform.bins, values); },
                  .figure = [&] { return figure(job, transform, values); },
-                 .summary = [&] { return summary(job, transform); }});
+                 .summary = [&] { return summary(job, transform); },
+                 .is_answer = values.size() <= 10});
   }
 
  private:

@@ -3,6 +3,11 @@ install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DOCDIR})
 install(DIRECTORY samples DESTINATION ${CMAKE_INSTALL_DOCDIR} PATTERN __pycache__ EXCLUDE)
 install(FILES docs/licences.md DESTINATION ${CMAKE_INSTALL_DOCDIR} RENAME copyright)
 
+foreach(compiled_in libcli11-dev libhwy-dev libkissfft-dev libstb-dev fonts-dejavu-core)
+  install(FILES /usr/share/doc/${compiled_in}/copyright DESTINATION ${CMAKE_INSTALL_DOCDIR}/docs
+          RENAME licence-${compiled_in}.txt OPTIONAL)
+endforeach()
+
 set(CPACK_GENERATOR DEB TGZ)
 set(CPACK_PACKAGE_CONTACT "The phasor developers")
 set(CPACK_PACKAGE_VENDOR "The phasor developers")

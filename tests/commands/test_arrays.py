@@ -34,6 +34,7 @@ def test_csv_as_people_save_it(text, encoding):
         ("1\n#N/A\n3\n", "line 2, column 1"), (",2,3\n4,5,6\n", "line 1, column 1"), ("1,2\n3,4\nTotal,6\n", "line 3, column 1"),
         ("1,250\t2\n3\t4\n", "line 1, column 1"), ("1.250;2\n3;4\n", "line 1, column 1"), ("1,5;2\n3.25;4\n", "line 2, column 1"),
         ("time,x\n0,1\n1,1\n2,1\n3,1\n5,1\n6,1\n7,1\n", "line 6, column 1"), ("x,y\nred,1\nblue,2\n", "line 2, column 1"),
+        ("x,y\nabout 0,1\n2,3\n", "line 2, column 1"), ("x,time\n1,0\n1,nan\n", "line 3, column 2"),
     ],
 )  # fmt: skip
 def test_csv_faults_name_their_place(text, place):
@@ -54,6 +55,14 @@ def test_one_column_of_decimal_commas():
 def test_a_time_column_gives_the_rate(header, scale):
     Path("x.csv").write_text(f"{header},volts\n" + "".join(f"{scale * (2 + i / 44100):.6f},{i}\n" for i in range(5000)))
     assert table("info x.csv")["rate_hz"] == 44100
+
+
+@pytest.mark.parametrize(
+    "text", ["volts,time\n7,0\n8,0.5\n", "time_s,volts\ns,V\n0,7\n0.5,8\n", "Time,U\n(ms),(V)\n0,7\n500,8\n"]
+)
+def test_time_columns_in_other_layouts(text):
+    Path("x.csv").write_text(text)
+    assert run("delay x.csv --by 0").stdout == b"time_s,ch0\n0,7\n0.5,8\n"
 
 
 @pytest.mark.parametrize("dtype", ["?", "i1", ">u2", ">i4", "u8", ">f2", "f4", ">c8", "c16"])

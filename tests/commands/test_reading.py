@@ -219,6 +219,15 @@ def test_image_lag(rng, blur, noise, by):
     np.testing.assert_allclose([got["dy"][0], got["dx"][0]], by, atol=0.1)
 
 
+def test_tiles_of_a_repeating_scene(rng):
+    """A lattice matches over most of a tile at the wrong shifts; the rest settles it."""
+    x = texture(rng, (300, 520), 2) + np.tile(texture(rng, (300, 40), 2), 13)
+    np.save("a.npy", x[:, 220:])
+    np.save("b.npy", x[:, :300])
+    got = table("lag a.npy b.npy")
+    np.testing.assert_allclose([got["dy"][0], got["dx"][0]], [0, 220], atol=0.1)
+
+
 @pytest.mark.parametrize("blur", [1, 4])
 def test_unrelated_images_warn(rng, blur):
     np.save("a.npy", texture(rng, (200, 200), blur))

@@ -7,7 +7,7 @@
 
 namespace phasor {
 
-/// Confidence is 1 less the height of the second-best correlation peak over that of the best. Below this, the
+/// Confidence is 1 less the strength of the second-best match over that of the best. Below this, the
 /// inputs are unrelated or another answer is nearly as good.
 inline constexpr double doubtful_confidence = 0.35;
 

@@ -110,6 +110,8 @@ std::vector<Phasor> coherent_phases(Engine& engine, const ArrayView& a, const Ar
     const bool usable = k >= 2 && k + 2 < bins && power_a[k] * power_b[k] > 0;
     const double coherence = usable ? power_of(cross[k]) / (power_a[k] * power_b[k]) : 0;
     cross[k] *= phase_weight(coherence, static_cast<double>(frames)) / (std::abs(cross[k]) + floor);
+    // Converters and resamplers bend the phase of the top tenth, so it decides only if nothing else can.
+    if (10 * k > 9 * bins) cross[k] *= 0.01;
   }
   return cross;
 }

@@ -42,7 +42,7 @@ std::vector<cl_device_id> enumerate() {
         api().clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, count, &devices[devices.size() - count], nullptr),
         "list the devices");
   }
-  std::ranges::stable_partition(devices, [](cl_device_id device) {
+  std::stable_partition(devices.begin(), devices.end(), [](cl_device_id device) {
     return (device_value<cl_device_type>(device, CL_DEVICE_TYPE) & CL_DEVICE_TYPE_GPU) != 0;
   });
   return devices;

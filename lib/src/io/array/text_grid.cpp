@@ -80,6 +80,12 @@ class GridParser {
     width_ = cells_.size() - margin;
     reject_damaged_rows();
     for (auto heading = headings_.rbegin(); heading != headings_.rend() && grid_.names.empty(); ++heading) {
+      const bool is_wider_header = heading == headings_.rbegin() && !heading->is_comment &&
+                                   heading->line + 1 == lines_.number() && dialect_.delimiter != ' ' &&
+                                   heading->cells.size() > cells_.size() &&
+                                   count_numbers(heading->cells) == 0;
+      if (is_wider_header)
+        notify_("line " + std::to_string(heading->line) + " names more columns than have values");
       if (heading->cells.size() != cells_.size()) continue;
       has_index_ = margin_ == 0 && width_ > 1 && heading->cells[0].empty() && !heading->cells[1].empty() &&
                    (cells_[0] == "0" || cells_[0] == "1");
@@ -92,7 +98,9 @@ class GridParser {
       const auto above = std::next(heading);
       const bool is_units = above != headings_.rend() && above->cells.size() == cells_.size() &&
                             above->line + 1 == heading->line &&
-                            lowercase(above->cells[margin_]).starts_with("time");
+                            std::ranges::any_of(above->cells, [](std::string_view cell) {
+                              return lowercase(cell).starts_with("time");
+                            });
       for (std::size_t i = margin_; i < cells_.size(); ++i) {
         grid_.names.push_back(
             lowercase(is_units ? std::string(above->cells[i]) + " " + std::string(heading->cells[i])
@@ -105,14 +113,16 @@ class GridParser {
   /// A first row with a bad cell must not pass for a title.
   void reject_damaged_rows() const {
     const Heading* damaged = nullptr;
+    bool after_header = false;
     for (const Heading& heading : headings_) {
       if (heading.is_comment) continue;
       const std::size_t numbers = count_numbers(heading.cells);
       const std::string_view first = heading.cells[leading_blanks(heading.cells)];
       const bool fits = heading.cells.size() == cells_.size();
       const bool pandas = heading.cells[0].empty() && cells_[0] == "0" && numbers + 1 == cells_.size();
-      // "Run 7" and "rate,48000" are titles; "12,oops" is not.
-      const bool label_and_value = heading.cells.size() == 2 && !parse_number(first, dialect_.decimal_mark) &&
+      // "Run 7" and "rate,48000" are titles, unless a header came before them; "12,oops" is not.
+      const bool label_and_value = !after_header && heading.cells.size() == 2 &&
+                                   !parse_number(first, dialect_.decimal_mark) &&
                                    std::isalpha(static_cast<unsigned char>(first[0])) != 0;
       const bool missing = std::ranges::all_of(heading.cells, [&](std::string_view cell) {
         return marks_missing_value(cell) || parse_number(cell, dialect_.decimal_mark);
@@ -124,6 +134,7 @@ class GridParser {
         if (damaged == nullptr) damaged = &heading;
       } else if (numbers == 0) {
         damaged = nullptr;
+        after_header = fits && dialect_.delimiter != ' ';
       } else if (fits && !pandas && &heading == &headings_.back()) {
         notify_("took line " + std::to_string(heading.line) + " for a heading, though it holds a number");
       }

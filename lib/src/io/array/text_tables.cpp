@@ -18,24 +18,32 @@ double time_unit(const std::string& name) {
   if (letters != "t" && !letters.starts_with("time") &&
       !(name.size() > 2 && name[0] == 't' && letters[1] != name[1]))
     return 0;
-  const std::string unit = letters.substr(letters.starts_with("time") ? 4 : 1);
+  std::string unit = letters.substr(letters.starts_with("time") ? 4 : 1);
+  if (unit == "ss" || unit == "msms") unit.resize(unit.size() / 2);  // named, and again in a row of units
   if (unit.empty() || unit == "s" || unit == "sec" || unit == "seconds") return 1;
   if (unit == "ms") return 1e-3;
   if (unit == "us" || unit == "\u00B5s") return 1e-6;
   return unit == "ns" ? 1e-9 : 0;
 }
 
-double rate_from_times(const TextGrid& grid, double unit) {
+double rate_from_times(const TextGrid& grid, std::size_t column, double unit) {
   const std::size_t rows = rows_in(grid);
-  const auto time = [&](std::size_t row) { return grid.values.row(row)[0] * unit; };
+  const auto time = [&](std::size_t row) { return grid.values.row(row)[column] * unit; };
+  const auto place = [&](std::size_t row) {
+    return grid.line_label(row) + ", column " + std::to_string(column + 1);
+  };
+  for (std::size_t row = 0; row < rows; ++row) {
+    if (!std::isfinite(time(row)))
+      throw Error(ErrorKind::input, place(row) + ": the time is not finite; correct it");
+  }
   const double duration = time(rows - 1) - time(0);
   if (!(duration > 0 && std::isfinite(duration)))
     throw Error(ErrorKind::input, "its time column does not rise, so it gives no rate; add --rate HZ");
   const double step = duration / static_cast<double>(rows - 1);
   const auto fail_uneven = [&](std::size_t row) {
     throw Error(ErrorKind::input,
-                grid.line_label(row) + ", column 1: the time steps by " + rounded(time(row) - time(row - 1)) +
-                    " s, against " + rounded(step) +
+                place(row) + ": the time steps by " + rounded(time(row) - time(row - 1)) + " s, against " +
+                    rounded(step) +
                     " s on average; resample it evenly, or add --rate HZ to ignore the times");
   };
   for (std::size_t row = 1; row < rows; ++row) {
@@ -53,13 +61,14 @@ double rate_from_times(const TextGrid& grid, double unit) {
              : rate;
 }
 
-Data timed_signal(const TextGrid& grid, double unit, const ReadOptions& options) {
+Data timed_signal(const TextGrid& grid, std::size_t time_column, const ReadOptions& options) {
   Data data;
-  data.rate = options.rate > 0 ? options.rate : rate_from_times(grid, unit);
+  data.rate = options.rate > 0 ? options.rate
+                               : rate_from_times(grid, time_column, time_unit(grid.names[time_column]));
   Array<double> channels({grid.names.size() - 1, rows_in(grid)});
   for (std::size_t channel = 0; channel + 1 < grid.names.size(); ++channel) {
     for (std::size_t row = 0; row < rows_in(grid); ++row)
-      channels.row(channel)[row] = grid.values.row(row)[channel + 1];
+      channels.row(channel)[row] = grid.values.row(row)[channel + (channel >= time_column ? 1 : 0)];
   }
   data.values = std::move(channels);
   return data;
@@ -154,8 +163,11 @@ Data interpret_grid(TextGrid grid, const ReadOptions& options) {
     return indexed_table(grid, batch + 2);
   if (names == std::vector<std::string>{"time_s", "frequency_hz", "level_dbfs"})
     return spectrogram_levels(grid);
-  if (const double unit = names.size() > 1 ? time_unit(names[0]) : 0; unit > 0)
-    return timed_signal(grid, unit, options);
+  for (std::size_t column = 0; names.size() > 1 && column < names.size(); ++column) {
+    // Further right, a bare "t" is as likely a temperature.
+    if (time_unit(names[column]) > 0 && (column == 0 || names[column].starts_with("time")))
+      return timed_signal(grid, column, options);
+  }
 
   Data data;
   const Shape shape = grid.values.shape();

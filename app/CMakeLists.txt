@@ -5,7 +5,7 @@ phasor_use_header(phasor_app CLI/App.hpp libcli11-dev)
 target_include_directories(phasor_app PUBLIC .)
 target_compile_definitions(phasor_app PUBLIC PHASOR_VERSION="${PROJECT_VERSION}")
 # No inner loop lives here, and less optimisation builds faster.
-target_compile_options(phasor_app PRIVATE $<$<CONFIG:Release>:-O1>)
+target_compile_options(phasor_app PRIVATE $<IF:$<CONFIG:Debug>,-O0,-O1>)
 target_link_libraries(phasor_app PUBLIC phasor_render phasor::io)
 
 add_executable(phasor main.cpp)

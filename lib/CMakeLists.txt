@@ -16,6 +16,9 @@ function(phasor_add_library name)
   install(TARGETS phasor_${name} EXPORT phasor-targets)
 endfunction()
 
+# In a unity build, these need their libraries' macros to themselves.
+set_source_files_properties(src/backends/simd/kernels.cpp src/io/image/stb.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+
 phasor_add_library(core)
 phasor_add_sources(phasor_core src/core/*.cpp src/backends/*.cpp src/ops/*.cpp)
 phasor_use_header(phasor_core hwy/highway.h libhwy-dev)

@@ -5,7 +5,7 @@ endif()
 
 add_library(phasor_test_support INTERFACE)
 target_include_directories(phasor_test_support INTERFACE .)
-target_compile_options(phasor_test_support INTERFACE $<$<CONFIG:Release>:-O1>)
+target_compile_options(phasor_test_support INTERFACE $<IF:$<CONFIG:Debug>,-O0,-O1>)
 target_link_libraries(phasor_test_support INTERFACE phasor_internals)
 if(TARGET Catch2::Catch2WithMain AND NOT CMAKE_CROSSCOMPILING)
   target_link_libraries(phasor_test_support INTERFACE Catch2::Catch2WithMain)
@@ -48,6 +48,8 @@ foreach(suite ${suites})
 endforeach()
 # They limit or measure memory, or load a driver, which a sanitizer would disturb.
 set_tests_properties(test_limits test_opencl PROPERTIES LABELS unsanitized)
+# The longest start first.
+set_tests_properties(test_reading test_limits PROPERTIES COST 100)
 
 # With Clang and PHASOR_SANITIZE this is a libFuzzer program; otherwise it is only compiled.
 if(PHASOR_SANITIZE AND CMAKE_CXX_COMPILER_ID STREQUAL "Clang")

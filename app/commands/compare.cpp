@@ -63,7 +63,7 @@ class Compare final : public Command {
   std::optional<double> l2_;
 };
 
-constexpr std::array examples{
+constexpr std::array compare_examples{
     Example{"two back ends agree", "phasor rfft2d scene.png -o simd.npy"},
     Example{"to single precision",
             "phasor rfft2d scene.png --backend kissfft | phasor compare - simd.npy --l2 1e-6"},
@@ -73,7 +73,7 @@ constexpr std::array examples{
 
 extern const CommandEntry compare_command{
     "compare",       "Whether two files hold the same numbers; exits 1 if not",
-    "A B [flags]",   examples,
+    "A B [flags]",   compare_examples,
     create<Compare>, "csv tsv json",
     Operands::pair};
 

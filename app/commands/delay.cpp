@@ -152,7 +152,7 @@ class DelayCommand final : public Command {
   std::string state_path_;
 };
 
-constexpr std::array examples{
+constexpr std::array delay_examples{
     Example{"hold the right channel back", "phasor delay mics.wav --by 0,2.5ms -o aligned.wav"},
     Example{"in chunks, as on a device", "echo 1,2,3,4,5 | phasor delay - --by 3 --state pending.npy"},
 };
@@ -162,7 +162,7 @@ constexpr std::array examples{
 extern const CommandEntry delay_command{"delay",
                                         "Delay audio or an array, equal to TFLite Micro's Delay",
                                         "INPUT... --by DELAY [flags]",
-                                        examples,
+                                        delay_examples,
                                         create<DelayCommand>,
                                         "csv tsv json npy png tif pgm ppm svg wav flac aiff raw"};
 

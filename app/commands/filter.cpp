@@ -150,7 +150,7 @@ class Filter final : public Command {
   std::string mask_path_;
 };
 
-constexpr std::array examples{
+constexpr std::array filter_examples{
     Example{"remove mains hum", "phasor filter hum.wav --notch 50 --harmonics 5 -o clean.wav"},
     Example{"descreen a scan", "phasor filter halftone.png --notch auto -o smooth.png"},
 };
@@ -159,7 +159,7 @@ constexpr std::array examples{
 
 extern const CommandEntry filter_command{
     "filter",           "Low-pass, high-pass or notch audio or an image, with zero phase",
-    "INPUT... [flags]", examples,
+    "INPUT... [flags]", filter_examples,
     create<Filter>,     "csv tsv json npy png tif pgm ppm svg wav flac aiff raw"};
 
 }  // namespace phasor::app

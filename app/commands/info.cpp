@@ -56,7 +56,7 @@ class Info final : public Command {
   bool backends_ = false;
 };
 
-constexpr std::array examples{
+constexpr std::array info_examples{
     Example{"what these files hold", "phasor info *.wav *.png"},
     Example{"what this machine can run", "phasor info --backends"},
 };
@@ -64,6 +64,7 @@ constexpr std::array examples{
 }  // namespace
 
 extern const CommandEntry info_command{
-    "info", "What a file holds, from its header", "FILE... [flags]", examples, create<Info>, "csv tsv json"};
+    "info",        "What a file holds, from its header", "FILE... [flags]", info_examples, create<Info>,
+    "csv tsv json"};
 
 }  // namespace phasor::app

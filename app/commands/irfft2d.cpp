@@ -108,7 +108,7 @@ class Irfft2d final : public Command {
   double rate_ = 0;
 };
 
-constexpr std::array examples{
+constexpr std::array irfft2d_examples{
     Example{"there and back", "phasor rfft2d scene.png -f npy | phasor irfft2d - -o back.png"},
     Example{"frames back to sound", "phasor rfft2d hum.wav --rows | phasor irfft2d - -o back.wav"},
 };
@@ -116,7 +116,7 @@ constexpr std::array examples{
 }  // namespace
 
 extern const CommandEntry irfft2d_command{
-    "irfft2d", "The inverse of rfft2d", "BINS... [flags]",
-    examples,  create<Irfft2d>,         "csv tsv json npy png tif pgm ppm svg wav flac aiff raw"};
+    "irfft2d",        "The inverse of rfft2d", "BINS... [flags]",
+    irfft2d_examples, create<Irfft2d>,         "csv tsv json npy png tif pgm ppm svg wav flac aiff raw"};
 
 }  // namespace phasor::app

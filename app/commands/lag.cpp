@@ -100,7 +100,7 @@ class Lag final : public Command {
   std::optional<io::Duration> max_lag_;
 };
 
-constexpr std::array examples{
+constexpr std::array lag_examples{
     Example{"how late the second microphone is", "phasor lag mics.wav"},
     Example{"how far one tile is from another", "phasor lag tile-a.png tile-b.png"},
 };
@@ -110,7 +110,7 @@ constexpr std::array examples{
 extern const CommandEntry lag_command{"lag",
                                       "How far B is behind A, for two recordings, channels or images",
                                       "A [B] [flags]",
-                                      examples,
+                                      lag_examples,
                                       create<Lag>,
                                       "csv tsv json npy tif raw",
                                       Operands::pair_or_each};

@@ -138,7 +138,7 @@ class Magphase final : public Command {
   bool summary_ = false;
 };
 
-constexpr std::array examples{
+constexpr std::array magphase_examples{
     Example{"an edge map and its angles",
             "phasor magphase scene.png --magnitude edges.png --phase angles.npy"},
     Example{"which way the fibres run", "phasor magphase fibres.png --summary"},
@@ -148,7 +148,7 @@ constexpr std::array examples{
 
 extern const CommandEntry magphase_command{
     "magphase",         "Magnitude and phase of gradients, complex numbers or I and Q",
-    "INPUT... [flags]", examples,
+    "INPUT... [flags]", magphase_examples,
     create<Magphase>,   "csv tsv json npy png tif pgm ppm svg raw"};
 
 }  // namespace phasor::app

@@ -205,7 +205,7 @@ class Rfft2d final : public Command {
   bool whole_frames_ = false;
 };
 
-constexpr std::array examples{
+constexpr std::array rfft2d_examples{
     Example{"a picture for the eye, and the exact bins",
             "phasor rfft2d scene.png -o spectrum.png -o bins.npy"},
     Example{"the plain FFT of a column of numbers", "seq 8 | phasor rfft2d -"},
@@ -215,7 +215,7 @@ constexpr std::array examples{
 
 extern const CommandEntry rfft2d_command{
     "rfft2d",           "The 2-D real FFT, equal to TensorFlow Lite's RFFT2D",
-    "INPUT... [flags]", examples,
+    "INPUT... [flags]", rfft2d_examples,
     create<Rfft2d>,     "csv tsv json npy png tif pgm ppm svg raw"};
 
 }  // namespace phasor::app

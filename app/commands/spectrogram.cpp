@@ -148,7 +148,7 @@ class Spectrogram final : public Command {
   Window window_ = Window::hann;
 };
 
-constexpr std::array examples{
+constexpr std::array spectrogram_examples{
     Example{"a figure with a musical frequency axis",
             "phasor spectrogram chirps.wav --log-frequency -o chirps.png"},
     Example{"one for each recording", "phasor spectrogram *.wav -o 'plots/{stem}.png'"},
@@ -158,7 +158,7 @@ constexpr std::array examples{
 
 extern const CommandEntry spectrogram_command{
     "spectrogram",       "How the spectrum of audio changes over time, in dBFS",
-    "INPUT... [flags]",  examples,
+    "INPUT... [flags]",  spectrogram_examples,
     create<Spectrogram>, "csv tsv json npy png tif pgm ppm svg raw"};
 
 }  // namespace phasor::app

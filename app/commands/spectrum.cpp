@@ -51,7 +51,7 @@ class Spectrum final : public Command {
   SpectrumRequest request_;
 };
 
-constexpr std::array examples{
+constexpr std::array spectrum_examples{
     Example{"a plot and its peaks, in the terminal", "phasor spectrum hum.wav"},
     Example{"a lattice's pitch in micrometres", "phasor spectrum halftone.png --peaks 2 --pixel-size 42.3um"},
 };
@@ -60,7 +60,7 @@ constexpr std::array examples{
 
 extern const CommandEntry spectrum_command{
     "spectrum",         "A calibrated spectrum of audio or an image, with its peaks",
-    "INPUT... [flags]", examples,
+    "INPUT... [flags]", spectrum_examples,
     create<Spectrum>,   "csv tsv json npy png tif pgm ppm svg raw"};
 
 }  // namespace phasor::app

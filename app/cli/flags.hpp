@@ -53,28 +53,27 @@ class FlagSet {
   }
 
   template <class Target, class Parse>
-  Flag& value(std::string name, std::string value_name, std::string help, Target& target, Parse parse) {
-    return add(std::move(name), std::move(value_name), std::move(help),
-               [&target, parse](const std::string& text) { target = parse(text); });
+  Flag& value(const char* name, const char* value_name, const std::string& help, Target& target,
+              Parse parse) {
+    return add(name, value_name, help, [&target, parse](const std::string& text) { target = parse(text); });
   }
 
   template <class Target>
-  Flag& count(std::string name, std::string help, Target& target, std::size_t least = 1,
+  Flag& count(const char* name, const std::string& help, Target& target, std::size_t least = 1,
               std::size_t most = std::size_t{1} << 40) {
-    return value(std::move(name), "N", std::move(help), target,
+    return value(name, "N", help, target,
                  [=](const std::string& text) { return parse_count(text, least, most); });
   }
 
-  Flag& text(std::string name, std::string value_name, std::string help, std::string& target) {
-    return value(std::move(name), std::move(value_name), std::move(help), target,
-                 [](const std::string& text) { return text; });
+  Flag& text(const char* name, const char* value_name, const std::string& help, std::string& target) {
+    return value(name, value_name, help, target, [](const std::string& text) { return text; });
   }
 
   template <class Target, class T>
-  Flag& choice(std::string name, std::string help, Target& target, Choices<T> choices) {
+  Flag& choice(const char* name, const std::string& help, Target& target, Choices<T> choices) {
     std::vector<std::string> names;
     for (const auto& entry : choices) names.push_back(entry.first);
-    return add_choice(std::move(name), std::move(help), std::move(names),
+    return add_choice(name, help, std::move(names),
                       [&target, choices](std::size_t index) { target = choices[index].second; });
   }
 

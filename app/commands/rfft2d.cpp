@@ -82,7 +82,7 @@ class Rfft2d final : public Command {
     const AnyArray part = part_ ? part_of(job.engine(), transform.bins, *part_) : AnyArray();
     const ArrayView values = part_ ? part : transform.bins;
     job.deliver({.table = [&] { return as_grid_ ? io::bare_grid(values) : table(transform, values); },
-                 .array = [&] { return values; },
+                 .array = [&] { return ArrayView(values); },
                  .picture = [&] { return picture(job, transform, transform.bins, values); },
                  .figure = [&] { return figure(job, transform, values); },
                  .summary = [&] { return summary(job, transform); },

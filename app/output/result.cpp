@@ -44,7 +44,7 @@ render::Figure image_figure(render::Picture picture, const std::string& title) {
 
 Result result_of_samples(const io::Data& data, const std::string& title) {
   const ArrayView values = data.values;
-  Result result{.array = [values] { return values; }, .samples = &data};
+  Result result{.array = [&data] { return data.values.view(); }, .samples = &data};
   if (data.rate > 0 && !is_complex(values.type)) {
     result.table = [&data, values] { return audio_table(values, true, data.rate, 0); };
   }

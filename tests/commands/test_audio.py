@@ -79,6 +79,12 @@ def test_cut_off_recording_is_read_with_a_warning(take, kind):
     assert_equal(got, take[:, : got.shape[1]])
 
 
+@pytest.mark.parametrize("kind", sorted(set(sf.available_formats()) - {"RAW", "SD2", "MP3"}))
+def test_every_container_of_libsndfile(take, kind):
+    sf.write("y", take[0], 8000, format=kind)
+    assert_close(decoded("- < <(cat y)"), sf.read("y")[0])
+
+
 def test_damage_inside_a_flac_is_an_error(take):
     sf.write("x.flac", np.tile(take.T, (4, 1)), 16000)
     damaged = bytearray(Path("x.flac").read_bytes())

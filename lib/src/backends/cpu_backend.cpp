@@ -30,7 +30,7 @@ std::int32_t integer_magnitude(std::int64_t x, std::int64_t y, MagnitudeNorm nor
 std::uint8_t integer_phase(double x, double y, PhaseRange range) {
   const double degrees = degrees_of(x, y);
   if (range == PhaseRange::half) return static_cast<std::uint8_t>(degrees < 0 ? degrees + 180 : degrees);
-  return static_cast<std::uint8_t>(static_cast<int>((degrees + 360) * 256 / 360 + 0.5) % 256);
+  return static_cast<std::uint8_t>(std::lround((degrees + 360) * 256 / 360) % 256);
 }
 
 void integer_polar_of_pairs(const std::int32_t* x, const std::int32_t* y, std::size_t count,

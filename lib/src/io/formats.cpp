@@ -18,6 +18,25 @@ bool begins(Source& source, std::initializer_list<std::string_view> signatures) 
       signatures, [&](std::string_view signature) { return source.peek(0, signature.size()) == signature; });
 }
 
+/// libsndfile's remaining containers. Left to guess for itself, it would take text and raw samples for some.
+bool is_other_audio(Source& source) {
+  const std::string head = source.peek(0, 64);
+  const bool is_iff = head.starts_with("FORM") &&
+                      (has_at(head, 8, "AIF") || has_at(head, 8, "8SVX") || has_at(head, 8, "16SV"));
+  const bool is_matlab =
+      has_at(head, 20, "samplerate\0"sv) || head.starts_with("MATLAB 5.0 MAT-file, written by libsndfile");
+  const bool is_htk =
+      has_at(head, 8, "\0\2\0\0"sv) && (source.spool(), source.size() == 12 + 2 * big(head, 0, 4));
+  const bool is_mpc = head.size() == 64 && head.starts_with("\1\4") &&
+                      std::all_of(&head[2], &head[18], [](char c) { return c >= ' ' && c <= '~'; });
+  const bool is_ircam = (head.starts_with("\x64\xA3") && has_at(head, 3, "\0"sv)) ||
+                        (head.starts_with('\0') && has_at(head, 2, "\xA3\x64"));
+  const bool is_midi_dump = head.starts_with("\xF0\x7E") && has_at(head, 3, "\1");
+  return is_iff || is_matlab || is_htk || is_mpc || is_ircam || is_midi_dump ||
+         begins(source, {"caff\0"sv, "riff.\x91", ".snd", "dns.", "NIST_1A", "Creative Voice File", " paf",
+                         "fap ", "PVF1\n", "2BIT", "ALawSoundFile", "Extended Instrument"});
+}
+
 Data read_npy_data(Source& source, const ReadOptions& options) {
   Data data;
   data.values = read_npy(source, options);
@@ -33,7 +52,7 @@ Data read_text(Source& source, const ReadOptions& options) {
 }
 
 /// Formats with a signature.
-constexpr std::array<InputFormat, 14> signed_formats{{
+constexpr std::array<InputFormat, 13> signed_formats{{
     {.name = "wav", .matches = is_wav, .open_audio = open_wav},
     {.name = "npy",
      .matches = [](Source& s) { return begins(s, {"\x93NUMPY"}); },
@@ -70,18 +89,7 @@ constexpr std::array<InputFormat, 14> signed_formats{{
     {.name = "mp3",
      .matches = [](Source& s) { return is_mpeg_audio(s) && !is_text(s.peek(0, 256)); },
      .open_audio = open_mpeg},
-    {.name = "aiff",
-     .matches = [](Source& s) { return begins(s, {"FORM"}) && s.peek(8, 3) == "AIF"; },
-     .open_audio = open_other_audio},
-    {.name = "audio",
-     .matches =
-         [](Source& s) {
-           return begins(s, {"caff\0"sv, "riff.\x91", ".snd", "dns.", "NIST_1A", "Creative Voice File",
-                             " paf", "fap ", "PVF1\n", "2BIT", "ALawSoundFile", "Extended Instrument",
-                             "\x64\xA3", "\xF0\x7E"}) ||
-                  (begins(s, {"FORM"}) && s.peek(8, 4).find("SV") != std::string::npos);
-         },
-     .open_audio = open_other_audio},
+    {.name = "audio", .matches = is_other_audio, .open_audio = open_other_audio},
 }};
 
 /// Formats that are told by plausibility, once everything with a signature is ruled out.

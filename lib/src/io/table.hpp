@@ -29,9 +29,9 @@ struct Column {
 };
 
 template <class T>
-Column column_of(std::string name, std::vector<T> values, std::size_t repeat = 1) {
+Column column_of(const std::string& name, std::vector<T> values, std::size_t repeat = 1) {
   const auto owner = std::make_shared<const std::vector<T>>(std::move(values));
-  return {.name = std::move(name),
+  return {.name = name,
           .data = owner->data(),
           .type = element_type_of<T>(),
           .count = owner->size(),

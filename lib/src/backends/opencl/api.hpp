@@ -8,17 +8,17 @@
 
 namespace phasor::opencl {
 
-#define PHASOR_OPENCL_CALLS(X)                                                                               \
-  X(clGetPlatformIDs)                                                                                        \
-  X(clGetDeviceIDs)                                                                                          \
-  X(clGetDeviceInfo)                                                                                         \
-  X(clCreateContext)                                                                                         \
-  X(clReleaseContext)                                                                                        \
-  X(clCreateCommandQueue) X(clReleaseCommandQueue) X(clCreateProgramWithSource) X(clCreateProgramWithBinary) \
-      X(clBuildProgram) X(clGetProgramInfo) X(clGetProgramBuildInfo) X(clReleaseProgram) X(clCreateKernel)   \
-          X(clGetKernelWorkGroupInfo) X(clSetKernelArg) X(clReleaseKernel) X(clCreateBuffer)                 \
-              X(clReleaseMemObject) X(clEnqueueWriteBuffer) X(clEnqueueReadBuffer) X(clEnqueueNDRangeKernel) \
-                  X(clFinish)
+// clang-format off
+#define PHASOR_OPENCL_CALLS(X) \
+  X(clGetPlatformIDs) X(clGetDeviceIDs) X(clGetDeviceInfo) \
+  X(clCreateContext) X(clReleaseContext) X(clCreateCommandQueue) \
+  X(clReleaseCommandQueue) X(clCreateProgramWithSource) X(clCreateProgramWithBinary) \
+  X(clBuildProgram) X(clGetProgramInfo) X(clGetProgramBuildInfo) \
+  X(clReleaseProgram) X(clCreateKernel) X(clGetKernelWorkGroupInfo) \
+  X(clSetKernelArg) X(clReleaseKernel) X(clCreateBuffer) \
+  X(clReleaseMemObject) X(clEnqueueWriteBuffer) X(clEnqueueReadBuffer) \
+  X(clEnqueueNDRangeKernel) X(clFinish)
+// clang-format on
 
 /// OpenCL's entry points. They are loaded on first use, so that the program starts without the library.
 struct Api {

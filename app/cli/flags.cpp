@@ -73,7 +73,7 @@ std::vector<std::string> parse_arguments(const FlagSet& flags, std::vector<std::
   } catch (const CLI::ParseError& error) {
     const std::string cause = error.what();
     const bool lacks_value = cause.find("missing") != std::string::npos;
-    fail_usage(lacks_value ? arguments.back() + " needs a value" : cause);
+    fail_usage(lacks_value ? arguments.back() + " needs a value" : cause + "; see --help");
   }
 
   std::vector<std::string> operands = app.remaining();

@@ -47,7 +47,7 @@ class Lag final : public Command {
         throw Error(
             ErrorKind::input,
             a.rate == 0 || b.rate == 0
-                ? "and " + first_input.name() + " are not both audio; give two recordings or two images"
+                ? "is not of the same kind as " + first_input.name() + "; give two recordings or two images"
                 : "has a rate of " + rounded(b.rate, 8) + " Hz but " + first_input.name() + " has " +
                       rounded(a.rate, 8) + " Hz; resample one: sox IN -r RATE OUT");
       }

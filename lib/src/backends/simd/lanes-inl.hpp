@@ -23,6 +23,10 @@ inline constexpr std::size_t element = 2 * lanes;
 
 /// One complex number in each lane.
 struct Lanes {
+  // Written out, because GCC would compile implicit constructors without this target's instructions.
+  HWY_INLINE Lanes() : re(hn::Zero(floats)), im(re) {}
+  HWY_INLINE Lanes(Vector real, Vector imaginary) : re(real), im(imaginary) {}
+
   Vector re;
   Vector im;
 };

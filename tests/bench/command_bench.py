@@ -108,17 +108,25 @@ def measure(command: str) -> tuple[float, float]:
     return 1e3 * (time.perf_counter() - start), int(Path("memory").read_text()) / 1024
 
 
+def plain_copy(command: str) -> str:
+    """A command that only reads what `command` reads and writes as many bytes: the limit that memory sets."""
+    measure(command)
+    written = sum(file.stat().st_size for file in Path("out").iterdir())
+    source = command.split()[2].replace("many", "many/*")
+    return f"cat {source} > /dev/null; dd if=/dev/zero of=out/x bs=256K count={written} iflag=count_bytes"
+
+
 def race() -> None:
-    print(
-        "\nWhole commands\n\n| Job | ms | MB | Fastest peer | ms | MB | Peer over ours |\n|---|---|---|---|---|---|---|"
-    )
+    print("\nWhole commands\n\n| Job | ms | MB | Fastest peer | ms | MB | Peer over ours | Ours over copy |")
+    print("|---" * 8 + "|")
     for title, ours, peers in JOBS:
-        commands = {"phasor": f"phasor {ours}", **peers}
+        commands = {"phasor": f"phasor {ours}", "copy": plain_copy(f"phasor {ours}"), **peers}
         turns = [{who: measure(line) for who, line in commands.items()} for _ in range(50 if "start" in title else 5)]
         best = {who: min(turn[who] for turn in turns) for who in commands}
         peer = min(peers, key=best.__getitem__)
         cells = [f"{best[who][0]:.1f} | {best[who][1]:.0f}" for who in ("phasor", peer)]
-        print(f"| {title} | {cells[0]} | {peer} | {cells[1]} | {best[peer][0] / best['phasor'][0]:.2f} |", flush=True)
+        ratios = f"{best[peer][0] / best['phasor'][0]:.2f} | {best['phasor'][0] / best['copy'][0]:.1f}"
+        print(f"| {title} | {cells[0]} | {peer} | {cells[1]} | {ratios} |", flush=True)
 
 
 def growth() -> None:

@@ -14,11 +14,13 @@ void mirror_margins(T* line, std::size_t width, std::size_t radius) {
 }
 
 template <class T>
-void gradient_row(const T* const* rows, std::size_t width, const GradientTaps& taps, T* scratch, T* gx,
-                  T* gy) {
+void gradient_row(const T* const* rows, std::size_t width, const GradientTaps& taps,
+                  const GradientLines<T>& lines) {
   const std::size_t radius = taps.radius();
-  T* smoothed = scratch + radius;
-  T* sloped = smoothed + width + 2 * radius;
+  T* const smoothed = lines.smoothed;
+  T* const sloped = lines.sloped;
+  T* const gx = lines.gx;
+  T* const gy = lines.gy;
   const auto centre = static_cast<T>(taps.smooth[0]);
   const auto add_tap = [&](std::size_t tap, const T* even_before, const T* even_after, T* even,
                            const T* odd_before, const T* odd_after, T* odd) {
@@ -54,8 +56,12 @@ void for_each_gradient_row(ThreadPool& pool, const Planes& planes, const RowSour
   const std::size_t grain = std::max(ThreadPool::grain_for(width), 32 * radius);
   pool.for_ranges(planes.rows(), grain, [&](std::size_t begin, std::size_t end) {
     Array<T> ring({rows.data != nullptr ? 0 : span, width});
-    Array<T> scratch({2, width + 2 * radius});
-    Array<T> gradients({2, width});
+    // Aligned lines at different offsets within a page, so that a load is not mistaken for one of an earlier
+    // store.
+    const std::size_t margin = divide_up(radius, 16) * 16;
+    Array<T> scratch({4, divide_up(width + 2 * margin, 512) * 512 + 256});
+    const GradientLines<T> lines{scratch.row(0) + margin, scratch.row(1) + margin, scratch.row(2),
+                                 scratch.row(3)};
     std::vector<const T*> around(span);
     std::size_t fetched = 0;
     for (std::size_t row = begin; row < end; ++row) {
@@ -67,15 +73,16 @@ void for_each_gradient_row(ThreadPool& pool, const Planes& planes, const RowSour
             row - y + mirrored(static_cast<std::ptrdiff_t>(y + i - radius), planes.height);
         around.back() = rows.get(source, ring.size() == 0 ? nullptr : ring.row(fetched++ % span));
       }
-      kernel(around.data(), width, taps, scratch.data(), gradients.row(0), gradients.row(1));
-      use(row, gradients.row(0), gradients.row(1));
+      kernel(around.data(), width, taps, lines);
+      use(row, lines.gx, lines.gy);
     }
   });
 }
 
 template void mirror_margins(float*, std::size_t, std::size_t);
-template void gradient_row(const float* const*, std::size_t, const GradientTaps&, float*, float*, float*);
-template void gradient_row(const int* const*, std::size_t, const GradientTaps&, int*, int*, int*);
+template void gradient_row(const float* const*, std::size_t, const GradientTaps&,
+                           const GradientLines<float>&);
+template void gradient_row(const int* const*, std::size_t, const GradientTaps&, const GradientLines<int>&);
 template void for_each_gradient_row(ThreadPool&, const Planes&, const RowSource<float>&, const GradientTaps&,
                                     GradientRowKernel<float>,
                                     const std::function<void(std::size_t, const float*, const float*)>&);

@@ -6,15 +6,24 @@
 
 namespace phasor {
 
-/// One row's gradients, from the 2 * radius + 1 rows around it. `scratch` holds 2 * (width + 2 * radius).
+/// A row's gradients, and two lines on the way to them that have room for `radius` values on either side.
+template <class T>
+struct GradientLines {
+  T* smoothed;
+  T* sloped;
+  T* gx;
+  T* gy;
+};
+
+/// Fills `lines` from the 2 * radius + 1 rows around one row.
 template <class T>
 using GradientRowKernel = void (*)(const T* const* rows, std::size_t width, const GradientTaps& taps,
-                                   T* scratch, T* gx, T* gy);
+                                   const GradientLines<T>& lines);
 
 /// The portable kernel.
 template <class T>
-void gradient_row(const T* const* rows, std::size_t width, const GradientTaps& taps, T* scratch, T* gx,
-                  T* gy);
+void gradient_row(const T* const* rows, std::size_t width, const GradientTaps& taps,
+                  const GradientLines<T>& lines);
 
 /// Hands each row's gradients to `use`, from several threads, while they are still in the cache. Borders are
 /// mirrored without repeating the edge.

@@ -28,7 +28,7 @@ ShortTimeSpectra::ShortTimeSpectra(Engine& engine, std::size_t channels, const F
       window_(Shape{framing.frame}),
       pending_({channels, (batch_ - 1) * framing.hop + framing.frame}),
       bins_({batch_ * channels, framing.frame / 2 + 1}),
-      power_(Shape{framing.frame / 2 + 1}) {
+      power_(bins_.shape()) {
   // Scaled so that a sine's bin has the sine's amplitude.
   const std::vector<double> weights = make_window(window, framing.frame);
   const double gain = std::accumulate(weights.begin(), weights.end(), 0.0) / 2;
@@ -68,10 +68,14 @@ void ShortTimeSpectra::transform(std::size_t count) {
   };
   engine_.backend().forward({count * channels, 1, frame}, {nullptr, 0, windowed}, bins_.data());
 
-  const std::span<float> power(power_.data(), power_.size());
+  const std::size_t size = frame / 2 + 1;
+  engine_.pool().for_ranges(count * channels, ThreadPool::grain_for(size),
+                            [&](std::size_t begin, std::size_t end) {
+                              std::transform(bins_.row(begin), bins_.row(end), power_.row(begin),
+                                             [](Complex bin) { return power_of(bin); });
+                            });
   for (std::size_t row = 0; row < count * channels; ++row) {
-    const Complex* bins = bins_.row(row);
-    for (std::size_t k = 0; k < power.size(); ++k) power[k] = power_of(bins[k]);
+    const std::span<float> power(power_.row(row), size);
     // These two bins have no negative twin to add.
     power.front() /= 2;
     if (frame % 2 == 0) power.back() /= 2;

@@ -35,7 +35,12 @@ void SpectrogramPicture::add(std::span<const float> power) {
 
 void SpectrogramPicture::close_column() {
   float* column = columns_.row(count_++);
-  for (const Band& band : bands_) *column++ = *std::max_element(&open_[band.first], &open_[band.last] + 1);
+  const std::size_t first = bands_.front().first;
+  if (bands_.back().last - first + 1 == bands_.size()) {
+    std::copy_n(&open_[first], bands_.size(), column);
+  } else {
+    for (const Band& band : bands_) *column++ = *std::max_element(&open_[band.first], &open_[band.last] + 1);
+  }
   std::ranges::fill(open_, 0);
   open_frames_ = 0;
   if (count_ < columns_.shape()[0]) return;

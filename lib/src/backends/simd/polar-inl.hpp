@@ -36,13 +36,16 @@ HWY_INLINE Vector octant_degrees(Vector ratio) {
   return ratio * hn::MulAdd(sum, all(1) - squared, all(45));
 }
 
+/// The smaller of |x| and |y| over the larger.
+HWY_INLINE Vector octant_ratio(Vector x, Vector y) {
+  const Vector larger = hn::Max(hn::Abs(x), hn::Abs(y));
+  return hn::IfThenElseZero(larger > all(0), hn::Min(hn::Abs(x), hn::Abs(y)) / larger);
+}
+
+/// Reflects an angle from the first octant to that of (x, y).
 template <PhaseRange range>
-HWY_INLINE Vector phase_degrees(Vector x, Vector y) {
-  const Vector across = hn::Abs(x);
-  const Vector up = hn::Abs(y);
-  const Vector larger = hn::Max(across, up);
-  Vector angle = octant_degrees(hn::IfThenElseZero(larger > all(0), hn::Min(across, up) / larger));
-  angle = hn::IfThenElse(up > across, all(90) - angle, angle);
+HWY_INLINE Vector in_quadrant(Vector angle, Vector x, Vector y) {
+  angle = hn::IfThenElse(hn::Abs(y) > hn::Abs(x), all(90) - angle, angle);
   angle = hn::IfThenElse(x < all(0), all(180) - angle, angle);
   if constexpr (range == PhaseRange::centered) {
     return hn::IfThenElse(hn::And(y < all(0), angle < all(180)), all(0) - angle, angle);
@@ -53,21 +56,39 @@ HWY_INLINE Vector phase_degrees(Vector x, Vector y) {
   }
 }
 
-/// `count` is a multiple of the lanes.
+/// `count` is a multiple of the lanes. One long chain of dependent steps would leave the processor waiting,
+/// so each step has a short loop of its own, over a block that stays in the cache.
 template <PhaseRange range>
 HWY_NOINLINE void polar_vectors(const float* xs, const float* ys, std::size_t count,
                                 const PolarOptions& options, FloatPolar out) {
+  constexpr std::size_t block = 256;
   const bool l2 = options.norm == MagnitudeNorm::l2;
   const Vector unit = all(options.radians ? 0.0174532925F : 1);
-  for (std::size_t i = 0; i < count; i += lanes) {
-    const Vector x = hn::LoadU(floats, xs + i);
-    const Vector y = hn::LoadU(floats, ys + i);
-    if (out.magnitude != nullptr) {
+  HWY_ALIGN float angles[block];
+  for (std::size_t start = 0; start < count; start += block, xs += block, ys += block) {
+    const std::size_t size = HWY_MIN(block, count - start);
+    const bool both = out.magnitude != nullptr && out.phase != nullptr;
+    for (std::size_t i = 0; i < size; i += lanes) {
+      const Vector x = hn::LoadU(floats, xs + i);
+      const Vector y = hn::LoadU(floats, ys + i);
+      if (out.phase != nullptr) hn::Store(octant_ratio(x, y), floats, angles + i);
+      if (out.magnitude == nullptr) continue;
       const Vector magnitude =
           l2 ? hypotenuse(x, y, hn::Max(hn::Abs(x), hn::Abs(y))) : hn::Abs(x) + hn::Abs(y);
-      hn::StoreU(magnitude, floats, out.magnitude + i);
+      hn::StoreU(magnitude, floats, out.magnitude + start + i);
     }
-    if (out.phase != nullptr) hn::StoreU(phase_degrees<range>(x, y) * unit, floats, out.phase + i);
+    if (out.phase == nullptr) continue;
+    for (std::size_t i = 0; i < size; i += lanes) {
+      // This loop leaves the memory idle, so it fetches where the next block will go.
+      __builtin_prefetch(out.phase + start + i + block, 1);
+      if (both) __builtin_prefetch(out.magnitude + start + i + block, 1);
+      hn::Store(octant_degrees(hn::Load(floats, angles + i)), floats, angles + i);
+    }
+    for (std::size_t i = 0; i < size; i += lanes) {
+      const Vector angle = in_quadrant<range>(hn::Load(floats, angles + i), hn::LoadU(floats, xs + i),
+                                              hn::LoadU(floats, ys + i));
+      hn::StoreU(angle * unit, floats, out.phase + start + i);
+    }
   }
 }
 
@@ -121,9 +142,9 @@ HWY_INLINE void apply_taps(const float* const* even, const float* const* odd, st
 
 template <std::size_t radius>
 HWY_FLATTEN void gradient_row(const float* const* rows, std::size_t width, const GradientTaps& taps,
-                              float* scratch, float* gx, float* gy) {
-  float* smoothed = scratch + radius;
-  float* sloped = smoothed + width + 2 * radius;
+                              const GradientLines<float>& lines) {
+  float* smoothed = lines.smoothed;
+  float* sloped = lines.sloped;
   apply_taps<radius>(rows, rows, width, taps, smoothed, sloped);
   mirror_margins(smoothed, width, radius);
   mirror_margins(sloped, width, radius);
@@ -133,20 +154,47 @@ HWY_FLATTEN void gradient_row(const float* const* rows, std::size_t width, const
     shifted_smoothed[i] = smoothed - radius + i;
     shifted_sloped[i] = sloped - radius + i;
   }
-  apply_taps<radius>(shifted_sloped, shifted_smoothed, width, taps, gy, gx);
+  apply_taps<radius>(shifted_sloped, shifted_smoothed, width, taps, lines.gy, lines.gx);
+}
+
+/// Three taps need so few loads that going through the lines in between would only add to them.
+HWY_FLATTEN inline void three_tap_gradient_row(const float* const* rows, std::size_t width,
+                                               const GradientTaps& taps, const GradientLines<float>& lines) {
+  const float* above = rows[0];
+  const float* middle = rows[1];
+  const float* below = rows[2];
+  float* gx = lines.gx;
+  float* gy = lines.gy;
+  const float centre = taps.smooth[0] * taps.slope[1];
+  const float side = taps.smooth[1] * taps.slope[1];
+  for (std::size_t start = 0; start < width - 1; start += lanes) {
+    const std::size_t x = HWY_MAX(1, HWY_MIN(start, width - 1 - lanes));
+    const auto at = [x](const float* row, int offset)
+                        HWY_ATTR { return hn::LoadU(floats, row + x + offset); };
+    const Vector across = (at(above, 1) - at(above, -1)) + (at(below, 1) - at(below, -1));
+    const Vector down = (at(below, -1) - at(above, -1)) + (at(below, 1) - at(above, 1));
+    hn::StoreU(hn::MulAdd(all(centre), at(middle, 1) - at(middle, -1), all(side) * across), floats, gx + x);
+    hn::StoreU(hn::MulAdd(all(centre), at(below, 0) - at(above, 0), all(side) * down), floats, gy + x);
+    __builtin_prefetch(below + width + x, 0, 2);  // most often the next row
+  }
+  // At a mirrored edge both neighbours are the same column.
+  for (const auto& [edge, inner] : {std::pair<std::size_t, std::size_t>(0, 1), {width - 1, width - 2}}) {
+    gx[edge] = 0;
+    gy[edge] = centre * (below[edge] - above[edge]) + 2 * side * (below[inner] - above[inner]);
+  }
 }
 
 inline void any_gradient_row(const float* const* rows, std::size_t width, const GradientTaps& taps,
-                             float* scratch, float* gx, float* gy) {
-  switch (width >= lanes ? taps.radius() : 0) {
+                             const GradientLines<float>& lines) {
+  switch (width >= lanes + 2 ? taps.radius() : 0) {
     case 1:
-      return gradient_row<1>(rows, width, taps, scratch, gx, gy);
+      return three_tap_gradient_row(rows, width, taps, lines);
     case 2:
-      return gradient_row<2>(rows, width, taps, scratch, gx, gy);
+      return gradient_row<2>(rows, width, taps, lines);
     case 3:
-      return gradient_row<3>(rows, width, taps, scratch, gx, gy);
+      return gradient_row<3>(rows, width, taps, lines);
     default:
-      return phasor::gradient_row(rows, width, taps, scratch, gx, gy);
+      return phasor::gradient_row(rows, width, taps, lines);
   }
 }
 

@@ -8,12 +8,10 @@
 namespace phasor::app {
 namespace {
 
-bool is_text(const io::Data& data) { return data.format == "csv" || data.format == "tsv"; }
-
 /// Text is read as double, but was printed from the other side's type.
 void round_text(io::Data& text, const io::Data& other) {
   const ElementType type = other.values.type();
-  if (!is_text(text) || is_integer(type) || !fits_float32(type)) return;
+  if (!text.is_text() || is_integer(type) || !fits_float32(type)) return;
   text.values =
       converted(text.values, is_complex(text.values.type()) ? ElementType::complex64 : ElementType::float32)
           .values;

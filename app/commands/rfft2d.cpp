@@ -104,10 +104,10 @@ class Rfft2d final : public Command {
   }
 
   Transform compute(Job& job) const {
-    io::Data data = job.open(0, io::ChannelChoice::mix, fft_.double_precision ? 8 : 4).load();
+    io::Input& source = job.open(0, io::ChannelChoice::mix, fft_.double_precision ? 8 : 4);
+    io::Data data = source.load();
     const bool is_signal = data.kind == io::Kind::audio || data.values.shape().size() == 1;
-    const bool is_recording = data.kind == io::Kind::audio && data.format != "npy" && data.format != "csv" &&
-                              data.format != "tsv" && !job.settings().read.raw_array;
+    const bool is_recording = data.kind == io::Kind::audio && !source.is_array();
     const std::size_t frame = frame_.value_or(is_recording || hop_ ? 1024 : data.values.shape().back());
     if (is_signal) {
       data.values = cut_frames(data.values, {frame, hop_.value_or(frame), whole_frames_});

@@ -158,6 +158,8 @@ def test_floats_are_rounded_not_scaled():
         "delay big.png --by 1",
         "delay flat.png --by 1",
         "spectrum big.png",
+        f"spectrogram {PROJECT}/samples/chirps.wav",
+        f"spectrum {PROJECT}/samples/hum.wav",
     ],
 )
 def test_png_is_about_as_small_as_zlib_makes_it(command):

@@ -109,6 +109,8 @@ struct Data {
   /// Text that held one value on each line.
   bool is_column = false;
   std::vector<FrequencyColumn> frequencies;
+
+  bool is_text() const { return format == "csv" || format == "tsv"; }
 };
 
 /// Reads a whole file of any supported format, which its content decides. "-" is standard input.

@@ -1,7 +1,9 @@
 #include "phasor/array.hpp"
 
+#include <cfloat>
 #include <limits>
 
+#include "core/numeric.hpp"
 #include "core/text.hpp"
 #include "core/visit.hpp"
 #include "phasor/error.hpp"
@@ -61,20 +63,6 @@ void copy_transposed(const T* from, const Shape& shape, const Shape& strides, st
     }
   }
   to += length * width;
-}
-
-/// The offset of the first NaN or infinity, or `count`.
-template <class T>
-std::size_t find_non_finite(const T* values, std::size_t count) {
-  constexpr std::size_t block = 4096;
-  for (std::size_t start = 0; start < count; start += block) {
-    const std::size_t end = std::min(count, start + block);
-    const auto finite = [](T value) { return std::abs(value) <= std::numeric_limits<T>::max(); };
-    int all_finite = 1;  // no early exit, so that the loop vectorises
-    for (std::size_t i = start; i < end; ++i) all_finite &= static_cast<int>(finite(values[i]));
-    if (all_finite == 0) return std::find_if_not(values + start, values + end, finite) - values;
-  }
-  return count;
 }
 
 }  // namespace
@@ -184,8 +172,8 @@ void require_finite(const ArrayView& values) {
   const std::size_t parts = is_complex(values.type) ? 2 : 1;
   const std::size_t count = values.size() * parts;
   const std::size_t found = fits_float32(values.type)
-                                ? find_non_finite(static_cast<const float*>(values.data), count)
-                                : find_non_finite(static_cast<const double*>(values.data), count);
+                                ? find_beyond(static_cast<const float*>(values.data), count, FLT_MAX)
+                                : find_beyond(static_cast<const double*>(values.data), count, DBL_MAX);
   if (found == count) return;
   std::complex<double> value;
   values.read(found / parts, 1, &value);

@@ -31,6 +31,20 @@ T percentile(std::vector<T> values, double fraction) {
   return *at;
 }
 
+/// The offset of the first value that is NaN or larger in size than `limit`, or `count` if none is.
+template <class T>
+std::size_t find_beyond(const T* values, std::size_t count, T limit) {
+  constexpr std::size_t block = 4096;
+  const auto fits = [limit](T value) { return std::abs(value) <= limit; };
+  for (std::size_t start = 0; start < count; start += block) {
+    const std::size_t end = std::min(count, start + block);
+    int all_fit = 1;  // no early exit, so that the loop vectorises
+    for (std::size_t i = start; i < end; ++i) all_fit &= static_cast<int>(fits(values[i]));
+    if (all_fit == 0) return std::find_if_not(values + start, values + end, fits) - values;
+  }
+  return count;
+}
+
 /// The complex product without operator*'s slow repair of infinities.
 template <class T>
 constexpr std::complex<T> times(std::complex<T> a, std::complex<T> b) {

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <vector>
 
+#include "core/numeric.hpp"
 #include "phasor/error.hpp"
 
 namespace phasor {
@@ -20,11 +21,8 @@ void deinterleave(const ArrayView& block, std::size_t first, std::size_t count, 
     float* out = planar.row(channel) + column;
     if (channels == 1) std::copy_n(frames, count, out);
     for (std::size_t i = 0; channels > 1 && i < count; ++i) out[i] = frames[i * channels + channel];
-    const auto fits = [](float value) { return std::abs(value) < limit; };
-    int all_fit = 1;  // no early exit, so that the loop vectorises
-    for (std::size_t i = 0; i < count; ++i) all_fit &= static_cast<int>(fits(out[i]));
-    if (all_fit != 0) continue;
-    const float* bad = std::find_if_not(out, out + count, fits);
+    const float* bad = out + find_beyond(out, count, limit);
+    if (bad == out + count) continue;
     throw Error(ErrorKind::input, std::string(std::isnan(*bad) ? "NaN" : "infinity or a value above 1e15") +
                                       " at sample " + std::to_string(position + (bad - out)) +
                                       " of channel " + std::to_string(channel) +

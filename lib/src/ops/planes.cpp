@@ -4,6 +4,7 @@
 #include <cmath>
 #include <limits>
 
+#include "core/numeric.hpp"
 #include "core/text.hpp"
 #include "phasor/error.hpp"
 
@@ -35,12 +36,9 @@ void require_float_range(const ArrayView& array, double headroom) {
   if (is_integer(array.type)) return;
   const auto limit = static_cast<float>(std::numeric_limits<float>::max() / headroom);
   for_each_block<float>(array, [&](std::size_t start, const float* values, std::size_t count) {
-    const auto fits = [limit](float value) { return std::abs(value) <= limit; };
-    int all_fit = 1;  // no early exit, so that the loop vectorises
-    for (std::size_t i = 0; i < count; ++i) all_fit &= static_cast<int>(fits(values[i]));
-    if (all_fit != 0) return;
+    const std::size_t offset = start + find_beyond(values, count, limit);
+    if (offset == start + count) return;
     require_finite(array);
-    const std::size_t offset = start + (std::find_if_not(values, values + count, fits) - values);
     throw Error(ErrorKind::input, "the value at " + format_position(array.shape, offset) +
                                       " is too large for single precision; scale the data to below " +
                                       rounded(limit, 1));

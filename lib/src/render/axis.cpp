@@ -19,6 +19,14 @@ double round_step(double least, bool in_degrees) {
   return 10 * decade;
 }
 
+std::string abbreviated(double value) {
+  const double size = std::abs(value);
+  if (size >= 1e9) return rounded(value, 3);
+  return size >= 1e6   ? rounded(value / 1e6, 8) + "M"
+         : size >= 1e3 ? rounded(value / 1e3, 8) + "k"
+                       : rounded(value);
+}
+
 std::vector<Tick> logarithmic_ticks(const Axis& axis, double most) {
   const double decades = std::log10(axis.to / axis.from);
   std::vector<Tick> ticks;
@@ -28,10 +36,8 @@ std::vector<Tick> logarithmic_ticks(const Axis& axis, double most) {
       const double value = digit * std::pow(10, power);
       if (value < axis.from * 0.9999 || value > axis.to * 1.0001) continue;
       const bool labelled = digit == 1 || (3 * decades <= 1.3 * most && (digit == 2 || digit == 5));
-      const std::string label = value >= 1e6   ? rounded(value / 1e6) + "M"
-                                : value >= 1e3 ? rounded(value / 1e3) + "k"
-                                               : rounded(value);
-      ticks.push_back({axis.position(value), labelled ? label : ""});
+
+      ticks.push_back({axis.position(value), labelled ? abbreviated(value) : ""});
     }
   }
   return ticks;
@@ -57,8 +63,8 @@ std::vector<Tick> Axis::ticks(double most) const {
   for (int i = 0; step > 0 && i < 1000; ++i) {
     const double value = (std::ceil(low / step - 1e-6) + i) * step;
     if (!(value <= high + step * 1e-6)) break;
-    const bool extreme = std::max(std::abs(low), std::abs(high)) >= 1e9;
-    ticks.push_back({position(value / shown_scale), rounded(value, extreme ? 3 : 8)});
+    const bool is_long = std::max(std::abs(low), std::abs(high)) >= 1e5 && step >= 1e3;
+    ticks.push_back({position(value / shown_scale), is_long ? abbreviated(value) : rounded(value, 8)});
   }
   return ticks;
 }

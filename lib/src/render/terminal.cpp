@@ -106,7 +106,7 @@ std::string horizontal_axis(const Axis& axis, const Terminal& terminal, std::siz
                             std::size_t width) {
   std::vector<bool> ticked(width);
   std::string numbers;
-  for (const Tick& tick : axis.ticks(static_cast<double>(width) / 8)) {
+  for (const Tick& tick : axis.ticks(std::max(5.5, static_cast<double>(width) / 8))) {
     const std::size_t cell = cell_of(tick.position, width);
     const std::size_t start = std::min(margin + 1 + cell - std::min(margin, tick.label.size() / 2),
                                        terminal.columns - std::min(terminal.columns, tick.label.size()));

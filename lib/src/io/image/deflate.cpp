@@ -138,7 +138,7 @@ std::string huffman_block(std::string_view data, bool last) {
 
 class Deflater {
  public:
-  Deflater() : state_(libdeflate_alloc_compressor(6), libdeflate_free_compressor) {
+  Deflater() : state_(libdeflate_alloc_compressor(5), libdeflate_free_compressor) {
     if (!state_) throw std::bad_alloc();
   }
 

@@ -4,8 +4,9 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import tifffile
 from PIL import Image
-from program import peak_megabytes, refused, shell
+from program import assert_close, peak_megabytes, refused, shell
 
 HOUR = 3600 * 48000 * 4
 
@@ -39,6 +40,13 @@ def test_an_hour_of_stereo(command, limit):
 def test_rfft2d_of_a_large_colour_image(rng, name):
     Image.fromarray(rng.integers(0, 256, (2000, 3000, 3), "u1")).save(name, compress_level=0)
     assert peak_megabytes(f"rfft2d {name} -o out.npy") < 12 * 6e6 / 2**20 + 20
+
+
+def test_rfft2d_of_a_large_float_image(rng):
+    pixels = rng.random((2000, 3000, 3), "f4")
+    tifffile.imwrite("x.tif", pixels, photometric="rgb")
+    assert peak_megabytes("rfft2d x.tif -o out.npy") < 12 * 6e6 / 2**20 + 20
+    assert_close(np.load("out.npy"), np.fft.rfft2(pixels @ [0.299, 0.587, 0.114]))
 
 
 def test_lag_of_ten_minutes():

@@ -1,6 +1,7 @@
 #include "io/image/raster.hpp"
 
 #include <numeric>
+#include <span>
 
 #include "core/text.hpp"
 #include "core/visit.hpp"
@@ -10,9 +11,15 @@ namespace phasor::io {
 namespace {
 
 template <class T>
-Array<T> mixed(const ArrayView& pixels, bool is_rgb) {
+AnyArray mixed(Raster raster, const Shape& stored) {
+  const ArrayView pixels{raster.pixels.data(), raster.type, stored};
+  const bool is_rgb = raster.is_rgb;
   const std::size_t channels = pixels.shape.back();
-  Array<T> grey(Shape(pixels.shape.begin(), pixels.shape.end() - 1));
+  const Shape shape(pixels.shape.begin(), pixels.shape.end() - 1);
+  // Deep pixels are mixed where they lie, which keeps them from being the peak of the job's memory.
+  const bool in_place = channels * size_of(pixels.type) >= sizeof(T);
+  Buffer storage = in_place ? std::move(raster.pixels) : Buffer(checked_size(shape, sizeof(T)));
+  const std::span<T> grey(reinterpret_cast<T*>(storage.data()), checked_size(shape));
   constexpr std::size_t block = 1024;
   std::vector<double> values(block * channels);
   for (std::size_t start = 0; start < grey.size(); start += block) {
@@ -26,7 +33,7 @@ Array<T> mixed(const ArrayView& pixels, bool is_rgb) {
                  : std::accumulate(pixel, pixel + channels, 0.0) / static_cast<double>(channels));
     }
   }
-  return grey;
+  return {element_type_of<T>(), shape, std::move(storage)};
 }
 
 AnyArray one_channel(AnyArray pixels, std::size_t channel) {
@@ -93,21 +100,21 @@ Data upright_image(Raster raster, const ReadOptions& options) {
 
   Shape shape{raster.height, raster.width, raster.channels};
   if (raster.pages > 1) shape.insert(shape.begin(), raster.pages);
-  data.values = AnyArray(raster.type, shape, std::move(raster.pixels));
+  const int orientation = raster.orientation;
   const ChannelChoice::Mode mode = options.channel.mode;
   data.has_channel_axis = mode == ChannelChoice::all || (mode == ChannelChoice::keep && raster.channels > 1);
   if (data.has_channel_axis) {
     std::vector<std::size_t> order(shape.size(), shape.size() - 1);
     std::iota(order.begin() + 1, order.end(), 0);
-    data.values = transposed(data.values, order);
+    data.values = transposed(AnyArray(raster.type, shape, std::move(raster.pixels)), order);
   } else if (mode == ChannelChoice::mix && raster.channels >= 3) {
     const bool wide = options.precise || !fits_float32(raster.type);
-    data.values = wide ? AnyArray(mixed<double>(data.values, raster.is_rgb))
-                       : AnyArray(mixed<float>(data.values, raster.is_rgb));
+    data.values = (wide ? mixed<double> : mixed<float>)(std::move(raster), shape);
   } else {
-    data.values = one_channel(std::move(data.values), channel_number(raster, options.channel));
+    const std::size_t channel = channel_number(raster, options.channel);
+    data.values = one_channel(AnyArray(raster.type, shape, std::move(raster.pixels)), channel);
   }
-  data.values = turned_upright(std::move(data.values), raster.orientation);
+  data.values = turned_upright(std::move(data.values), orientation);
   return data;
 }
 

@@ -46,8 +46,9 @@ foreach(suite ${suites})
   add_test(NAME ${name} COMMAND ${PHASOR_PYTHON} -B -m pytest -q --tb=short -p no:cacheprovider ${suite})
   set_tests_properties(${name} PROPERTIES ENVIRONMENT "PHASOR=$<TARGET_FILE:phasor>;${cache}")
 endforeach()
-# They limit or measure memory, or load a driver, which a sanitizer would disturb.
-set_tests_properties(test_limits test_opencl PROPERTIES LABELS unsanitized)
+# The first two measure memory or load a driver, which a sanitizer would disturb. The third would take minutes,
+# and the manual's examples run the same commands.
+set_tests_properties(test_limits test_opencl test_reading PROPERTIES LABELS unsanitized)
 # The longest start first.
 set_tests_properties(test_reading test_limits PROPERTIES COST 100)
 

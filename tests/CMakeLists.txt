@@ -25,6 +25,11 @@ if(NOT PHASOR_BUILD_PROGRAM)
   return()
 endif()
 
+add_executable(library_tests)
+phasor_add_sources(library_tests library/*.cpp)
+target_link_libraries(library_tests PRIVATE phasor_test_support phasor_render phasor::io)
+add_test(NAME library COMMAND library_tests)
+
 add_executable(cli_tests cli/cli_test.cpp)
 target_compile_definitions(cli_tests PRIVATE PHASOR_FOLDER="$<TARGET_FILE_DIR:phasor>")
 target_link_libraries(cli_tests PRIVATE phasor_test_support phasor::io)

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "cli/values.hpp"
-#include "core/text.hpp"
+#include "phasor/text.hpp"
 
 namespace phasor::app {
 

@@ -9,8 +9,8 @@
 #include "output/format.hpp"
 #include "phasor/engine.hpp"
 #include "phasor/io.hpp"
+#include "phasor/render/figure.hpp"
 #include "phasor/window.hpp"
-#include "render/figure.hpp"
 
 namespace phasor::app {
 

@@ -4,9 +4,9 @@
 #include <cmath>
 #include <numeric>
 
-#include "core/text.hpp"
-#include "io/array/npy.hpp"
 #include "phasor/error.hpp"
+#include "phasor/io/npy.hpp"
+#include "phasor/text.hpp"
 
 namespace phasor::app {
 namespace {

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "phasor/io.hpp"
-#include "render/figure.hpp"
+#include "phasor/render/figure.hpp"
 
 /// The values of flags. Each parser throws ErrorKind::usage, saying what it expected.
 namespace phasor::app {

@@ -4,9 +4,9 @@
 #include <cmath>
 #include <numeric>
 
-#include "commands/delay_state.hpp"
 #include "commands/samples.hpp"
-#include "io/array/npy.hpp"
+#include "phasor/io/delay_state.hpp"
+#include "phasor/io/npy.hpp"
 #include "run/audio_stream.hpp"
 
 namespace phasor::app {
@@ -98,8 +98,8 @@ class DelayCommand final : public Command {
     const DelayOptions options = in_samples(job, format.rate);
     const auto line = StreamDelay::create(format.type, format.channels, options);
     if (!state_path_.empty()) {
-      line->restore(load_delay_state(state_path_, format.type, {format.channels, longest_of(options)},
-                                     1 / io::full_scale(format.type)));
+      line->restore(io::load_delay_state(state_path_, format.type, {format.channels, longest_of(options)},
+                                         1 / io::full_scale(format.type)));
     }
     stream_to_outputs(job, *reader, *line, tail_ ? longest_of(options) : 0);
     report(job, line->losses());
@@ -132,7 +132,7 @@ class DelayCommand final : public Command {
     Shape state_shape = values.shape();
     state_shape.back() = longest_of(options);
     AnyArray state =
-        state_path_.empty() ? AnyArray() : load_delay_state(state_path_, values.type(), state_shape);
+        state_path_.empty() ? AnyArray() : io::load_delay_state(state_path_, values.type(), state_shape);
     Delayed delayed = delay(values, options, state_path_.empty() ? nullptr : &state);
 
     std::vector<std::size_t> back(rank);

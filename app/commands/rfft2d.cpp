@@ -152,9 +152,9 @@ class Rfft2d final : public Command {
 
   render::Picture picture(Job& job, const Transform& transform, const ArrayView& bins,
                           const ArrayView& values) const {
-    render::Picture half = part_ == Part::phase ? render::phase_picture(values, -180, 180)
-                                                : render::decibel_picture(job.engine().pool(), bins,
-                                                                          job.settings().picture.range_db);
+    render::Picture half = part_ == Part::phase
+                               ? render::phase_picture(values, -180, 180)
+                               : render::decibel_picture(job.engine(), bins, job.settings().picture.range_db);
     if (part_ == Part::phase) half.label = "Phase (deg)";
     return render::unfolded(std::move(half), {transform.down.length, transform.across.length});
   }

@@ -3,7 +3,7 @@
 #include "commands/spectrum_views.hpp"
 #include "phasor/audio_spectrum.hpp"
 #include "phasor/error.hpp"
-#include "render/spectrogram_picture.hpp"
+#include "phasor/render/spectrogram_picture.hpp"
 
 namespace phasor::app {
 namespace {

@@ -60,8 +60,7 @@ class ImageReport {
   }
 
   render::Figure plane() const {
-    render::Picture half =
-        render::decibel_picture(job_.engine().pool(), spectrum_.amplitude, settings_.range_db);
+    render::Picture half = render::decibel_picture(job_.engine(), spectrum_.amplitude, settings_.range_db);
     half.label = "Amplitude (dB)";
     render::Figure figure =
         plane_figure(render::unfolded(std::move(half), {spectrum_.height, spectrum_.width}), down_, across_,

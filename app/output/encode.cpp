@@ -1,8 +1,8 @@
 #include "output/encode.hpp"
 
-#include "io/array/npy.hpp"
-#include "io/image/image_writers.hpp"
 #include "phasor/error.hpp"
+#include "phasor/io/image.hpp"
+#include "phasor/io/npy.hpp"
 
 namespace phasor::app {
 namespace {
@@ -32,9 +32,9 @@ class Pixels {
   ArrayView view_;
 };
 
-void write_page(const ArrayView& pixels, Format format, io::Sink& sink, ThreadPool& pool,
+void write_page(const ArrayView& pixels, Format format, io::Sink& sink, Engine& engine,
                 std::string_view palette = {}) {
-  if (format == Format::png) return sink.write(io::encode_png(pool, pixels, palette));
+  if (format == Format::png) return sink.write(io::encode_png(engine, pixels, palette));
   const std::size_t channels = pixels.shape[2];
   if (channels != (format == Format::pgm ? 1 : 3)) {
     fail_unfit(sink, name_of(format) + " cannot hold " + counted(channels, "channel") + "; write PNG" +
@@ -54,7 +54,7 @@ void write_image(const io::Data& data, Format format, io::Sink& sink, const Enco
   const Shape& shape = pixels.view().shape;
   if (shape[0] > 1)
     fail_unfit(sink, name_of(format) + " cannot hold " + counted(shape[0], "page") + "; write TIFF or NPY");
-  write_page({pixels.view().data, depth, {shape[1], shape[2], shape[3]}}, format, sink, context.pool);
+  write_page({pixels.view().data, depth, {shape[1], shape[2], shape[3]}}, format, sink, context.engine);
   if (rounded.clipped > 0)
     context.warn("clipped " + counted(rounded.clipped, "value") + " in " + sink.name() +
                  "; TIFF and NPY hold them all");
@@ -64,12 +64,12 @@ void write_picture(render::Picture picture, Format format, io::Sink& sink, const
   const bool cyclic = picture.colormap == render::Colormap::cyclic;
   if (!cyclic) picture.colormap = context.picture.colormap.value_or(render::Colormap::gray);
   if (format == Format::ppm || (format == Format::png && picture.hues.size() > 0))
-    return write_page(render::rgb_of(picture), format, sink, context.pool);
+    return write_page(render::rgb_of(picture), format, sink, context.engine);
   const render::Palette colours = render::palette_of(picture.colormap);
   const std::string_view palette(reinterpret_cast<const char*>(colours.data()),
                                  picture.colormap == render::Colormap::gray ? 0 : sizeof colours);
   write_page({picture.levels.data(), ElementType::uint8, {picture.height(), picture.width(), 1}}, format,
-             sink, context.pool, palette);
+             sink, context.engine, palette);
 }
 
 void write_figure(const Result& result, Format format, io::Sink& sink, const EncodeContext& context) {
@@ -78,14 +78,14 @@ void write_figure(const Result& result, Format format, io::Sink& sink, const Enc
   const render::Size size = context.picture.size.value_or(render::default_size(figure));
   if (format == Format::svg)
     return sink.write(render::draw_svg(
-        figure, size, [&](const ArrayView& rgb) { return io::encode_png(context.pool, rgb); }));
+        figure, size, [&](const ArrayView& rgb) { return io::encode_png(context.engine, rgb); }));
   Array<std::uint8_t> pixels = render::draw_raster(figure, size);
   if (format == Format::pgm) {
     for (std::size_t i = 0; i < pixels.size() / 3; ++i)
       pixels[i] = (77 * pixels[3 * i] + 150 * pixels[3 * i + 1] + 29 * pixels[3 * i + 2]) >> 8;
     pixels.resize({size.height, size.width, 1});
   }
-  write_page(pixels, format, sink, context.pool);
+  write_page(pixels, format, sink, context.engine);
 }
 
 void write_signal(const Result& result, Format format, io::Sink& sink, const EncodeContext& context) {

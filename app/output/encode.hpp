@@ -1,12 +1,12 @@
 #pragma once
 
-#include "io/audio/audio.hpp"
 #include "output/result.hpp"
+#include "phasor/io/audio.hpp"
 
 namespace phasor::app {
 
 struct EncodeContext {
-  ThreadPool& pool;
+  Engine& engine;
   const PictureSettings& picture;
   io::Notify warn;
 };

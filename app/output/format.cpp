@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "core/text.hpp"
+#include "phasor/text.hpp"
 
 namespace phasor::app {
 namespace {

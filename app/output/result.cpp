@@ -1,6 +1,6 @@
 #include "output/result.hpp"
 
-#include "render/waveform.hpp"
+#include "phasor/render/waveform.hpp"
 
 namespace phasor::app {
 namespace {
@@ -26,11 +26,6 @@ render::Figure samples_figure(const io::Data& data) {
 }
 
 }  // namespace
-
-ArrayView first_plane(const ArrayView& values) {
-  const std::size_t rank = values.shape.size();
-  return {values.data, values.type, {rank > 1 ? values.shape[rank - 2] : 1, values.shape.back()}};
-}
 
 render::Figure image_figure(render::Picture picture, const std::string& title) {
   const auto width = static_cast<double>(picture.width());

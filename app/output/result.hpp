@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "cli/settings.hpp"
-#include "io/table.hpp"
+#include "phasor/io/table.hpp"
 
 namespace phasor::app {
 
@@ -49,8 +49,5 @@ io::Table table_of(const Result& result, bool with_names);
 
 /// An image's axes in pixels, around a picture of it.
 render::Figure image_figure(render::Picture picture, const std::string& title);
-
-/// The first plane of an array.
-ArrayView first_plane(const ArrayView& values);
 
 }  // namespace phasor::app

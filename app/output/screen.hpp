@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "output/result.hpp"
-#include "render/terminal.hpp"
+#include "phasor/render/terminal.hpp"
 
 namespace phasor::app {
 

@@ -3,7 +3,7 @@
 #include <list>
 
 #include "output/encode.hpp"
-#include "render/waveform.hpp"
+#include "phasor/render/waveform.hpp"
 
 namespace phasor::app {
 namespace {
@@ -41,8 +41,7 @@ class AudioOutputs {
     const AnyArray values = waveform_ || !text_.empty() ? io::normalised(block, value_type_) : AnyArray();
     if (waveform_) waveform_->add(values);
     for (Text& text : text_) {
-      text.writer.append(job_.labelled(audio_table(values, false, format_.rate, frames_)),
-                         job_.engine().pool());
+      text.writer.append(job_.labelled(audio_table(values, false, format_.rate, frames_)), job_.engine());
       text.sink.flush();
     }
     frames_ += block.shape[0];

@@ -7,9 +7,9 @@
 #include <cstdio>
 #include <cstdlib>
 
-#include "core/text.hpp"
-#include "io/sink.hpp"
 #include "phasor/error.hpp"
+#include "phasor/io/sink.hpp"
+#include "phasor/text.hpp"
 
 namespace phasor::app {
 namespace {

@@ -6,7 +6,7 @@
 #include <optional>
 #include <string>
 
-#include "render/terminal.hpp"
+#include "phasor/render/terminal.hpp"
 
 namespace phasor::app {
 

@@ -2,6 +2,7 @@
 
 #include "output/encode.hpp"
 #include "phasor/error.hpp"
+#include "platform/descriptor.hpp"
 #include "run/signals.hpp"
 
 namespace phasor::app {
@@ -113,15 +114,14 @@ void Job::deliver_to(const Destination& output, const Result& result) {
                  name_of(format) + "'");
     const io::Table table = with_file_column(table_of(result, true));
     run_.merged.await_turn(index_);
-    return run_.merged.append(&output - destinations_.data(), table, engine_.pool());
+    return run_.merged.append(&output - destinations_.data(), table, engine_);
   }
   io::Sink& sink = open_sink(output.path);
   if (!is_text(format))
-    return encode(
-        result, format, sink,
-        {engine_.pool(), settings().picture, [this](const std::string& message) { warn(message); }});
+    return encode(result, format, sink,
+                  {engine_, settings().picture, [this](const std::string& message) { warn(message); }});
   io::TableWriter writer(sink, text_format(format));
-  writer.append(labelled(table_of(result, settings().with_filename)), engine_.pool());
+  writer.append(labelled(table_of(result, settings().with_filename)), engine_);
   writer.finish();
 }
 

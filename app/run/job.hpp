@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "io/input.hpp"
 #include "output/result.hpp"
+#include "phasor/io/input.hpp"
 #include "run/console.hpp"
 #include "run/merged_outputs.hpp"
 

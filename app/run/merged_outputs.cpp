@@ -21,9 +21,9 @@ void MergedOutputs::await_turn(std::size_t job) {
   if (turn_ != job) throw Postponed{};
 }
 
-void MergedOutputs::append(std::size_t output, const io::Table& table, ThreadPool& pool) {
+void MergedOutputs::append(std::size_t output, const io::Table& table, Engine& engine) {
   Output& merged = outputs_.at(output);
-  merged.writer.append(table, pool);
+  merged.writer.append(table, engine);
   merged.sink.flush();
 }
 

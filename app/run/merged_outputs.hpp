@@ -5,8 +5,8 @@
 #include <mutex>
 #include <set>
 
-#include "io/table.hpp"
 #include "output/screen.hpp"
+#include "phasor/io/table.hpp"
 #include "run/plan.hpp"
 
 namespace phasor::app {
@@ -21,7 +21,7 @@ class MergedOutputs {
 
   void await_turn(std::size_t job);
   /// For the job whose turn it is. `output` is an index into the settings' outputs.
-  void append(std::size_t output, const io::Table& table, ThreadPool& pool);
+  void append(std::size_t output, const io::Table& table, Engine& engine);
   AlignedTable& on_screen() { return on_screen_; }
 
   void mark_finished(std::size_t job);

@@ -4,7 +4,7 @@
 #include <map>
 
 #include "io/bytes.hpp"
-#include "io/source.hpp"
+#include "platform/source.hpp"
 
 namespace phasor::app {
 namespace {

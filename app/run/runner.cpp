@@ -2,7 +2,7 @@
 
 #include <sys/stat.h>
 
-#include "phasor/error.hpp"
+#include "core/thread_pool.hpp"
 #include "run/job.hpp"
 #include "run/signals.hpp"
 

@@ -6,7 +6,8 @@
 #include <atomic>
 #include <csignal>
 
-#include "io/sink.hpp"
+#include "phasor/io/sink.hpp"
+#include "platform/descriptor.hpp"
 
 namespace phasor::app {
 namespace {

@@ -7,7 +7,7 @@
 #include "io/array/npy.hpp"
 #include "io/array/text_cells.hpp"
 #include "io/array/text_grid.hpp"
-#include "io/audio/audio.hpp"
+#include "io/audio/readers.hpp"
 #include "io/image/raster.hpp"
 #include "phasor/error.hpp"
 
@@ -60,7 +60,7 @@ void fuzz_bmp(Bytes bytes) {
 void fuzz_wav(Bytes bytes) {
   io::Source source = io::Source::from_memory(bytes);
   if (!io::is_wav(source)) return;
-  const auto reader = io::open_wav(source, [](const std::string&) {});
+  const auto reader = io::open_wav(source, [](const Message&) {});
   for (int block = 0; block < 4 && reader->next().size() > 0; ++block) {
   }
 }

@@ -1,10 +1,10 @@
 #include <array>
 #include <atomic>
 
-#include "core/text.hpp"
 #include "core/thread_pool.hpp"
 #include "phasor/compare.hpp"
 #include "phasor/rfft2d.hpp"
+#include "phasor/text.hpp"
 #include "support/testing.hpp"
 
 namespace phasor::testing {

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "phasor/element_type.hpp"
+#include "phasor/error.hpp"
 #include "phasor/memory.hpp"
 
 namespace phasor {
@@ -26,10 +27,11 @@ struct ArrayView {
   ElementType type = ElementType::float32;
   Shape shape;
 
-  std::size_t size() const { return checked_size(shape); }
+  /// A view with no data has no elements, whatever its shape.
+  std::size_t size() const { return data != nullptr ? checked_size(shape) : 0; }
 
-  /// Converts `count` elements from `offset` on. T is float, double, long double or a complex of the first
-  /// two. Reading complex values as real ones throws ErrorKind::input.
+  /// Converts `count` elements from `offset` on. T is an element type or long double. Integers are rounded
+  /// to nearest, and clipped. Reading complex values as real ones throws ErrorKind::input.
   template <class T>
   void read(std::size_t offset, std::size_t count, T* out) const;
 
@@ -125,6 +127,14 @@ class AnyArray {
   Buffer storage_;
 };
 
+/// Throws ErrorKind::input if there is no element.
+void require_samples(const ArrayView& values);
+
+/// The last two axes at the first index of all the others. A 1-D array is one row.
+ArrayView first_plane(const ArrayView& values);
+/// The entry `index` of the first axis: a channel, or a page.
+ArrayView entry_of(const ArrayView& values, std::size_t index);
+
 /// A copy in which axis i is axis `order[i]` of the input.
 AnyArray transposed(const ArrayView& input, const std::vector<std::size_t>& order);
 
@@ -140,3 +150,8 @@ Converted converted(const ArrayView& input, ElementType type, double scale = 1);
 void require_finite(const ArrayView& values);
 
 }  // namespace phasor
+
+namespace phasor::codes {
+/// Real numbers were needed.
+inline constexpr Code complex_values{"complex_values"};
+}  // namespace phasor::codes

@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "phasor/array.hpp"
+#include "phasor/error.hpp"
 
 namespace phasor {
 
@@ -30,3 +31,10 @@ struct Comparison {
 Comparison compare(const ArrayView& a, const ArrayView& b, const CompareOptions& options = {});
 
 }  // namespace phasor
+
+namespace phasor::codes {
+/// The two arrays cannot be laid over each other.
+inline constexpr Code shapes_differ{"shapes_differ"};
+/// A period was given for complex numbers.
+inline constexpr Code complex_angles{"complex_angles"};
+}  // namespace phasor::codes

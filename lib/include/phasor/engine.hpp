@@ -4,6 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "phasor/error.hpp"
+
 namespace phasor {
 
 class Backend;
@@ -53,3 +55,10 @@ std::vector<Device> list_devices(const std::vector<std::string>& names = backend
 unsigned usable_cores();
 
 }  // namespace phasor
+
+namespace phasor::codes {
+/// EngineOptions::device matches nothing.
+inline constexpr Code no_such_device{"no_such_device"};
+/// This back end or device cannot do the job, but the default one can.
+inline constexpr Code beyond_backend{"beyond_backend"};
+}  // namespace phasor::codes

@@ -1,8 +1,11 @@
 #pragma once
 
+#include <functional>
 #include <stdexcept>
 #include <string>
+#include <string_view>
 #include <utility>
+#include <vector>
 
 namespace phasor {
 
@@ -14,18 +17,57 @@ enum class ErrorKind {
   backend,    ///< the back end is missing or cannot do the job
 };
 
+/// Names a cause whose remedy lies with the caller, who knows what its users can change. Each header declares
+/// its own in the namespace phasor::codes. Where the sentence already holds the remedy, the code is empty.
+struct Code {
+  std::string_view name = {};
+
+  bool operator==(const Code&) const = default;
+};
+
+/// Named values that a remedy may need. A code's comment lists them.
+using Facts = std::vector<std::pair<std::string, std::string>>;
+
+/// A sentence for people, with its code and facts for programs. It is a string, so that a listener that only
+/// prints can take it as one.
+struct Message : std::string {
+  Message(const char* text) : std::string(text) {}
+  Message(std::string text) : std::string(std::move(text)) {}
+  Message(Code its_code, std::string text, Facts its_facts = {})
+      : std::string(std::move(text)), code(its_code), facts(std::move(its_facts)) {}
+
+  Code code;
+  Facts facts;
+};
+
+/// Receives a message that is not fatal.
+using Notify = std::function<void(const Message& message)>;
+
 /// The one exception type that the library throws on purpose.
 class Error : public std::runtime_error {
  public:
   Error(ErrorKind kind, const std::string& cause, std::string subject = {})
       : std::runtime_error(cause), kind_(kind), subject_(std::move(subject)) {}
+  Error(ErrorKind kind, Code code, const std::string& cause, Facts facts = {})
+      : std::runtime_error(cause), kind_(kind), code_(code), facts_(std::move(facts)) {}
 
   ErrorKind kind() const { return kind_; }
+  Code code() const { return code_; }
+  const Facts& facts() const { return facts_; }
+  Message message() const { return {code_, what(), facts_}; }
   /// The file that the error is about; empty when the thrower did not know it.
   const std::string& subject() const { return subject_; }
 
+  Error with_subject(std::string subject) const {
+    Error named = *this;
+    named.subject_ = std::move(subject);
+    return named;
+  }
+
  private:
   ErrorKind kind_;
+  Code code_;
+  Facts facts_;
   std::string subject_;
 };
 
@@ -36,7 +78,7 @@ auto about(const std::string& subject, Work&& work) -> decltype(work()) {
     return work();
   } catch (const Error& error) {
     if (!error.subject().empty()) throw;
-    throw Error(error.kind(), error.what(), subject);
+    throw error.with_subject(subject);
   }
 }
 

@@ -1,10 +1,11 @@
 #pragma once
 
 #include <memory>
-#include <optional>
 #include <vector>
 
 #include "phasor/engine.hpp"
+#include "phasor/error.hpp"
+#include "phasor/image_filter.hpp"
 #include "phasor/stream.hpp"
 #include "phasor/units.hpp"
 
@@ -23,24 +24,5 @@ struct AudioFilterOptions {
 /// A zero-phase filter. It emits float32 blocks that add up to the input's length.
 std::unique_ptr<StreamProcessor> make_audio_filter(Engine& engine, std::size_t channels, double rate,
                                                    const AudioFilterOptions& options);
-
-/// Frequencies are in cycles per unit of `pixel`. A cut-off is the -6 dB point, and 0 leaves it out.
-struct ImageFilterOptions {
-  struct Notch {
-    double fy;
-    double fx;
-  };
-
-  double lowpass = 0;
-  double highpass = 0;
-  std::vector<Notch> notches = {};
-  /// Gains for the whole plane, with zero frequency at (height / 2, width / 2). Of two conjugate bins' gains,
-  /// the lower one counts.
-  std::optional<ArrayView> mask = {};
-  PixelSize pixel = {};
-};
-
-/// Filters the last two axes with zero phase. The mean stays, and opposite edges do not meet.
-Array<float> filter_image(Engine& engine, const ArrayView& image, const ImageFilterOptions& options);
 
 }  // namespace phasor

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "phasor/array.hpp"
+#include "phasor/error.hpp"
 #include "phasor/units.hpp"
 
 /// Reading and writing files. This header needs the CMake target phasor::io.
@@ -61,8 +62,7 @@ struct RawArray {
   bool pairs = false;
 };
 
-/// Receives a message that is not fatal.
-using Notify = std::function<void(const std::string& message)>;
+using phasor::Notify;
 
 struct ReadOptions {
   ChannelChoice channel = {};
@@ -84,6 +84,8 @@ struct ReadOptions {
   Notify notify = {};
   /// Hears that part of the data is missing or was left out.
   Notify warn = {};
+  /// One page of a stack, counted from 0.
+  std::optional<std::size_t> page = {};
 };
 
 /// Frequencies that a table gave for each row or each column of bins.
@@ -109,6 +111,8 @@ struct Data {
   /// Text that held one value on each line.
   bool is_column = false;
   std::vector<FrequencyColumn> frequencies;
+  /// The value of white, where an image states one below its type's largest.
+  std::optional<double> white = {};
 
   bool is_text() const { return format == "csv" || format == "tsv"; }
 };
@@ -120,3 +124,36 @@ Data load(const std::string& path, const ReadOptions& options = {});
 void save_npy(const std::string& path, const ArrayView& values);
 
 }  // namespace phasor::io
+
+namespace phasor::codes {
+/// The content matches no format; it may be headerless.
+inline constexpr Code unknown_format{"unknown_format"};
+/// A headerless array is not as large as its layout says.
+inline constexpr Code wrong_raw_size{"wrong_raw_size"};
+/// Headerless audio ends inside a frame.
+inline constexpr Code unfinished_frame{"unfinished_frame"};
+/// The channel choice does not fit the file.
+inline constexpr Code no_such_channel{"no_such_channel"};
+/// The crop reaches beyond the image.
+inline constexpr Code crop_outside{"crop_outside"};
+/// Audio cannot be cropped.
+inline constexpr Code crop_of_audio{"crop_of_audio"};
+/// Only a signal has a start and a duration.
+inline constexpr Code span_of_image{"span_of_image"};
+/// The start lies after the last sample.
+inline constexpr Code start_beyond_end{"start_beyond_end"};
+/// An image cannot take a rate.
+inline constexpr Code rate_of_image{"rate_of_image"};
+/// The file has a rate of its own.
+inline constexpr Code rate_not_used{"rate_not_used"};
+/// The values are no signal until they are given a rate.
+inline constexpr Code needs_rate{"needs_rate"};
+/// The steps of a time column differ.
+inline constexpr Code uneven_time{"uneven_time"};
+/// A mark could part decimals or group thousands.
+inline constexpr Code ambiguous_decimal{"ambiguous_decimal"};
+/// Commas were read as decimal marks.
+inline constexpr Code assumed_decimal_comma{"assumed_decimal_comma"};
+/// Commas were read as parting cells.
+inline constexpr Code maybe_decimal_comma{"maybe_decimal_comma"};
+}  // namespace phasor::codes

@@ -4,6 +4,7 @@
 
 #include "phasor/array.hpp"
 #include "phasor/engine.hpp"
+#include "phasor/image_lag.hpp"
 
 namespace phasor {
 
@@ -19,16 +20,6 @@ struct AudioLag {
 
 /// How far the 1-D signal b is behind a, by GCC-PHAT.
 AudioLag find_audio_lag(Engine& engine, const ArrayView& a, const ArrayView& b,
-                        double max_lag = std::numeric_limits<double>::infinity());
-
-struct ImageLag {
-  double dy = 0;
-  double dx = 0;
-  double confidence = 0;
-};
-
-/// How far down and right the 2-D image b shows what a shows, by phase correlation. Sizes may differ.
-ImageLag find_image_lag(Engine& engine, const ArrayView& a, const ArrayView& b,
                         double max_lag = std::numeric_limits<double>::infinity());
 
 }  // namespace phasor

@@ -4,6 +4,7 @@
 
 #include "phasor/array.hpp"
 #include "phasor/engine.hpp"
+#include "phasor/error.hpp"
 #include "phasor/polar_options.hpp"
 
 namespace phasor {
@@ -50,3 +51,8 @@ struct TextureSummary {
 TextureSummary summarize_texture(Engine& engine, const ArrayView& image);
 
 }  // namespace phasor
+
+namespace phasor::codes {
+/// An integer operation met a fraction, or too large a number.
+inline constexpr Code not_integer{"not_integer"};
+}  // namespace phasor::codes

@@ -3,6 +3,8 @@
 #include <cstddef>
 #include <utility>
 
+#include "phasor/error.hpp"
+
 namespace phasor {
 
 /// Caps the bytes that all Buffers of the process hold together. 0 restores the default: what the
@@ -42,3 +44,8 @@ class Buffer {
 };
 
 }  // namespace phasor
+
+namespace phasor::codes {
+/// The job does not fit the limit of set_memory_limit.
+inline constexpr Code over_memory_limit{"over_memory_limit"};
+}  // namespace phasor::codes

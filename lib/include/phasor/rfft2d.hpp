@@ -2,6 +2,7 @@
 
 #include "phasor/array.hpp"
 #include "phasor/engine.hpp"
+#include "phasor/error.hpp"
 #include "phasor/window.hpp"
 
 namespace phasor {
@@ -66,3 +67,10 @@ struct Framing {
 AnyArray cut_frames(const ArrayView& signal, const Framing& framing);
 
 }  // namespace phasor
+
+namespace phasor::codes {
+/// The bins do not fit single precision.
+inline constexpr Code fft_overflow{"fft_overflow"};
+/// Only whole frames were wanted, and there is none.
+inline constexpr Code shorter_than_frame{"shorter_than_frame"};
+}  // namespace phasor::codes

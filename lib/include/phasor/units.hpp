@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <string>
 
 namespace phasor {
@@ -9,6 +10,15 @@ struct PixelSize {
   double y = 1;
   double x = 1;
   std::string unit = "px";
+};
+
+/// What a file says about one channel of a signal.
+struct ChannelLabel {
+  /// Its place among the file's channels, from 0.
+  std::size_t number = 0;
+  /// "ax" and "g" for a column headed "ax (g)". Either may be empty.
+  std::string name = {};
+  std::string unit = {};
 };
 
 /// Levels in decibels never go below this, so that silence is finite.

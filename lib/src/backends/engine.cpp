@@ -3,8 +3,8 @@
 #include <array>
 
 #include "backends/backend.hpp"
-#include "core/text.hpp"
 #include "phasor/error.hpp"
+#include "phasor/text.hpp"
 
 namespace phasor {
 namespace {
@@ -23,7 +23,8 @@ const BackendEntry& find_backend(const std::string& name) {
 std::size_t find_device(const BackendEntry& entry, const std::string& wanted) {
   const std::string backend = std::string("the ") + entry.name + " back end";
   const std::vector<std::string> names = entry.devices();
-  if (names.empty()) throw Error(ErrorKind::backend, backend + " is unavailable: " + entry.remedy);
+  if (names.empty())
+    throw Error(ErrorKind::backend, codes::beyond_backend, backend + " is unavailable: " + entry.remedy);
   const bool is_index = !wanted.empty() && wanted.find_first_not_of("0123456789") == std::string::npos;
   for (std::size_t i = 0; i < names.size(); ++i) {
     if (is_index ? wanted == std::to_string(i)
@@ -31,12 +32,12 @@ std::size_t find_device(const BackendEntry& entry, const std::string& wanted) {
       return i;
     }
   }
-  throw Error(ErrorKind::backend, backend + " has no device '" + wanted + "'; it has " + joined(names, ", ") +
-                                      " (see phasor info --backends)");
+  throw Error(ErrorKind::backend, codes::no_such_device,
+              backend + " has no device '" + wanted + "'; it has " + joined(names, ", "));
 }
 
 [[noreturn]] void refuse_double() {
-  throw Error(ErrorKind::backend, "this back end has no double precision; use --backend kissfft or auto");
+  throw Error(ErrorKind::backend, codes::beyond_backend, "this back end has no double precision");
 }
 
 }  // namespace

@@ -2,11 +2,12 @@
 
 #include <cfloat>
 #include <limits>
+#include <numeric>
 
 #include "core/numeric.hpp"
-#include "core/text.hpp"
 #include "core/visit.hpp"
 #include "phasor/error.hpp"
+#include "phasor/text.hpp"
 
 namespace phasor {
 namespace {
@@ -16,13 +17,20 @@ constexpr std::array<std::string_view, 14> type_names{
     "uint64", "int64", "float16", "float32", "float64", "complex64", "complex128"};
 
 template <class To, class From>
+To saturate(From value, std::size_t& clipped);
+
+template <class To, class From>
 To convert(From value) {
   if constexpr (std::is_same_v<From, Half>) {
     return convert<To>(static_cast<float>(value));
   } else if constexpr (is_complex_type<To> && !is_complex_type<From>) {
     return To(static_cast<typename To::value_type>(value));
+  } else if constexpr (std::is_integral_v<To> && std::is_integral_v<From>) {
+    using Limits = std::numeric_limits<To>;
+    return std::in_range<To>(value) ? static_cast<To>(value) : value > 0 ? Limits::max() : Limits::min();
   } else {
-    return static_cast<To>(value);
+    std::size_t clipped = 0;
+    return saturate<To>(value, clipped);
   }
 }
 
@@ -98,19 +106,21 @@ std::string format_shape(const Shape& shape) {
 
 std::string format_position(const Shape& shape, std::size_t offset) {
   std::vector<std::string> indices(shape.size());
-  for (std::size_t axis = shape.size(); axis-- > 0; offset /= shape[axis]) {
-    indices[axis] = std::to_string(offset % shape[axis]);
+  for (std::size_t axis = shape.size(); axis-- > 0;) {
+    const std::size_t length = std::max<std::size_t>(shape[axis], 1);
+    indices[axis] = std::to_string(offset % length);
+    offset /= length;
   }
   return "[" + joined(indices, ", ") + "]";
 }
 
 template <class T>
 void ArrayView::read(std::size_t offset, std::size_t count, T* out) const {
+  if (data == nullptr && count > 0) require_samples(*this);
   visit_type(type, [&]<class From>(From) {
     if constexpr (is_complex_type<From> && !is_complex_type<T>) {
-      throw Error(ErrorKind::input,
-                  "holds complex numbers where real ones are needed; take a part first, "
-                  "with phasor magphase or rfft2d --part");
+      throw Error(ErrorKind::input, codes::complex_values,
+                  "holds complex numbers where real ones are needed");
     } else {
       const From* __restrict from = static_cast<const From*>(data) + offset;
       for (std::size_t i = 0; i < count; ++i) out[i] = convert<T>(from[i]);
@@ -118,13 +128,49 @@ void ArrayView::read(std::size_t offset, std::size_t count, T* out) const {
   });
 }
 
+template void ArrayView::read(std::size_t, std::size_t, std::uint8_t*) const;
+template void ArrayView::read(std::size_t, std::size_t, std::int8_t*) const;
+template void ArrayView::read(std::size_t, std::size_t, std::uint16_t*) const;
+template void ArrayView::read(std::size_t, std::size_t, std::int16_t*) const;
+template void ArrayView::read(std::size_t, std::size_t, std::uint32_t*) const;
+template void ArrayView::read(std::size_t, std::size_t, std::int32_t*) const;
+template void ArrayView::read(std::size_t, std::size_t, std::uint64_t*) const;
+template void ArrayView::read(std::size_t, std::size_t, std::int64_t*) const;
 template void ArrayView::read(std::size_t, std::size_t, float*) const;
 template void ArrayView::read(std::size_t, std::size_t, double*) const;
 template void ArrayView::read(std::size_t, std::size_t, long double*) const;
 template void ArrayView::read(std::size_t, std::size_t, std::complex<float>*) const;
 template void ArrayView::read(std::size_t, std::size_t, std::complex<double>*) const;
 
+void require_samples(const ArrayView& values) {
+  if (values.size() == 0)
+    throw Error(ErrorKind::input, "holds no samples; give an input or a selection that has some");
+}
+
+ArrayView first_plane(const ArrayView& values) {
+  const Shape& shape = values.shape;
+  return {values.data,
+          values.type,
+          {shape.size() > 1 ? shape[shape.size() - 2] : 1, shape.empty() ? 1 : shape.back()}};
+}
+
+ArrayView entry_of(const ArrayView& values, std::size_t index) {
+  if (values.shape.empty() || index >= values.shape[0]) {
+    throw Error(ErrorKind::usage,
+                "an array of " + format_shape(values.shape) + " has no entry " + std::to_string(index));
+  }
+  const std::size_t offset = values.size() / values.shape[0] * index * size_of(values.type);
+  return {static_cast<const std::byte*>(values.data) + offset,
+          values.type,
+          {values.shape.begin() + 1, values.shape.end()}};
+}
+
 AnyArray transposed(const ArrayView& input, const std::vector<std::size_t>& order) {
+  std::vector<std::size_t> axes(input.shape.size());
+  std::iota(axes.begin(), axes.end(), 0);
+  if (!std::ranges::is_permutation(order, axes))
+    throw Error(ErrorKind::usage, "the order must name each axis of " + format_shape(input.shape) + " once");
+  if (checked_size(input.shape) > 0) require_samples(input);
   Shape input_strides(input.shape.size(), 1);
   for (std::size_t axis = input.shape.size(); axis-- > 1;) {
     input_strides[axis - 1] = input_strides[axis] * input.shape[axis];
@@ -132,7 +178,7 @@ AnyArray transposed(const ArrayView& input, const std::vector<std::size_t>& orde
   Shape shape;
   Shape strides;
   for (const std::size_t axis : order) {
-    shape.push_back(input.shape.at(axis));
+    shape.push_back(input.shape[axis]);
     strides.push_back(input_strides[axis]);
   }
   AnyArray output(input.type, shape);
@@ -148,6 +194,7 @@ AnyArray transposed(const ArrayView& input, const std::vector<std::size_t>& orde
 }
 
 Converted converted(const ArrayView& input, ElementType type, double scale) {
+  if (checked_size(input.shape) > 0) require_samples(input);
   Converted result{AnyArray(type, input.shape)};
   visit_type(type, [&]<class To>(To) {
     if constexpr (std::is_same_v<To, Half>) {

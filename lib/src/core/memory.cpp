@@ -1,20 +1,18 @@
 #include "phasor/memory.hpp"
 
-#include <sys/mman.h>
-
 #include <algorithm>
 #include <atomic>
 #include <cstdlib>
 #include <cstring>
 
-#include "core/machine.hpp"
-#include "core/text.hpp"
 #include "phasor/error.hpp"
+#include "phasor/text.hpp"
+#include "platform/machine.hpp"
+#include "platform/mapping.hpp"
 
 namespace phasor {
 namespace {
 
-constexpr std::size_t huge_page = std::size_t{2} << 20;
 /// Jobs below this size start without asking the kernel what is free.
 constexpr double always_available = 16 << 20;
 
@@ -29,25 +27,11 @@ bool is_mapped([[maybe_unused]] std::size_t size) {
 #endif
 }
 
-std::size_t mapped_size(std::size_t size) { return (size + huge_page - 1) / huge_page * huge_page; }
-
 [[noreturn]] void refuse_allocation(std::size_t size) {
   throw Error(ErrorKind::too_large, "the job needs at least " +
                                         format_bytes(static_cast<double>(bytes_in_use + size)) +
                                         " of memory, and the system refused it; use less of the input, or "
                                         "raise the process's memory limit");
-}
-
-/// Huge pages make a large buffer's first touch several times cheaper, but only at aligned addresses.
-void* map_aligned(std::size_t size) {
-  void* mapping = mmap(nullptr, size + huge_page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-  if (mapping == MAP_FAILED) return nullptr;
-  const std::size_t lead = -reinterpret_cast<std::uintptr_t>(mapping) % huge_page;
-  std::byte* start = static_cast<std::byte*>(mapping) + lead;
-  if (lead > 0) munmap(mapping, lead);
-  munmap(start + size, huge_page - lead);
-  madvise(start, size, MADV_HUGEPAGE);
-  return start;
 }
 
 }  // namespace
@@ -63,10 +47,9 @@ void require_memory(double bytes) {
     limit = obtainable;
   }
   if (needed <= static_cast<double>(limit)) return;
-  throw Error(ErrorKind::too_large,
+  throw Error(ErrorKind::too_large, codes::over_memory_limit,
               "the job needs at least " + format_bytes(needed) + " of memory, over the limit of " +
-                  format_bytes(static_cast<double>(limit)) +
-                  "; use less of the input (--crop, --duration), or raise --max-memory");
+                  format_bytes(static_cast<double>(limit)));
 }
 
 Buffer::Buffer(std::size_t size) {
@@ -74,7 +57,7 @@ Buffer::Buffer(std::size_t size) {
   require_memory(static_cast<double>(size));
   void* memory = nullptr;
   if (is_mapped(size)) {
-    memory = map_aligned(mapped_size(size));
+    memory = map_pages(size);
   } else if (posix_memalign(&memory, 64, size) != 0) {
     memory = nullptr;
   }
@@ -87,7 +70,7 @@ Buffer::Buffer(std::size_t size) {
 Buffer::~Buffer() {
   bytes_in_use -= size_;
   if (is_mapped(size_)) {
-    munmap(data_, mapped_size(size_));
+    unmap_pages(data_, size_);
   } else {
     std::free(data_);
   }
@@ -102,8 +85,8 @@ void Buffer::resize(std::size_t size) {
     return;
   }
   if (size > size_) require_memory(static_cast<double>(size - size_));
-  void* moved = mremap(data_, mapped_size(size_), mapped_size(size), MREMAP_MAYMOVE);
-  if (moved == MAP_FAILED) refuse_allocation(size - size_);
+  void* moved = remap_pages(data_, size_, size);
+  if (moved == nullptr) refuse_allocation(size - size_);
   bytes_in_use += size - size_;
   data_ = static_cast<std::byte*>(moved);
   size_ = size;

@@ -1,4 +1,4 @@
-#include "core/text.hpp"
+#include "phasor/text.hpp"
 
 #include <algorithm>
 #include <array>

@@ -134,7 +134,7 @@ constexpr auto unsupported_formats = std::to_array<Unsupported>({
     {128, "DICM", "DICOM", convert_image},
     {0, "%PDF", "PDF", "pdftoppm -png FILE out"},
     {0, "<svg", "SVG", convert_image},
-    {0, "\x89HDF", "HDF5", "h5dump -d DATASET -b LE -o out.bin FILE, then read that with --raw-array"},
+    {0, "\x89HDF", "HDF5", "h5dump -d DATASET -b LE -o out.bin FILE, then read that as a headerless array"},
     {0, "MATLAB", "a MATLAB file", "writematrix(x, 'out.csv') in MATLAB"},
     {0, "\x1F\x8B", "gzip", "gunzip -c FILE | phasor COMMAND -"},
     {0, "\x28\xB5\x2F\xFD", "Zstandard", "zstd -dc FILE | phasor COMMAND -"},
@@ -185,9 +185,7 @@ const InputFormat& identify(Source& source, const std::string& path) {
   for (const InputFormat& format : unsigned_formats) {
     if (format.matches(source)) return format;
   }
-  throw Error(
-      ErrorKind::input,
-      "is in no format that phasor knows; if it has no header, describe it with --raw or --raw-array");
+  throw Error(ErrorKind::input, codes::unknown_format, "is in no format that phasor knows");
 }
 
 }  // namespace phasor::io

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "io/audio/audio.hpp"
+#include "io/audio/readers.hpp"
 #include "io/image/raster.hpp"
 
 namespace phasor::io {

@@ -1,10 +1,11 @@
-#include "io/input.hpp"
+#include "phasor/io/input.hpp"
 
 #include <cstring>
 
-#include "core/text.hpp"
 #include "io/array/npy.hpp"
+#include "io/formats.hpp"
 #include "phasor/error.hpp"
+#include "phasor/text.hpp"
 
 namespace phasor::io {
 namespace {
@@ -15,8 +16,9 @@ void crop(Data& data, const Rectangle& box) {
   const std::size_t width = std::exchange(shape.back(), box.width);
   const std::size_t height = std::exchange(shape[shape.size() - 2], box.height);
   if (box.x >= width || box.width > width - box.x || box.y >= height || box.height > height - box.y) {
-    throw Error(ErrorKind::input, "is " + std::to_string(width) + " wide and " + std::to_string(height) +
-                                      " high, and --crop reaches outside it; give X,Y,W,H within that");
+    throw Error(ErrorKind::input, codes::crop_outside,
+                "is " + std::to_string(width) + " wide and " + std::to_string(height) +
+                    " high, and the crop reaches outside it");
   }
   const std::size_t size = size_of(data.values.type());
   std::byte* bytes = data.values.bytes();
@@ -34,9 +36,9 @@ void pick_from_array(Data& data, const ChannelChoice& choice) {
   const Shape shape = data.values.shape();
   if (choice.mode == ChannelChoice::alpha || choice.is_colour || shape.size() < 2 ||
       choice.number >= shape[0]) {
-    throw Error(ErrorKind::input,
+    throw Error(ErrorKind::input, codes::no_such_channel,
                 "is an array of " + format_shape(shape) +
-                    ", where --channel can only be a number along the first of several axes");
+                    ", where a channel can only be a number along the first of several axes");
   }
   const std::size_t size = data.values.byte_size() / shape[0];
   std::memmove(data.values.bytes(), data.values.bytes() + choice.number * size, size);
@@ -52,22 +54,24 @@ bool looks_like_colour(const Shape& shape) {
 }  // namespace
 
 Input::Input(const std::string& path, ReadOptions options)
-    : name_(path == "-" ? "standard input" : path),
+    : name_(input_name(path)),
       options_(std::move(options)),
-      source_(about(name_, [&] { return Source(path); })) {
-  if (!options_.notify) options_.notify = [](const std::string&) {};
+      source_(about(name_, [&] { return std::make_unique<Source>(path); })) {
+  if (!options_.notify) options_.notify = [](const Message&) {};
   if (!options_.warn) options_.warn = options_.notify;
   if (!options_.raw_audio && !options_.raw_array)
-    format_ = about(name_, [&] { return &identify(source_, path); });
+    format_ = about(name_, [&] { return &identify(*source_, path); });
 }
+
+Input::~Input() = default;
 
 void Input::read_array() {
   if (array_) return;
   Data data;
   if (options_.raw_array) {
-    data.values = read_raw_array(source_, *options_.raw_array, options_);
+    data.values = read_raw_array(*source_, *options_.raw_array, options_);
   } else {
-    data = format_->read_array(source_, options_);
+    data = format_->read_array(*source_, options_);
   }
   if (data.format.empty()) data.format = options_.raw_array ? "raw" : format_->name;
   data.stored_type = data.values.type();
@@ -92,14 +96,12 @@ Kind Input::kind() {
 
 void Input::reject_misplaced_options(Kind kind) const {
   if (kind == Kind::audio && options_.crop)
-    throw Error(ErrorKind::input, "is audio, which --crop does not apply to; use --start and --duration");
+    throw Error(ErrorKind::input, codes::crop_of_audio, "is audio, which cannot be cropped");
   if (kind != Kind::audio && (options_.start || options_.duration)) {
-    throw Error(
-        ErrorKind::input,
-        "is not audio, so --start and --duration do not apply; use --crop, or give a signal its --rate");
+    throw Error(ErrorKind::input, codes::span_of_image, "is not audio, so it has no start and no duration");
   }
   if (kind == Kind::image && options_.rate > 0)
-    throw Error(ErrorKind::input, "is an image, which --rate does not apply to; drop it");
+    throw Error(ErrorKind::input, codes::rate_of_image, "is an image, which has no sample rate");
 }
 
 std::unique_ptr<AudioReader> Input::stream(bool floating) {
@@ -109,11 +111,11 @@ std::unique_ptr<AudioReader> Input::stream(bool floating) {
     if (array_) {
       reader = read_from_memory(std::move(array_->values), array_->rate, !floating);
     } else {
-      reader = options_.raw_audio ? open_raw_audio(source_, *options_.raw_audio, options_.warn)
-                                  : format_->open_audio(source_, options_.warn);
+      reader = options_.raw_audio ? open_raw_audio(*source_, *options_.raw_audio, options_.warn)
+                                  : format_->open_audio(*source_, options_.warn);
     }
     if (const double rate = reader->format().rate; options_.rate > 0 && options_.rate != rate) {
-      options_.notify("has its own rate of " + rounded(rate, 8) + " Hz, so --rate is not used");
+      options_.notify({codes::rate_not_used, "has its own rate of " + rounded(rate, 8) + " Hz"});
     }
     return select_audio(std::move(reader), options_, floating);
   });
@@ -153,12 +155,7 @@ Data Input::load() {
                         "axis first or save it as an image");
       }
     } else {
-      const bool luma = options_.channel.mode == ChannelChoice::mix;
-      data = upright_image(
-          format_->read_image(source_,
-                              {false, luma, options_.crop ? 0 : options_.working_bytes, options_.warn}),
-          options_);
-      data.format = format_->name;
+      data = load_image();
     }
     if (options_.crop) crop(data, *options_.crop);
     return data;
@@ -168,16 +165,10 @@ Data Input::load() {
 Description Input::describe() {
   return about(name_, [&]() -> Description {
     if (format_ != nullptr && format_->name == std::string_view("npy") && options_.rate == 0) {
-      const RawArray layout = read_npy_header(source_).layout;
+      const RawArray layout = read_npy_header(*source_).layout;
       return {Kind::array, "npy", std::string(name_of(layout.type)), layout.shape};
     }
-    if (kind() == Kind::image) {
-      const Raster raster = format_->read_image(source_, {.header_only = true, .notify = options_.warn});
-      Shape shape =
-          raster.orientation >= 5 ? Shape{raster.width, raster.height} : Shape{raster.height, raster.width};
-      if (raster.pages > 1) shape.insert(shape.begin(), raster.pages);
-      return {Kind::image, format_->name, std::string(name_of(raster.type)), shape, raster.channels};
-    }
+    if (kind() == Kind::image) return describe_image();
     if (kind() == Kind::array && array_)
       return {Kind::array, array_->format, std::string(name_of(array_->stored_type)), array_->values.shape()};
     options_.channel.mode = ChannelChoice::all;
@@ -192,5 +183,11 @@ Description Input::describe() {
 }
 
 Data load(const std::string& path, const ReadOptions& options) { return Input(path, options).load(); }
+
+Description probe(const std::string& path, const ReadOptions& options) {
+  return Input(path, options).describe();
+}
+
+std::string input_name(const std::string& path) { return path == "-" ? "standard input" : path; }
 
 }  // namespace phasor::io

@@ -1,4 +1,4 @@
-#include "io/table.hpp"
+#include "phasor/io/table.hpp"
 
 #include <numeric>
 

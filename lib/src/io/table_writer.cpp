@@ -2,10 +2,11 @@
 #include <cstring>
 
 #include "core/numeric.hpp"
-#include "core/text.hpp"
+#include "core/thread_pool.hpp"
 #include "core/visit.hpp"
-#include "io/table.hpp"
 #include "phasor/error.hpp"
+#include "phasor/io/table.hpp"
+#include "phasor/text.hpp"
 
 namespace phasor::io {
 namespace {
@@ -119,7 +120,8 @@ std::vector<ColumnPrinter> printers_for(const Table& table, TextFormat format) {
 
 }  // namespace
 
-void TableWriter::append(const Table& table, ThreadPool& pool) {
+void TableWriter::append(const Table& table, Engine& engine) {
+  ThreadPool& pool = engine.pool();
   const bool json = format_ == TextFormat::json;
   if (!json && !table.is_bare_grid()) {
     std::vector<std::string> names;
@@ -127,9 +129,8 @@ void TableWriter::append(const Table& table, ThreadPool& pool) {
     const std::string header = joined(names, std::string(1, delimiter_of(format_)));
     if (header_.empty()) sink_.write((header_ = header) + "\n");
     if (header != header_) {
-      throw Error(ErrorKind::input,
-                  "gives the columns " + header + " where earlier inputs gave " + header_ +
-                      "; add --channel mix, use -f json, or write one file each with -o '{stem}.csv'");
+      throw Error(ErrorKind::input, codes::columns_differ,
+                  "gives the columns " + header + " where earlier inputs gave " + header_);
     }
   }
   if (table.rows == 0) return;

@@ -1,9 +1,9 @@
-#include "render/axis.hpp"
+#include "phasor/render/axis.hpp"
 
 #include <algorithm>
 #include <cmath>
 
-#include "core/text.hpp"
+#include "phasor/text.hpp"
 
 namespace phasor::render {
 namespace {

@@ -1,4 +1,4 @@
-#include "render/colormap.hpp"
+#include "phasor/render/colormap.hpp"
 
 #include "core/numeric.hpp"
 

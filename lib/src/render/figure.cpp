@@ -1,4 +1,4 @@
-#include "render/figure.hpp"
+#include "phasor/render/figure.hpp"
 
 #include <array>
 #include <cmath>

@@ -1,7 +1,7 @@
 #include <array>
 
 #include "core/numeric.hpp"
-#include "core/text.hpp"
+#include "phasor/text.hpp"
 #include "render/font.hpp"
 #include "render/painter.hpp"
 

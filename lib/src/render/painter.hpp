@@ -3,7 +3,7 @@
 #include <span>
 #include <string>
 
-#include "render/figure.hpp"
+#include "phasor/render/figure.hpp"
 
 namespace phasor::render {
 

@@ -1,10 +1,11 @@
-#include "render/picture.hpp"
+#include "phasor/render/picture.hpp"
 
 #include <bit>
 #include <limits>
 #include <tuple>
 
 #include "core/numeric.hpp"
+#include "core/thread_pool.hpp"
 #include "phasor/units.hpp"
 
 namespace phasor::render {
@@ -122,12 +123,12 @@ Picture combined(Picture magnitude, Picture phase) {
   return phase;
 }
 
-Picture decibel_picture(ThreadPool& pool, const ArrayView& bins, std::optional<double> range_db) {
+Picture decibel_picture(Engine& engine, const ArrayView& bins, std::optional<double> range_db) {
   const std::vector<double> sample = sample_of(bins);
   // Relative to a large bin, powers stay within a float's range.
   const double largest_seen = std::ranges::max(sample);
   const double reference = largest_seen > 0 ? std::clamp(largest_seen, 1e-30, 1e30) : 1;
-  const Array<PowerCode> codes = power_codes(pool, bins, static_cast<float>(1 / reference));
+  const Array<PowerCode> codes = power_codes(engine.pool(), bins, static_cast<float>(1 / reference));
   const auto decibels = [&](std::uint32_t code) {
     return 10 * std::log10(std::min(power_of_code(code), 1e38F)) + 20 * std::log10(reference);
   };
@@ -148,7 +149,7 @@ Picture decibel_picture(ThreadPool& pool, const ArrayView& bins, std::optional<d
     break;
   }
   Array<std::uint8_t> levels(codes.shape());
-  pool.for_ranges(codes.size(), 8 * block, [&](std::size_t begin, std::size_t end) {
+  engine.pool().for_ranges(codes.size(), 8 * block, [&](std::size_t begin, std::size_t end) {
     std::transform(codes.data() + begin, codes.data() + end, levels.data() + begin,
                    [lookup = table.data()](PowerCode code) { return lookup[code]; });
   });

@@ -1,4 +1,4 @@
-#include "render/spectrogram_picture.hpp"
+#include "phasor/render/spectrogram_picture.hpp"
 
 #include "core/numeric.hpp"
 #include "phasor/units.hpp"

@@ -1,6 +1,6 @@
 #include <cmath>
 
-#include "core/text.hpp"
+#include "phasor/text.hpp"
 #include "render/painter.hpp"
 
 namespace phasor::render {

@@ -1,10 +1,10 @@
-#include "render/terminal.hpp"
+#include "phasor/render/terminal.hpp"
 
 #include <array>
 #include <cmath>
 
 #include "core/numeric.hpp"
-#include "core/text.hpp"
+#include "phasor/text.hpp"
 
 namespace phasor::render {
 namespace {

@@ -1,4 +1,4 @@
-#include "render/waveform.hpp"
+#include "phasor/render/waveform.hpp"
 
 namespace phasor::render {
 

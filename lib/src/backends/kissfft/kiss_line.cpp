@@ -6,7 +6,7 @@
 #include <limits>
 
 #include "backends/fft_math.hpp"
-#include "phasor/error.hpp"
+#include "phasor/engine.hpp"
 
 namespace phasor {
 namespace {
@@ -16,7 +16,7 @@ class FloatLine final : public LineFft<float> {
  public:
   explicit FloatLine(std::size_t n) {
     if (n > static_cast<std::size_t>(std::numeric_limits<int>::max())) {
-      throw Error(ErrorKind::backend, "KissFFT cannot transform an axis this long; use --backend simd");
+      throw Error(ErrorKind::backend, codes::beyond_backend, "KissFFT cannot transform an axis this long");
     }
     std::size_t size = 0;
     kiss_fft_alloc(static_cast<int>(n), 0, nullptr, &size);

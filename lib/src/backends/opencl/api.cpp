@@ -1,23 +1,19 @@
 #include "backends/opencl/api.hpp"
 
-#include <dlfcn.h>
-
 #include <algorithm>
 #include <optional>
 
-#include "phasor/error.hpp"
+#include "phasor/engine.hpp"
+#include "platform/shared_library.hpp"
 
 namespace phasor::opencl {
 namespace {
 
 std::optional<Api> load() {
-  void* library = dlopen("libOpenCL.so.1", RTLD_NOW | RTLD_LOCAL);
-  if (library == nullptr) return std::nullopt;
+  const SharedLibrary library("libOpenCL.so.1");
   Api calls;
   bool complete = true;
-#define PHASOR_LOAD_CALL(name)                                                \
-  calls.name = reinterpret_cast<decltype(calls.name)>(dlsym(library, #name)); \
-  complete = complete && calls.name != nullptr;
+#define PHASOR_LOAD_CALL(name) complete = complete && library.find(#name, calls.name);
   PHASOR_OPENCL_CALLS(PHASOR_LOAD_CALL)
 #undef PHASOR_LOAD_CALL
   return complete ? std::optional(calls) : std::nullopt;
@@ -87,8 +83,9 @@ std::string device_text(cl_device_id device, cl_device_info what) {
 
 void check(cl_int status, const std::string& action) {
   if (status == CL_SUCCESS) return;
-  throw Error(ErrorKind::backend, "OpenCL could not " + action + ": " + cause_of(status) + " (error " +
-                                      std::to_string(status) + "); try another --device, or --backend auto");
+  throw Error(
+      ErrorKind::backend, codes::beyond_backend,
+      "OpenCL could not " + action + ": " + cause_of(status) + " (error " + std::to_string(status) + ")");
 }
 
 }  // namespace phasor::opencl

@@ -1,7 +1,7 @@
 #include "backends/opencl/device_fft.hpp"
 
-#include "core/text.hpp"
-#include "phasor/error.hpp"
+#include "phasor/engine.hpp"
+#include "phasor/text.hpp"
 
 namespace phasor::opencl {
 namespace {
@@ -13,9 +13,9 @@ std::size_t working_length(std::size_t n) { return is_smooth(n, 7) ? n : blueste
 std::size_t DeviceFft::lines_that_fit(std::size_t length) const {
   const std::size_t lines = session_.buffer_limit() / sizeof(Complex) / working_length(length);
   if (lines > 0) return lines;
-  throw Error(ErrorKind::backend,
+  throw Error(ErrorKind::backend, codes::beyond_backend,
               "one axis of " + std::to_string(length) + " does not fit this OpenCL device's buffers of " +
-                  format_bytes(static_cast<double>(session_.buffer_limit())) + "; use --backend auto");
+                  format_bytes(static_cast<double>(session_.buffer_limit())));
 }
 
 DeviceFft::Bands DeviceFft::bands_for(const Planes& planes) const {

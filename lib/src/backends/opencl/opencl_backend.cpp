@@ -1,7 +1,7 @@
 #include "backends/opencl/opencl_backend.hpp"
 
 #include "backends/opencl/device_fft.hpp"
-#include "phasor/error.hpp"
+#include "phasor/engine.hpp"
 
 namespace phasor::opencl {
 namespace {
@@ -64,8 +64,8 @@ class OpenClBackend final : public Backend {
     const std::size_t radius = taps.radius();
     const std::size_t fit = session_.buffer_limit() / sizeof(T) / planes.width;
     if (fit <= 2 * radius)
-      throw Error(ErrorKind::backend,
-                  "a few rows of this image do not fit this OpenCL device's buffers; use --backend auto");
+      throw Error(ErrorKind::backend, codes::beyond_backend,
+                  "a few rows of this image do not fit this OpenCL device's buffers");
     const std::size_t band = std::min(fit - 2 * radius, planes.height);
     const Memory smooth = session_.upload(taps.smooth.data(), (radius + 1) * sizeof(float));
     const Memory slope = session_.upload(taps.slope.data(), (radius + 1) * sizeof(float));

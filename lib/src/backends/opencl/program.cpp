@@ -8,7 +8,7 @@
 #include <iterator>
 #include <mutex>
 
-#include "core/text.hpp"
+#include "phasor/text.hpp"
 
 namespace phasor::opencl {
 namespace {

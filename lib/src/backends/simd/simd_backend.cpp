@@ -107,6 +107,5 @@ std::unique_ptr<Backend> create(ThreadPool& pool, std::size_t target) {
 }  // namespace
 }  // namespace phasor::simd
 
-const phasor::BackendEntry phasor::simd_backend{
-    "simd", simd::target_names, simd::create,
-    "this processor has neither SSSE3 nor NEON; use --backend kissfft"};
+const phasor::BackendEntry phasor::simd_backend{"simd", simd::target_names, simd::create,
+                                                "this processor has neither SSSE3 nor NEON"};

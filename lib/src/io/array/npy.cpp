@@ -3,8 +3,8 @@
 #include <charconv>
 #include <numeric>
 
-#include "core/text.hpp"
 #include "io/bytes.hpp"
+#include "phasor/text.hpp"
 
 namespace phasor::io {
 namespace {
@@ -106,9 +106,9 @@ AnyArray read_raw_array(Source& source, const RawArray& layout, const ReadOption
   source.spool();
   const std::size_t size = checked_size(stored.shape, size_of(stored.type));
   if (source.size() != size) {
-    throw Error(ErrorKind::input, "has " + counted(source.size().value_or(0), "byte") +
-                                      ", but --raw-array describes " + std::to_string(size) +
-                                      "; check the type and the shape");
+    throw Error(ErrorKind::input, codes::wrong_raw_size,
+                "has " + counted(source.size().value_or(0), "byte") + ", but its layout describes " +
+                    std::to_string(size));
   }
   AnyArray values = read_elements(source, 0, stored, options);
   if (!layout.pairs) return values;

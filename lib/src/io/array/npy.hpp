@@ -1,8 +1,7 @@
 #pragma once
 
-#include "io/sink.hpp"
-#include "io/source.hpp"
-#include "phasor/io.hpp"
+#include "phasor/io/npy.hpp"
+#include "platform/source.hpp"
 
 namespace phasor::io {
 
@@ -14,12 +13,8 @@ struct NpyHeader {
 
 NpyHeader read_npy_header(Source& source);
 AnyArray read_npy(Source& source, const ReadOptions& options);
-void write_npy(Sink& sink, const ArrayView& values);
 
 /// A headerless dump, whose size must be just what the layout says.
 AnyArray read_raw_array(Source& source, const RawArray& layout, const ReadOptions& options);
-
-/// A type as NumPy spells it: "int16", "<f4", "c8".
-std::optional<RawArray> parse_numpy_type(std::string_view name);
 
 }  // namespace phasor::io

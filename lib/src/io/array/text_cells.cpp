@@ -3,8 +3,8 @@
 #include <charconv>
 #include <cmath>
 
-#include "core/text.hpp"
 #include "io/bytes.hpp"
+#include "phasor/text.hpp"
 
 namespace phasor::io {
 namespace {

@@ -1,8 +1,8 @@
 #include "io/array/text_dialect.hpp"
 
-#include "core/text.hpp"
 #include "io/array/text_cells.hpp"
 #include "phasor/error.hpp"
+#include "phasor/text.hpp"
 
 namespace phasor::io {
 namespace {
@@ -85,8 +85,8 @@ bool is_column_of_decimal_commas(std::string_view text, const Notify& notify) {
     return !(pairs = cells.size() == 2 && is_number(cells[0]));
   });
   if (pairs && notify) {
-    notify(proven ? "read as one column with decimal commas; --decimal point reads two columns"
-                  : "read as two columns; if the commas are decimal marks, add --decimal comma");
+    notify(proven ? Message(codes::assumed_decimal_comma, "read as one column with decimal commas")
+                  : Message(codes::maybe_decimal_comma, "read as two columns"));
   }
   return pairs && proven;
 }
@@ -115,9 +115,8 @@ char find_decimal_mark(std::string_view text, char delimiter) {
   // Semicolons are there because commas are decimal marks; everywhere else a point is.
   const char usual = delimiter == ';' ? ',' : '.';
   if (mark != 0 || doubt.empty() || doubted_mark == usual) return mark != 0 ? mark : usual;
-  throw Error(
-      ErrorKind::input,
-      doubt + " could hold a decimal mark or a thousands separator; add --decimal point or --decimal comma");
+  throw Error(ErrorKind::input, codes::ambiguous_decimal,
+              doubt + " could hold a decimal mark or a thousands separator");
 }
 
 }  // namespace

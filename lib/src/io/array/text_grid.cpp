@@ -2,10 +2,10 @@
 
 #include <array>
 
-#include "core/text.hpp"
 #include "io/array/text_cells.hpp"
 #include "io/array/text_dialect.hpp"
 #include "phasor/error.hpp"
+#include "phasor/text.hpp"
 
 namespace phasor::io {
 namespace {
@@ -28,7 +28,7 @@ class GridParser {
   GridParser(std::string_view text, const ReadOptions& options)
       : dialect_(detect_dialect(text, options)),
         lines_(text),
-        notify_(options.notify ? options.notify : [](const std::string&) {}) {}
+        notify_(options.notify ? options.notify : [](const Message&) {}) {}
 
   TextGrid parse() {
     for (std::string_view line; lines_.next(line);) {
@@ -174,13 +174,11 @@ class GridParser {
   [[noreturn]] void fail_ragged() const {
     const std::size_t found = cells_.size() - std::min(margin_, cells_.size());
     const bool decimal_commas = dialect_.delimiter == ',' && std::max(found, width_) == 2;
-    throw Error(ErrorKind::input,
+    throw Error(ErrorKind::input, decimal_commas ? codes::maybe_decimal_comma : Code{},
                 "line " + std::to_string(lines_.number()) + ", column " +
                     std::to_string(margin_ + std::min(found, width_) + 1) + ": the row has " +
                     counted(found, "value") + " but " + grid_.line_label(0) + " has " +
-                    std::to_string(width_) +
-                    (decimal_commas ? "; if the commas are decimal marks, add --decimal comma"
-                                    : "; give every row the same length"));
+                    std::to_string(width_) + (decimal_commas ? "" : "; give every row the same length"));
   }
 
   [[noreturn]] static void fail_at_cell(std::size_t line, std::size_t column, std::string_view cell) {

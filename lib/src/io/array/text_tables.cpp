@@ -1,8 +1,8 @@
 #include <cmath>
 
-#include "core/text.hpp"
 #include "io/array/text_grid.hpp"
 #include "phasor/error.hpp"
+#include "phasor/text.hpp"
 
 namespace phasor::io {
 namespace {
@@ -38,13 +38,12 @@ double rate_from_times(const TextGrid& grid, std::size_t column, double unit) {
   }
   const double duration = time(rows - 1) - time(0);
   if (!(duration > 0 && std::isfinite(duration)))
-    throw Error(ErrorKind::input, "its time column does not rise, so it gives no rate; add --rate HZ");
+    throw Error(ErrorKind::input, codes::needs_rate, "its time column does not rise, so it gives no rate");
   const double step = duration / static_cast<double>(rows - 1);
   const auto fail_uneven = [&](std::size_t row) {
-    throw Error(ErrorKind::input,
+    throw Error(ErrorKind::input, codes::uneven_time,
                 place(row) + ": the time steps by " + rounded(time(row) - time(row - 1)) + " s, against " +
-                    rounded(step) +
-                    " s on average; resample it evenly, or add --rate HZ to ignore the times");
+                    rounded(step) + " s on average");
   };
   for (std::size_t row = 1; row < rows; ++row) {
     if (!(std::abs(time(row) - time(row - 1) - step) < 0.45 * step)) fail_uneven(row);

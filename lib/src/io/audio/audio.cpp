@@ -1,4 +1,4 @@
-#include "io/audio/audio.hpp"
+#include "io/audio/readers.hpp"
 
 #include <array>
 #include <cstring>

@@ -1,9 +1,9 @@
 #include <array>
 #include <cmath>
 
-#include "core/text.hpp"
 #include "io/audio/encoders.hpp"
 #include "phasor/error.hpp"
+#include "phasor/text.hpp"
 
 namespace phasor::io {
 namespace {

@@ -1,7 +1,7 @@
 #include "io/audio/coded_reader.hpp"
 
-#include "core/text.hpp"
 #include "io/bytes.hpp"
+#include "phasor/text.hpp"
 
 namespace phasor::io {
 namespace {

@@ -1,5 +1,5 @@
-#include "core/text.hpp"
 #include "io/audio/sound_file.hpp"
+#include "phasor/text.hpp"
 
 namespace phasor::io {
 namespace {
@@ -36,7 +36,7 @@ class PayloadReader final : public AudioReader {
         position < size_ ? std::min(size_ - position, source_.ready(offset_ + position, frame_size_)) : 0;
     const std::size_t wanted = std::min<std::uint64_t>(bytes / frame_size_, block_frames(format_));
     if (wanted == 0 && bytes > 0 && format_.container == "raw") {
-      notify_("ends with " + counted(bytes, "byte") + " of an unfinished frame; check the --raw layout");
+      notify_({codes::unfinished_frame, "ends with " + counted(bytes, "byte") + " of an unfinished frame"});
     }
     // The kernel's copy can be five times slower when the block and the file differ in alignment.
     std::byte* start =

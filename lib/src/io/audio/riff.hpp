@@ -6,7 +6,7 @@
 #include <string_view>
 #include <utility>
 
-#include "io/audio/audio.hpp"
+#include "io/audio/readers.hpp"
 
 namespace phasor::io::riff {
 

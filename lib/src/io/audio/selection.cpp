@@ -1,9 +1,9 @@
 #include <cmath>
 
-#include "core/text.hpp"
 #include "core/visit.hpp"
-#include "io/audio/audio.hpp"
+#include "io/audio/readers.hpp"
 #include "io/bytes.hpp"
+#include "phasor/text.hpp"
 
 namespace phasor::io {
 namespace {
@@ -44,30 +44,27 @@ class Selection final : public AudioReader {
     format_ = reader_->format();
     const ChannelChoice& choice = options.channel;
     if (choice.mode == ChannelChoice::alpha || choice.is_colour)
-      throw Error(ErrorKind::input, "is audio, which has no colours; use --channel left, right or a number");
+      throw Error(ErrorKind::input, codes::no_such_channel, "is audio, which has no colours");
     if (choice.mode == ChannelChoice::index && choice.number >= format_.channels) {
-      throw Error(ErrorKind::input, "has " + counted(format_.channels, "channel") +
-                                        ", counted from 0; choose a lower --channel");
+      throw Error(ErrorKind::input, codes::no_such_channel,
+                  "has " + counted(format_.channels, "channel") + ", counted from 0");
     }
     mixes_ = choice.mode == ChannelChoice::mix && format_.channels > 1;
     if (choice.mode == ChannelChoice::index && format_.channels > 1) picked_ = choice.number;
     if (mixes_ || picked_) {
       format_.channels = 1;
+      format_.labels = {{picked_.value_or(0)}};
       format_.channel_mask = 0;
       std::erase_if(format_.blocks,
                     [](const MetadataBlock& block) { return block.id == "fmt " || block.id == "chna"; });
     }
-    if (floating || mixes_) {
-      const bool wide =
-          options.precise || format_.type == ElementType::float64 || format_.encoding == Encoding::s32;
-      format_.type = wide ? ElementType::float64 : ElementType::float32;
-    }
+    if (floating || mixes_) format_.type = options.precise ? ElementType::float64 : format_.value_type();
     if (options.start) to_skip_ = whole_samples(*options.start, format_.rate);
     if (options.duration) left_ = whole_samples(*options.duration, format_.rate);
     if (format_.frames)
       format_.frames = std::min(left_, *format_.frames - std::min(*format_.frames, to_skip_));
     move_time_reference(format_, to_skip_);
-    start_ = to_skip_;
+    format_.first_frame = start_ = to_skip_;
   }
 
   ArrayView next() override {
@@ -93,9 +90,8 @@ class Selection final : public AudioReader {
     while (left_ > 0) {
       ArrayView block = reader_->next();
       if (block.shape[0] == 0 && start_ > 0 && !started_) {
-        throw Error(ErrorKind::input, "lasts only " +
-                                          rounded(static_cast<double>(start_ - to_skip_) / source.rate) +
-                                          " s; choose an earlier --start");
+        throw Error(ErrorKind::input, codes::start_beyond_end,
+                    "lasts only " + rounded(static_cast<double>(start_ - to_skip_) / source.rate) + " s");
       }
       const std::size_t skipped = std::min<std::uint64_t>(to_skip_, block.shape[0]);
       to_skip_ -= skipped;

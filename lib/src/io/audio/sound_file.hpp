@@ -5,7 +5,7 @@
 #include <exception>
 #include <functional>
 
-#include "io/audio/audio.hpp"
+#include "io/audio/readers.hpp"
 
 namespace phasor::io {
 

@@ -1,10 +1,10 @@
 // libsndfile decodes a WAV's samples, but the chunks are walked here: it stops silently at a stream's
 // placeholder length, misreads RF64 from a pipe, and drops metadata that it does not know.
 #include "core/numeric.hpp"
-#include "core/text.hpp"
 #include "io/audio/riff.hpp"
 #include "io/audio/sound_file.hpp"
 #include "io/bytes.hpp"
+#include "phasor/text.hpp"
 
 namespace phasor::io {
 namespace {

@@ -1,8 +1,8 @@
 #include <charconv>
 
-#include "core/text.hpp"
 #include "io/bytes.hpp"
 #include "io/image/raster.hpp"
+#include "phasor/text.hpp"
 
 namespace phasor::io {
 

@@ -2,10 +2,10 @@
 #include <cstring>
 
 #include "core/numeric.hpp"
-#include "core/text.hpp"
 #include "io/bytes.hpp"
-#include "io/image/image_writers.hpp"
 #include "io/image/raster.hpp"
+#include "phasor/io/image.hpp"
+#include "phasor/text.hpp"
 
 namespace phasor::io {
 namespace {

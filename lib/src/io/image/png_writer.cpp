@@ -5,8 +5,8 @@
 
 #include "io/bytes.hpp"
 #include "io/image/deflate.hpp"
-#include "io/image/image_writers.hpp"
 #include "io/image/png_filter.hpp"
+#include "phasor/io/image.hpp"
 
 namespace phasor::io {
 namespace {
@@ -83,11 +83,11 @@ std::size_t total_size(const std::vector<std::string>& parts) {
 
 }  // namespace
 
-std::string encode_png(ThreadPool& pool, const ArrayView& pixels, std::string_view palette) {
+std::string encode_png(Engine& engine, const ArrayView& pixels, std::string_view palette) {
   constexpr std::size_t longest = 0x7FFFFFFF;
   if (pixels.shape[0] > longest || pixels.shape[1] > longest)
     throw Error(ErrorKind::input, "is too large for PNG; write TIFF or NPY");
-  const std::vector<std::string> parts = compressed_rows(pool, pixels);
+  const std::vector<std::string> parts = compressed_rows(engine.pool(), pixels);
 
   constexpr std::array<std::size_t, 4> colour_types{0, 4, 2, 6};
   std::string file = "\x89PNG\r\n\x1a\n";

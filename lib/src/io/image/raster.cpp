@@ -3,9 +3,9 @@
 #include <numeric>
 #include <span>
 
-#include "core/text.hpp"
 #include "core/visit.hpp"
 #include "io/bytes.hpp"
+#include "phasor/text.hpp"
 
 namespace phasor::io {
 namespace {
@@ -50,12 +50,12 @@ AnyArray one_channel(AnyArray pixels, std::size_t channel) {
 std::size_t channel_number(const Raster& raster, const ChannelChoice& choice) {
   if (choice.mode == ChannelChoice::alpha) {
     if (raster.channels == 2 || raster.channels == 4) return raster.channels - 1;
-    throw Error(ErrorKind::input, "has no alpha channel; choose another --channel");
+    throw Error(ErrorKind::input, codes::no_such_channel, "has no alpha channel");
   }
   if (choice.mode != ChannelChoice::index || (choice.is_colour && raster.channels < 3)) return 0;
   if (choice.number < raster.channels) return choice.number;
-  throw Error(ErrorKind::input,
-              "has " + counted(raster.channels, "channel") + ", counted from 0; choose a lower --channel");
+  throw Error(ErrorKind::input, codes::no_such_channel,
+              "has " + counted(raster.channels, "channel") + ", counted from 0");
 }
 
 AnyArray turned_upright(AnyArray image, int orientation) {

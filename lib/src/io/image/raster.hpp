@@ -2,8 +2,8 @@
 
 #include <optional>
 
-#include "io/source.hpp"
 #include "phasor/io.hpp"
+#include "platform/source.hpp"
 
 namespace phasor::io {
 
@@ -12,7 +12,7 @@ struct RasterRequest {
   /// A decoder that stores luma may give only that.
   bool luma = false;
   double working_bytes = 0;
-  Notify notify = [](const std::string&) {};
+  Notify notify = [](const Message&) {};
 };
 
 /// An image as its decoder gives it: [pages, height, width, channels].

@@ -2,10 +2,10 @@
 #include <cstring>
 
 #include "core/numeric.hpp"
-#include "core/text.hpp"
 #include "io/bytes.hpp"
 #include "io/image/raster.hpp"
 #include "io/image/tiff_handle.hpp"
+#include "phasor/text.hpp"
 
 namespace phasor::io {
 namespace {

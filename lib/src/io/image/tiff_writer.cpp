@@ -1,6 +1,6 @@
 #include "io/bytes.hpp"
-#include "io/image/image_writers.hpp"
 #include "io/image/tiff_handle.hpp"
+#include "phasor/io/image.hpp"
 
 namespace phasor::io {
 namespace {

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <string>
+
+#include "phasor/array.hpp"
+#include "phasor/engine.hpp"
+#include "phasor/io/sink.hpp"
+
+namespace phasor::io {
+
+/// `pixels` is [height, width, channels] of uint8 or uint16, with 1 to 4 channels. `palette` holds red, green
+/// and blue for each value of one 8-bit channel, or is empty.
+std::string encode_png(Engine& engine, const ArrayView& pixels, std::string_view palette = {});
+
+/// The same pixels, with 1 or 3 channels.
+void write_netpbm(Sink& sink, const ArrayView& pixels);
+
+/// `pixels` is [pages, height, width, channels] of any type.
+void write_tiff(Sink& sink, const ArrayView& pixels);
+
+}  // namespace phasor::io

@@ -1,0 +1,38 @@
+#include "phasor/io/delay_state.hpp"
+
+#include <filesystem>
+
+#include "io/array/npy.hpp"
+#include "phasor/compare.hpp"
+#include "phasor/error.hpp"
+
+namespace phasor::io {
+
+AnyArray load_delay_state(const std::string& path, ElementType type, const Shape& shape, double scale) {
+  if (std::error_code error; !std::filesystem::exists(path, error) && !error) {
+    AnyArray zeros(type, shape);
+    std::fill_n(zeros.bytes(), zeros.byte_size(), std::byte{0});
+    return zeros;
+  }
+  return about(path, [&] {
+    const auto fail = [](const std::string& cause) {
+      throw Error(
+          ErrorKind::input,
+          cause + "; keep the delay, channels and type the same between runs, or start a new state file");
+    };
+    Source source(path);
+    if (source.peek(0, 6) != "\x93NUMPY") fail("is not an NPY file");
+    AnyArray stored = read_npy(source, {});
+    if (stored.shape() != shape)
+      fail("holds a state of " + format_shape(stored.shape()) + " where this run needs " +
+           format_shape(shape));
+    if (stored.type() == type && scale == 1) return stored;
+    const bool convertible = type != ElementType::float16 && (is_complex(type) || !is_complex(stored.type()));
+    AnyArray state = convertible ? converted(stored, type, 1 / scale).values : AnyArray();
+    if (!convertible || compare(state, stored, {.scale = scale}).mismatches > 0)
+      fail("holds values that are not " + std::string(name_of(type)) + " samples");
+    return state;
+  });
+}
+
+}  // namespace phasor::io

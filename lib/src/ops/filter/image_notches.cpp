@@ -1,0 +1,91 @@
+#include "ops/filter/image_filter.hpp"
+#include "phasor/rfft2d.hpp"
+
+namespace phasor::image_filter {
+namespace {
+
+/// One axis of a notch. Gratings are measured through a taper, which keeps the picture's own borders out of
+/// the notch; dividing by the taper as the notch blurs it then restores their full strength up to the border.
+struct NotchAxis {
+  NotchAxis(std::size_t length, double lowest_frequency)
+      : sigma(std::min(std::max(0.005, 1.0 / static_cast<double>(length)), lowest_frequency / 5)),
+        padded(length == 1 ? 1
+                           : fast_length(length + static_cast<std::size_t>(std::min(
+                                                      4.5 * blur(), 8.0 * static_cast<double>(length))))),
+        taper(length),
+        coverage(length) {
+    const double ramp = std::min(3 / lowest_frequency, static_cast<double>(length) / 2);
+    for (std::size_t i = 0; i < length; ++i) {
+      const double inset = static_cast<double>(std::min(i, length - 1 - i)) + 0.5;
+      taper[i] = square(std::sin(pi / 2 * std::min(1.0, inset / ramp)));
+    }
+    const auto reach = static_cast<std::size_t>(std::min(5 * blur(), static_cast<double>(length)));
+    std::vector<double> kernel(reach + 1);
+    for (std::size_t i = 0; i <= reach; ++i) {
+      kernel[i] = length == 1
+                      ? 1
+                      : std::exp(-square(static_cast<double>(i) / blur()) / 2) / (blur() * std::sqrt(2 * pi));
+    }
+    for (std::size_t i = 0; i < length; ++i) {
+      for (std::size_t j = i - std::min(i, reach); j < std::min(length, i + reach + 1); ++j) {
+        coverage[i] += taper[j] * kernel[std::max(i, j) - std::min(i, j)];
+      }
+    }
+  }
+
+  /// The notch's width in pixels.
+  double blur() const { return 1 / (2 * pi * sigma); }
+
+  /// The bins below `limit` that a notch at `frequency` touches, with its depth there.
+  std::vector<std::pair<std::size_t, double>> profile(double frequency, std::size_t limit) const {
+    std::vector<std::pair<std::size_t, double>> depths;
+    for (std::size_t bin = 0; bin < limit; ++bin) {
+      const double distance =
+          padded == 1 ? 0 : std::remainder(bin_frequency(bin, padded) - frequency, 1.0) / sigma;
+      if (std::abs(distance) < 5) depths.emplace_back(bin, std::exp(-square(distance) / 2));
+    }
+    return depths;
+  }
+
+  double sigma;  ///< cycles per pixel
+  std::size_t padded;
+  std::vector<double> taper;
+  std::vector<double> coverage;
+};
+
+}  // namespace
+
+void apply_notches(Engine& engine, const Canvas& image, const ImageFilterOptions& options) {
+  double lowest = 1;
+  for (const auto& notch : options.notches)
+    lowest = std::min(lowest, std::hypot(notch.fy * options.pixel.y, notch.fx * options.pixel.x));
+  const NotchAxis down(image.height, lowest);
+  const NotchAxis across(image.width, lowest);
+  const Planes padded{1, down.padded, across.padded};
+  Array<float> kept({padded.height, padded.bins()}, 1);
+  for (const auto& notch : options.notches) {
+    for (const double sign : {1, -1}) {
+      const auto columns = across.profile(sign * notch.fx * options.pixel.x, padded.bins());
+      for (const auto& [y, row_depth] : down.profile(sign * notch.fy * options.pixel.y, padded.height)) {
+        // The deeper notch counts where two meet, as a grating at the Nyquist frequency meets its twin.
+        for (const auto& [x, depth] : columns)
+          kept.row(y)[x] = std::min(kept.row(y)[x], static_cast<float>(1 - row_depth * depth));
+      }
+    }
+  }
+  const auto tapered = [&](std::size_t y, float* out) {
+    std::fill_n(out, padded.width, 0.0F);
+    for (std::size_t x = 0; y < image.height && x < image.width; ++x) {
+      out[x] = static_cast<float>(image.row(y)[x] * down.taper[y] * across.taper[x]);
+    }
+  };
+  const Array<float> gratings = with_gains(engine, padded, {nullptr, 0, tapered},
+                                           [&](std::size_t y, std::size_t x) { return 1 - kept.row(y)[x]; });
+  for (std::size_t y = 0; y < image.height; ++y) {
+    for (std::size_t x = 0; x < image.width; ++x) {
+      image.row(y)[x] -= static_cast<float>(gratings.row(y)[x] / (down.coverage[y] * across.coverage[x]));
+    }
+  }
+}
+
+}  // namespace phasor::image_filter

@@ -20,8 +20,9 @@ struct EngineOptions {
   unsigned threads = 0;
 };
 
-/// Where operations run: a back end, its plans and its threads. Keep one for many calls, and use it from one
-/// thread at a time. Throws ErrorKind::backend if the back end or device is unavailable.
+/// Where operations run: a back end, its tables and its threads. Keep one for many calls, and use it from one
+/// thread at a time; only the plans of fft.hpp may share it. Throws ErrorKind::backend if the back end or
+/// device is unavailable.
 class Engine {
  public:
   explicit Engine(const EngineOptions& options = {});
@@ -31,14 +32,11 @@ class Engine {
 
   /// For the library's own use; these types are not part of the public interface.
   Backend& backend() const { return *backend_; }
-  Backend& double_precision_backend();
   ThreadPool& pool() const { return *pool_; }
 
  private:
-  bool automatic_;
   std::unique_ptr<ThreadPool> pool_;
   std::unique_ptr<Backend> backend_;
-  std::unique_ptr<Backend> double_precision_;
 };
 
 /// A SIMD instruction set or an OpenCL device.

@@ -8,11 +8,12 @@
 
 #include "core/thread_pool.hpp"
 #include "phasor/array.hpp"
+#include "phasor/fft.hpp"
 #include "phasor/polar_options.hpp"
 
 namespace phasor {
 
-/// A batch of real planes. A batch of 1-D transforms has a height of 1.
+/// A batch of planes. A batch of 1-D transforms has a height of 1.
 struct Planes {
   std::size_t count = 1;
   std::size_t height = 1;
@@ -41,6 +42,27 @@ struct RowSource {
   }
 };
 
+/// A real row keeps only the bins that symmetry does not give.
+template <class Sample>
+constexpr std::size_t bins_per_row(std::size_t width) {
+  return std::is_floating_point_v<Sample> ? width / 2 + 1 : width;
+}
+
+/// A back end's side of Fft<Sample>, which has checked the arguments: `count` is from 1 to the planned count,
+/// and the buffers are apart or, for complex samples, the same.
+template <class Sample>
+class FftPlan {
+ public:
+  using Real = RealOf<Sample>;
+  using Bin = std::complex<Real>;
+
+  virtual ~FftPlan() = default;
+  /// Writes [count, height, bins_per_row(width)], unscaled.
+  virtual void forward(std::size_t count, const RowSource<Sample>& rows, Bin* bins) = 0;
+  /// The unscaled inverse of `scale * bins`. Real samples ignore what breaks the bins' symmetry, as in NumPy.
+  virtual void inverse(std::size_t count, const Bin* bins, Real scale, Sample* samples) = 0;
+};
+
 /// A separable derivative, from the centre outwards: `smooth` is symmetric and `slope` antisymmetric.
 struct GradientTaps {
   std::vector<float> smooth;
@@ -62,15 +84,22 @@ struct PolarOutput {
 using FloatPolar = PolarOutput<float, float>;
 using IntegerPolar = PolarOutput<std::int32_t, std::uint8_t>;
 
-/// Batched FFTs and magnitude/phase. Transforms are unscaled in both directions.
+/// FFT plans and magnitude/phase.
 class Backend {
  public:
   virtual ~Backend() = default;
 
-  /// Writes [count, height, bins].
-  virtual void forward(const Planes& planes, const RowSource<float>& rows, Complex* bins) = 0;
+  /// Several threads may make plans at once, and run different plans at once. A back end without double
+  /// precision throws codes::beyond_backend.
+  virtual std::unique_ptr<FftPlan<float>> plan_real(const Planes& planes);
+  virtual std::unique_ptr<FftPlan<double>> plan_real_double(const Planes& planes);
+  virtual std::unique_ptr<FftPlan<Complex>> plan_complex(const Planes& planes);
+  virtual std::unique_ptr<FftPlan<std::complex<double>>> plan_complex_double(const Planes& planes);
+
+  /// Whole unscaled transforms, on which the default plans run.
+  virtual void forward(const Planes& planes, const RowSource<float>& rows, Complex* bins);
   /// Overwrites `bins`.
-  virtual void inverse(const Planes& planes, Complex* bins, float* out) = 0;
+  virtual void inverse(const Planes& planes, Complex* bins, float* out);
   /// These throw ErrorKind::backend unless overridden.
   virtual void forward_double(const Planes& planes, const RowSource<double>& rows,
                               std::complex<double>* bins);

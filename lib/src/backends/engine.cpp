@@ -42,24 +42,23 @@ std::size_t find_device(const BackendEntry& entry, const std::string& wanted) {
 
 }  // namespace
 
+void Backend::forward(const Planes& planes, const RowSource<float>& rows, Complex* bins) {
+  plan_real(planes)->forward(planes.count, rows, bins);
+}
+void Backend::inverse(const Planes& planes, Complex* bins, float* out) {
+  plan_real(planes)->inverse(planes.count, bins, 1, out);
+}
 void Backend::forward_double(const Planes&, const RowSource<double>&, std::complex<double>*) {
   refuse_double();
 }
 void Backend::inverse_double(const Planes&, std::complex<double>*, double*) { refuse_double(); }
 
-Engine::Engine(const EngineOptions& options)
-    : automatic_(options.backend == "auto"), pool_(std::make_unique<ThreadPool>(options.threads)) {
+Engine::Engine(const EngineOptions& options) : pool_(std::make_unique<ThreadPool>(options.threads)) {
   const BackendEntry& entry = find_backend(options.backend);
   backend_ = entry.create(*pool_, find_device(entry, options.device));
 }
 
 Engine::~Engine() = default;
-
-Backend& Engine::double_precision_backend() {
-  if (!automatic_) return *backend_;
-  if (!double_precision_) double_precision_ = kissfft_backend.create(*pool_, 0);
-  return *double_precision_;
-}
 
 std::vector<std::string> backend_names() {
   std::vector<std::string> names;

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <map>
 #include <memory>
+#include <mutex>
 #include <vector>
 
 #include "core/numeric.hpp"
@@ -53,6 +54,7 @@ class PlanCache {
  public:
   template <class Make>
   std::shared_ptr<const Plan> get(std::size_t n, Make make) {
+    const std::scoped_lock lock(mutex_);
     if (const auto found = plans_.find(n); found != plans_.end()) return found->second;
     std::shared_ptr<const Plan> plan = make();
     if (plans_.size() >= 16) plans_.clear();
@@ -60,6 +62,7 @@ class PlanCache {
   }
 
  private:
+  std::mutex mutex_;
   std::map<std::size_t, std::shared_ptr<const Plan>> plans_;
 };
 

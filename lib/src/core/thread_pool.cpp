@@ -12,6 +12,22 @@ namespace {
 
 thread_local const ThreadPool* running_in = nullptr;
 
+/// Holds a flag, unless somebody else does.
+class PoolClaim {
+ public:
+  explicit PoolClaim(std::atomic<bool>& busy) : busy_(busy), held_(!busy.exchange(true)) {}
+  PoolClaim(const PoolClaim&) = delete;
+  PoolClaim& operator=(const PoolClaim&) = delete;
+  ~PoolClaim() {
+    if (held_) busy_ = false;
+  }
+  explicit operator bool() const { return held_; }
+
+ private:
+  std::atomic<bool>& busy_;
+  bool held_;
+};
+
 /// Waking a sleeping thread takes longer than a small transform, so spin briefly first.
 void await_change(const std::atomic<std::uint32_t>& value, std::uint32_t old) {
   const auto deadline = std::chrono::steady_clock::now() + std::chrono::microseconds(200);
@@ -35,6 +51,7 @@ unsigned ThreadPool::size() {
 }
 
 void ThreadPool::start_workers() {
+  if (!shares_.empty()) return;
   try {
     while (workers_.size() + 1 < threads_)
       workers_.emplace_back(&ThreadPool::serve, this, workers_.size() + 1);
@@ -51,7 +68,7 @@ void ThreadPool::serve(std::size_t worker) {
     seen = generation_;
     if (stopping_) return;
     ++helping_;
-    if (open_) run_shares(worker);
+    if (open_ && worker < slots_) run_shares(worker);
     if (--helping_ == 0) helping_.notify_all();
   }
 }
@@ -59,10 +76,10 @@ void ThreadPool::serve(std::size_t worker) {
 void ThreadPool::run_shares(std::size_t first) {
   const ThreadPool* outer = std::exchange(running_in, this);
   try {
-    for (std::size_t i = 0; i < shares_.size(); ++i) {
-      Share& share = shares_[(first + i) % shares_.size()];
+    for (std::size_t i = 0; i < slots_; ++i) {
+      Share& share = shares_[(first + i) % slots_];
       for (std::size_t range = 0; !failed_ && (range = share.next++) < share.end;) {
-        (*work_)(range * grain_, std::min(count_, (range + 1) * grain_));
+        (*work_)(range * grain_, std::min(count_, (range + 1) * grain_), first);
       }
     }
   } catch (...) {
@@ -71,16 +88,30 @@ void ThreadPool::run_shares(std::size_t first) {
   running_in = outer;
 }
 
-void ThreadPool::for_ranges(std::size_t count, std::size_t grain, const RangeWork& work) {
-  if (count <= grain || running_in == this || size() == 1) {
-    for (std::size_t begin = 0; begin < count; begin += grain) work(begin, std::min(count, begin + grain));
-    return;
+std::size_t ThreadPool::slots_for(std::size_t ranges) {
+  if (ranges <= 1 || running_in == this || size() == 1) return 1;
+  if (const PoolClaim claim(busy_); claim) start_workers();
+  return std::min<std::size_t>(ranges, size());
+}
+
+void ThreadPool::for_ranges(std::size_t count, std::size_t grain, RangeWork work) {
+  for_ranges(count, grain, count, [&](std::size_t begin, std::size_t end, std::size_t) { work(begin, end); });
+}
+
+void ThreadPool::for_ranges(std::size_t count, std::size_t grain, std::size_t slots, SlotWork work) {
+  if (count > grain && slots > 1 && running_in != this && size() > 1) {
+    if (const PoolClaim claim(busy_); claim) return share_out(count, grain, slots, work);
   }
-  if (shares_.empty()) start_workers();
+  for (std::size_t begin = 0; begin < count; begin += grain) work(begin, std::min(count, begin + grain), 0);
+}
+
+void ThreadPool::share_out(std::size_t count, std::size_t grain, std::size_t slots, const SlotWork& work) {
+  start_workers();
   const std::size_t ranges = (count + grain - 1) / grain;
-  for (std::size_t i = 0; i < shares_.size(); ++i) {
-    shares_[i].next = ranges * i / shares_.size();
-    shares_[i].end = ranges * (i + 1) / shares_.size();
+  slots_ = std::min(slots, shares_.size());
+  for (std::size_t i = 0; i < slots_; ++i) {
+    shares_[i].next = ranges * i / slots_;
+    shares_[i].end = ranges * (i + 1) / slots_;
   }
   work_ = &work;
   count_ = count;
@@ -93,7 +124,8 @@ void ThreadPool::for_ranges(std::size_t count, std::size_t grain, const RangeWor
   // Only workers that have joined are waited for; one that wakes late finds the loop closed.
   open_ = false;
   for (std::uint32_t helping = 0; (helping = helping_) != 0;) await_change(helping_, helping);
-  if (failed_.exchange(false)) std::rethrow_exception(std::exchange(failure_, nullptr));
+  failed_ = false;
+  if (failure_) std::rethrow_exception(std::exchange(failure_, nullptr));
 }
 
 }  // namespace phasor

@@ -59,6 +59,14 @@ class SimdBackend final : public CpuBackend {
     driver_.inverse_rows(*plan(length), planes, bins, out);
   }
 
+  void forward_double(const Planes& planes, const RowSource<double>& rows,
+                      std::complex<double>* bins) override {
+    portable_->forward_double(planes, rows, bins);
+  }
+  void inverse_double(const Planes& planes, std::complex<double>* bins, double* out) override {
+    portable_->inverse_double(planes, bins, out);
+  }
+
  private:
   /// Threads share out the planes when there are enough, and otherwise the work within each.
   template <class Work>
@@ -90,6 +98,7 @@ class SimdBackend final : public CpuBackend {
   }
 
   LaneDriver driver_;
+  std::unique_ptr<Backend> portable_ = kissfft_backend.create(pool(), 0);
   PlanCache<Plan> plans_;
   PlanCache<LineFft<float>> long_lines_;
 };

@@ -67,7 +67,7 @@ Array<std::complex<T>> forward(Engine& engine, const ArrayView& input, const Fft
   if constexpr (std::is_same_v<T, float>) {
     engine.backend().forward(planes, rows, bins.data());
   } else {
-    engine.double_precision_backend().forward_double(planes, rows, bins.data());
+    engine.backend().forward_double(planes, rows, bins.data());
   }
   if (!is_integer(input.type)) require_finite_result(input, bins);
   return bins;
@@ -95,7 +95,7 @@ Array<T> inverse(Engine& engine, Array<std::complex<T>> bins, const InverseFftOp
   if constexpr (std::is_same_v<T, float>) {
     engine.backend().inverse(planes, bins.data(), values.data());
   } else {
-    engine.double_precision_backend().inverse_double(planes, bins.data(), values.data());
+    engine.backend().inverse_double(planes, bins.data(), values.data());
   }
   return values;
 }

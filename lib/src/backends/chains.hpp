@@ -1,0 +1,58 @@
+#pragma once
+
+#include <memory>
+#include <span>
+
+#include "backends/backend.hpp"
+
+namespace phasor {
+
+enum class Part;
+
+/// A forward transform, a gain for each bin, and the inverse transform, all unscaled.
+class GainChain {
+ public:
+  virtual ~GainChain() = default;
+
+  /// Writes [count, height, width]. `out` does not overlap what `rows` reads.
+  virtual void apply(const RowSource<float>& rows, float* out) = 0;
+};
+
+/// A window, as a weight for each row of a plane and one for each column. Both are empty for no window.
+struct Taper {
+  std::span<const float> down = {};
+  std::span<const float> across = {};
+};
+
+/// Richardson-Lucy iterations on one plane. With extend() for the padding and crop() for its removal:
+///   ratio = observed / max(crop(psf * extend(estimate)), floor)
+///   estimate = max(estimate * crop(flipped psf * extend(ratio)), 0)
+struct LucyIterations {
+  std::size_t height = 0;
+  std::size_t width = 0;
+  /// The row and the column of the image that each padded one copies. The image itself comes first.
+  std::span<const std::size_t> down;
+  std::span<const std::size_t> across;
+  /// The spectrum of the padded PSF, centred on [0, 0] and divided by the padded size.
+  const Complex* transfer = nullptr;
+  float floor = 0;
+  std::size_t count = 0;
+};
+
+/// Several steps in one call, for a back end whose memory lies across a bus: what is between the steps stays
+/// there. A plane that does not fit the device gives false or null, and the caller takes the steps one by
+/// one.
+class Chains {
+ public:
+  virtual ~Chains() = default;
+
+  /// Writes a part of each bin, [count, height, bins]. Also false if a bin is not finite.
+  virtual bool forward_part(const Planes& planes, const RowSource<float>& rows, const Taper& taper, Part part,
+                            float* out) = 0;
+  /// `gains` is [height, bins], real or complex, and serves every plane. It is copied.
+  virtual std::unique_ptr<GainChain> gain_chain(const Planes& planes, const ArrayView& gains) = 0;
+  /// `estimate` holds the first guess, and receives the result.
+  virtual bool richardson_lucy(const LucyIterations& iterations, const float* observed, float* estimate) = 0;
+};
+
+}  // namespace phasor

@@ -6,7 +6,24 @@
 
 namespace phasor {
 
-/// The window that gives a windowed sinc a chosen stop-band attenuation, above 50 dB.
+/// The modified Bessel function of the first kind and order 0, by its power series.
+inline double bessel_i0(double x) {
+  double sum = 1;
+  double term = 1;
+  for (int k = 1; term > 1e-17 * sum; ++k) {
+    term *= square(x / (2 * k));
+    sum += term;
+  }
+  return sum;
+}
+
+/// Kaiser's window times bessel_i0(beta). `position` runs from -1 to 1.
+inline double unscaled_kaiser(double beta, double position) {
+  return bessel_i0(beta * std::sqrt(std::max(0.0, 1 - position * position)));
+}
+
+/// The window that gives a windowed sinc a chosen stop-band attenuation, above 50 dB (Kaiser,
+/// "Nonrecursive digital filter design using the I0-sinh window function", 1974).
 class KaiserWindow {
  public:
   explicit KaiserWindow(double attenuation_db)
@@ -18,21 +35,9 @@ class KaiserWindow {
   }
 
   /// `position` runs from -1 to 1.
-  double operator()(double position) const {
-    return bessel_i0(beta_ * std::sqrt(std::max(0.0, 1 - position * position))) / peak_;
-  }
+  double operator()(double position) const { return unscaled_kaiser(beta_, position) / peak_; }
 
  private:
-  static double bessel_i0(double x) {
-    double sum = 1;
-    double term = 1;
-    for (int k = 1; term > 1e-17 * sum; ++k) {
-      term *= square(x / (2 * k));
-      sum += term;
-    }
-    return sum;
-  }
-
   double attenuation_db_;
   double beta_;
   double peak_;

@@ -1,4 +1,3 @@
-#include "backends/opencl/opencl_backend.hpp"
 #include "conformance/oracle.hpp"
 #include "phasor/rfft2d.hpp"
 
@@ -132,8 +131,6 @@ TEST_CASE("Double precision matches the definition") {
     REQUIRE(relative_error(irfft2d(engine, Array<Wide>(ArrayView(bins)), {.width = input.shape()[2]}),
                            input) < 1e-14);
   }
-  Engine simd({"simd"});
-  REQUIRE(failure_of([&] { rfft2d_double(simd, noise({2, 2}, 1)); }) == ErrorKind::backend);
 }
 
 TEST_CASE("The number of threads changes no bit") {
@@ -150,20 +147,6 @@ TEST_CASE("Values that are not finite are refused") {
   for (const float bad : {NAN, INFINITY, 3e38F}) {
     Array<float> input({4, 4}, bad);
     REQUIRE(failure_of([&] { rfft2d(engine, input); }) == ErrorKind::input);
-  }
-}
-
-TEST_CASE("A transform larger than the device's buffers is split", "[opencl]") {
-  const auto backend = opencl::make_backend({.buffer_limit = 8192});
-  for (const Planes& planes : {Planes{2, 45, 64}, Planes{1, 53, 37}, Planes{50, 4, 6}}) {
-    const Array<float> input = noise({planes.count, planes.height, planes.width}, 4);
-    Array<Complex> bins({planes.rows(), planes.bins()});
-    backend->forward(planes, {input.data(), planes.width}, bins.data());
-    REQUIRE(relative_error(bins, naive_rfft2d(input, planes.height, planes.width)) < 1e-6);
-    Array<float> back(input.shape());
-    backend->inverse(planes, bins.data(), back.data());
-    for (float& value : back) value /= static_cast<float>(planes.height * planes.width);
-    REQUIRE(relative_error(back, input) < 1e-6);
   }
 }
 

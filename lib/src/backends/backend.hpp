@@ -13,6 +13,8 @@
 
 namespace phasor {
 
+class Chains;
+
 /// A batch of planes. A batch of 1-D transforms has a height of 1.
 struct Planes {
   std::size_t count = 1;
@@ -104,6 +106,9 @@ class Backend {
   virtual void forward_double(const Planes& planes, const RowSource<double>& rows,
                               std::complex<double>* bins);
   virtual void inverse_double(const Planes& planes, std::complex<double>* bins, double* out);
+
+  /// Null unless the back end has memory of its own.
+  virtual Chains* chains() { return nullptr; }
 
   virtual void polar(const float* x, const float* y, std::size_t count, const PolarOptions& options,
                      FloatPolar out) = 0;

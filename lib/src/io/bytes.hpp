@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+#include <charconv>
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -27,6 +29,13 @@ inline std::string_view text_of(const Buffer& buffer) {
 
 inline bool has_at(std::string_view bytes, std::size_t offset, std::string_view wanted) {
   return offset <= bytes.size() && bytes.substr(offset).starts_with(wanted);
+}
+
+/// The number that `text` starts with, or `otherwise`.
+template <class T>
+T leading_number(std::string_view text, T otherwise = 0) {
+  std::from_chars(text.data(), text.data() + text.size(), otherwise);
+  return otherwise;
 }
 
 /// An unsigned integer of `size` bytes. Reading past the end means that the file is cut off.
@@ -64,6 +73,11 @@ inline void swap_bytes(std::byte* data, std::size_t size, std::size_t word) {
     for (std::size_t i = 0; i + 2 <= size; i += 2) std::swap(data[i], data[i + 1]);
   }
   for (std::size_t i = 0; word > 2 && i + word <= size; i += word) std::reverse(data + i, data + i + word);
+}
+
+/// Changes the byte order of `size` bytes of elements.
+inline void swap_elements(std::byte* data, std::size_t size, ElementType type) {
+  swap_bytes(data, size, size_of(type) / (is_complex(type) ? 2 : 1));
 }
 
 /// Sample `index` of a row that packs `bits` for each, the high bits first.

@@ -51,8 +51,13 @@ Data read_text(Source& source, const ReadOptions& options) {
   return data;
 }
 
+template <auto open>
+Raster read_whole_stack(Source& source, const RasterRequest& request) {
+  return open(source, request.notify)->read_all(request);
+}
+
 /// Formats with a signature.
-constexpr std::array<InputFormat, 13> signed_formats{{
+constexpr std::array<InputFormat, 14> signed_formats{{
     {.name = "wav", .matches = is_wav, .open_audio = open_wav},
     {.name = "npy",
      .matches = [](Source& s) { return begins(s, {"\x93NUMPY"}); },
@@ -66,7 +71,8 @@ constexpr std::array<InputFormat, 13> signed_formats{{
          [](Source& s) {
            return begins(s, {"II*\0"sv, "MM\0*"sv, "II+\0"sv, "MM\0+"sv});
          },
-     .read_image = read_tiff},
+     .read_image = read_whole_stack<open_tiff>,
+     .open_stack = open_tiff},
     {.name = "gif",
      .matches =
          [](Source& s) {
@@ -85,6 +91,7 @@ constexpr std::array<InputFormat, 13> signed_formats{{
      .matches = [](Source& s) { return s.peek(skip_id3(s), 4) == "fLaC"; },
      .open_audio = open_flac},
     {.name = "ogg", .matches = [](Source& s) { return begins(s, {"OggS"}); }, .open_audio = open_ogg},
+    {.name = "mrc", .matches = is_mrc, .read_image = read_whole_stack<open_mrc>, .open_stack = open_mrc},
     // UTF-16's byte-order mark looks like the start of a frame.
     {.name = "mp3",
      .matches = [](Source& s) { return is_mpeg_audio(s) && !is_text(s.peek(0, 256)); },

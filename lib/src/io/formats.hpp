@@ -12,6 +12,8 @@ struct InputFormat {
   Raster (*read_image)(Source&, const RasterRequest&) = nullptr;
   std::unique_ptr<AudioReader> (*open_audio)(Source&, const Notify&) = nullptr;
   Data (*read_array)(Source&, const ReadOptions&) = nullptr;
+  /// Beside read_image, for formats with pages.
+  std::unique_ptr<RasterStack> (*open_stack)(Source&, const Notify&) = nullptr;
 };
 
 /// By content alone. A format that is known but not supported is named, with a command that converts `path`.

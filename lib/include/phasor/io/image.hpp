@@ -15,7 +15,7 @@ std::string encode_png(Engine& engine, const ArrayView& pixels, std::string_view
 /// The same pixels, with 1 or 3 channels.
 void write_netpbm(Sink& sink, const ArrayView& pixels);
 
-/// `pixels` is [pages, height, width, channels] of any type.
+/// `pixels` is [pages, height, width, channels] of any type. TiffWriter, in pages.hpp, has more options.
 void write_tiff(Sink& sink, const ArrayView& pixels);
 
 }  // namespace phasor::io

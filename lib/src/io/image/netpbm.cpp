@@ -150,6 +150,7 @@ Raster read_netpbm(Source& source, const RasterRequest& request) {
                                                            : scanner.number();
   if (maximum == 0 || maximum > 65535) fail_damaged("its maximum value is not from 1 to 65535");
   raster.type = maximum > 255 ? ElementType::uint16 : ElementType::uint8;
+  if (maximum > 255 && maximum < 65535) raster.white = maximum;
   if (raster.admit(request)) decode_integers(kind, scanner, maximum, request.notify, raster);
   return raster;
 }

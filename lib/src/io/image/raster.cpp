@@ -13,7 +13,7 @@ namespace {
 template <class T>
 AnyArray mixed(Raster raster, const Shape& stored) {
   const ArrayView pixels{raster.pixels.data(), raster.type, stored};
-  const bool is_rgb = raster.is_rgb;
+  const bool is_rgb = raster.meaning == ChannelMeaning::colours;
   const std::size_t channels = pixels.shape.back();
   const Shape shape(pixels.shape.begin(), pixels.shape.end() - 1);
   // Deep pixels are mixed where they lie, which keeps them from being the peak of the job's memory.
@@ -49,9 +49,12 @@ AnyArray one_channel(AnyArray pixels, std::size_t channel) {
 
 std::size_t channel_number(const Raster& raster, const ChannelChoice& choice) {
   if (choice.mode == ChannelChoice::alpha) {
-    if (raster.channels == 2 || raster.channels == 4) return raster.channels - 1;
+    if (raster.meaning != ChannelMeaning::separate && (raster.channels == 2 || raster.channels == 4))
+      return raster.channels - 1;
     throw Error(ErrorKind::input, codes::no_such_channel, "has no alpha channel");
   }
+  if (choice.is_colour && raster.meaning == ChannelMeaning::separate && raster.channels == 2)
+    throw Error(ErrorKind::input, codes::no_such_channel, "has the channels 0 and 1, which are not colours");
   if (choice.mode != ChannelChoice::index || (choice.is_colour && raster.channels < 3)) return 0;
   if (choice.number < raster.channels) return choice.number;
   throw Error(ErrorKind::input, codes::no_such_channel,
@@ -95,7 +98,8 @@ Data upright_image(Raster raster, const ReadOptions& options) {
   Data data;
   data.kind = Kind::image;
   data.stored_type = raster.type;
-  data.calibration = raster.calibration;
+  data.white = raster.white;
+  if (raster.calibration) data.calibration = raster.calibration->size;
   if (data.calibration && raster.orientation >= 5) std::swap(data.calibration->y, data.calibration->x);
 
   Shape shape{raster.height, raster.width, raster.channels};
@@ -107,7 +111,8 @@ Data upright_image(Raster raster, const ReadOptions& options) {
     std::vector<std::size_t> order(shape.size(), shape.size() - 1);
     std::iota(order.begin() + 1, order.end(), 0);
     data.values = transposed(AnyArray(raster.type, shape, std::move(raster.pixels)), order);
-  } else if (mode == ChannelChoice::mix && raster.channels >= 3) {
+  } else if (mode == ChannelChoice::mix &&
+             raster.channels >= (raster.meaning == ChannelMeaning::separate ? 2 : 3)) {
     const bool wide = options.precise || !fits_float32(raster.type);
     data.values = (wide ? mixed<double> : mixed<float>)(std::move(raster), shape);
   } else {

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 
+#include "io/image/calibration.hpp"
 #include "phasor/io.hpp"
 #include "platform/source.hpp"
 
@@ -15,6 +17,12 @@ struct RasterRequest {
   Notify notify = [](const Message&) {};
 };
 
+enum class ChannelMeaning {
+  colours,       ///< grey or RGB, perhaps followed by alpha
+  grey_samples,  ///< three or more values for each pixel of a grey TIFF
+  separate,      ///< a microscope's channels
+};
+
 /// An image as its decoder gives it: [pages, height, width, channels].
 struct Raster {
   ElementType type = ElementType::uint8;
@@ -22,11 +30,12 @@ struct Raster {
   std::size_t height = 0;
   std::size_t width = 0;
   std::size_t channels = 1;
-  /// Three or more channels are red, green, blue and so on, unless this is false.
-  bool is_rgb = true;
+  ChannelMeaning meaning = ChannelMeaning::colours;
   /// EXIF's number, 1 to 8.
   int orientation = 1;
-  std::optional<PixelSize> calibration;
+  std::optional<Calibration> calibration;
+  /// As Data::white.
+  std::optional<double> white;
   Buffer pixels;
 
   std::size_t byte_size() const { return checked_size({pages, height, width, channels}, size_of(type)); }
@@ -36,6 +45,24 @@ struct Raster {
   bool admit(const RasterRequest& request) const;
 };
 
+/// A file whose pages can be decoded one at a time, in any order.
+class RasterStack {
+ public:
+  virtual ~RasterStack() = default;
+
+  /// At least 1.
+  virtual std::size_t count() const = 0;
+  /// One page, without its pixels.
+  virtual Raster describe(std::size_t page) const = 0;
+  virtual void read(std::size_t page, std::byte* out) = 0;
+
+  /// The pages that are like the first, together.
+  Raster read_all(const RasterRequest& request);
+};
+
+std::unique_ptr<RasterStack> open_tiff(Source& source, const Notify& warn);
+std::unique_ptr<RasterStack> open_mrc(Source& source, const Notify& warn);
+
 Raster read_png(Source& source, const RasterRequest& request);
 Raster read_jpeg(Source& source, const RasterRequest& request);
 Raster read_bmp(Source& source, const RasterRequest& request);
@@ -43,9 +70,9 @@ Raster read_gif(Source& source, const RasterRequest& request);
 Raster read_tga(Source& source, const RasterRequest& request);
 Raster read_hdr(Source& source, const RasterRequest& request);
 Raster read_netpbm(Source& source, const RasterRequest& request);
-Raster read_tiff(Source& source, const RasterRequest& request);
 
 bool is_bmp(Source& source);
+bool is_mrc(Source& source);
 bool is_tga(Source& source);
 bool is_netpbm(Source& source);
 

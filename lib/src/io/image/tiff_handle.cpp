@@ -1,5 +1,6 @@
 #include "io/image/tiff_handle.hpp"
 
+#include <algorithm>
 #include <array>
 #include <cstdio>
 #include <mutex>
@@ -18,25 +19,42 @@ thread_local bool complained = false;
   complained = true;
 }
 
+thread_local std::array<char, 256> first_warning{};
+
+[[gnu::format(printf, 2, 0)]] void keep_warning(const char*, const char* format, va_list arguments) {
+  constexpr auto harmless = std::to_array<std::string_view>(
+      {"Old-style", "old-style", "ubsampling", "progressive mode", "exceeds expected dimensions"});
+  const auto is_mentioned = [&](std::string_view words) {
+    return std::string_view(format).find(words) != std::string_view::npos;
+  };
+  if (first_warning[0] == '\0' && std::ranges::none_of(harmless, is_mentioned))
+    std::vsnprintf(first_warning.data(), first_warning.size(), format, arguments);
+}
+
 }  // namespace
 
-TiffHandle::TiffHandle(Stream stream, const char* mode) : stream_(std::move(stream)) {
+TiffHandle::TiffHandle(Source& source) : source_(source) {
+  source.spool();
   static std::once_flag handlers;
   std::call_once(handlers, [] {
     TIFFSetErrorHandler(keep_complaint);
-    TIFFSetWarningHandler(nullptr);
+    TIFFSetWarningHandler(keep_warning);
   });
   last_complaint[0] = '\0';
+  // "c" keeps libtiff from cutting a large strip into reads of 8 KiB.
   tiff_ = TIFFClientOpen(
-      "TIFF", mode, this, transfer<false>, transfer<true>, seek, [](thandle_t) { return 0; },
-      [](thandle_t self) -> toff_t { return static_cast<TiffHandle*>(self)->stream_.size(); }, nullptr,
-      nullptr);
+      "TIFF", "rmc", this, read, [](thandle_t, void*, tmsize_t) -> tmsize_t { return -1; }, seek,
+      [](thandle_t) { return 0; },
+      [](thandle_t self) -> toff_t { return static_cast<TiffHandle*>(self)->source_.size().value_or(0); },
+      nullptr, nullptr);
   if (tiff_ == nullptr) fail();
 }
 
 TiffHandle::~TiffHandle() { TIFFClose(tiff_); }
 
 bool TiffHandle::take_complaint() { return std::exchange(complained, false); }
+
+std::string TiffHandle::take_warning() { return std::exchange(first_warning, {}).data(); }
 
 void TiffHandle::fail() const {
   if (failure_) std::rethrow_exception(failure_);
@@ -45,12 +63,10 @@ void TiffHandle::fail() const {
                   last_complaint.data() + "); save or copy it again");
 }
 
-template <bool writing>
-tmsize_t TiffHandle::transfer(thandle_t self, void* bytes, tmsize_t count) {
+tmsize_t TiffHandle::read(thandle_t self, void* bytes, tmsize_t count) {
   auto& handle = *static_cast<TiffHandle*>(self);
   try {
-    const std::size_t moved =
-        (writing ? handle.stream_.write : handle.stream_.read)(handle.position_, bytes, count);
+    const std::size_t moved = handle.source_.read(handle.position_, bytes, count);
     handle.position_ += moved;
     return static_cast<tmsize_t>(moved);
   } catch (...) {
@@ -62,7 +78,7 @@ tmsize_t TiffHandle::transfer(thandle_t self, void* bytes, tmsize_t count) {
 toff_t TiffHandle::seek(thandle_t self, toff_t offset, int whence) {
   auto& handle = *static_cast<TiffHandle*>(self);
   return handle.position_ = offset + (whence == SEEK_CUR   ? handle.position_
-                                      : whence == SEEK_END ? handle.stream_.size()
+                                      : whence == SEEK_END ? handle.source_.size().value_or(0)
                                                            : 0);
 }
 

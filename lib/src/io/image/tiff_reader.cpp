@@ -1,231 +1,226 @@
-#include <array>
+#include <algorithm>
 #include <cstring>
+#include <memory>
+#include <numeric>
 
-#include "core/numeric.hpp"
+#include "core/visit.hpp"
 #include "io/bytes.hpp"
-#include "io/image/raster.hpp"
-#include "io/image/tiff_handle.hpp"
+#include "io/image/tiff_description.hpp"
+#include "io/image/tiff_directory.hpp"
 #include "phasor/text.hpp"
 
 namespace phasor::io {
 namespace {
 
-template <class T>
-T field(TIFF* tiff, ttag_t tag, T otherwise = {}) {
-  TIFFGetFieldDefaulted(tiff, tag, &otherwise);
-  return otherwise;
-}
-
-/// What pages must share to form one array.
-struct Layout {
-  explicit Layout(TIFF* tiff)
-      : height(field<std::uint32_t>(tiff, TIFFTAG_IMAGELENGTH)),
-        width(field<std::uint32_t>(tiff, TIFFTAG_IMAGEWIDTH)),
-        samples(field<std::uint16_t>(tiff, TIFFTAG_SAMPLESPERPIXEL)),
-        bits(field<std::uint16_t>(tiff, TIFFTAG_BITSPERSAMPLE)),
-        format(field<std::uint16_t>(tiff, TIFFTAG_SAMPLEFORMAT)),
-        photometric(field<std::uint16_t>(tiff, TIFFTAG_PHOTOMETRIC, PHOTOMETRIC_MINISBLACK)) {
-    if (photometric == PHOTOMETRIC_YCBCR &&
-        field<std::uint16_t>(tiff, TIFFTAG_COMPRESSION) == COMPRESSION_JPEG) {
-      TIFFSetField(tiff, TIFFTAG_JPEGCOLORMODE, JPEGCOLORMODE_RGB);
-      photometric = PHOTOMETRIC_RGB;
-    }
-  }
-  bool operator==(const Layout&) const = default;
-
-  bool is_grey() const {
-    return photometric == PHOTOMETRIC_MINISBLACK || photometric == PHOTOMETRIC_MINISWHITE;
-  }
-  bool is_palette() const { return photometric == PHOTOMETRIC_PALETTE && samples == 1 && bits <= 8; }
-  /// CMYK, Lab and the like, which libtiff turns into 8-bit RGB.
-  bool needs_conversion() const { return !is_grey() && !is_palette() && photometric != PHOTOMETRIC_RGB; }
-
-  ElementType type() const {
-    const bool is_unsigned = format == SAMPLEFORMAT_UINT || format == SAMPLEFORMAT_VOID;
-    const char* family = is_unsigned                            ? "uint"
-                         : format == SAMPLEFORMAT_INT           ? "int"
-                         : format == SAMPLEFORMAT_IEEEFP        ? "float"
-                         : format == SAMPLEFORMAT_COMPLEXIEEEFP ? "complex"
-                                                                : "";
-    const std::size_t held = is_unsigned && bits < 16 ? divide_up(bits, 8) * 8 : bits;
-    const auto named = element_type_named(family + std::to_string(held));
-    if (named && (!needs_conversion() || bits <= 8)) return *named;
-    throw Error(
-        ErrorKind::input,
-        "this TIFF's " + std::to_string(bits) +
-            "-bit samples cannot be read at full depth; save it again as grey or RGB of 8, 16 or 32 bits");
-  }
-
-  std::size_t height;
-  std::size_t width;
-  std::size_t samples;
-  std::size_t bits;
-  int format;
-  int photometric;
+struct TiffDirectory {
+  std::uint64_t offset;
+  TiffLayout layout;
+  std::optional<Calibration> calibration;
 };
 
-/// Spreads `count` samples of a decoded row over every stride-th sample of `out`.
-void place_samples(const std::byte* in, std::size_t count, const Layout& layout, std::size_t stride,
-                   std::byte* out) {
-  const std::size_t size = divide_up(layout.bits, 8);
-  if (layout.bits % 8 == 0 && stride == 1) {
-    std::memcpy(out, in, count * size);
-    return;
-  }
-  for (std::size_t i = 0; i < count; ++i, out += stride * size) {
-    if (layout.bits % 8 == 0) {
-      std::memcpy(out, in + i * size, size);
-      continue;
+/// A plane is one directory's image, and a page is one plane for each channel.
+class TiffStack : public RasterStack {
+ public:
+  TiffStack(Source& source, Notify warn)
+      : source_(source),
+        warn_(std::move(warn)),
+        file_(source),
+        description_(file_.field<const char*>(TIFFTAG_IMAGEDESCRIPTION, "")),
+        imagej_(parse_imagej(description_)) {
+    list_directories();
+    select(directories_[0]);
+    if (TIFFIsTiled(file_.get()) == 0 && TIFFGetStrileByteCount(file_.get(), 0) == 0 &&
+        TIFFNumberOfStrips(file_.get()) == 1)
+      fail_cut_off();
+    if (const auto ome = parse_ome(description_, directories_.size(), warn_)) {
+      take_ome_planes(*ome);
+    } else {
+      plane_count_ = directories_.size();
+      if (plane_count_ == 1) find_unlisted_planes();
+      if (imagej_) take_imagej_channels(*imagej_);
     }
-    std::uint32_t value = packed_sample(reinterpret_cast<const unsigned char*>(in), i, layout.bits);
-    if (const std::uint32_t top = (1U << layout.bits) - 1; size == 1 && !layout.is_palette())
-      value = (value * 255 + top / 2) / top;
-    std::memcpy(out, &value, size);
   }
-}
 
-/// Strips are read as tiles that span the width.
-void read_samples(TiffHandle& file, const Layout& layout, std::byte* page) {
-  TIFF* tiff = file.get();
-  const bool tiled = TIFFIsTiled(tiff) != 0;
-  const std::size_t tall =
-      tiled ? field<std::uint32_t>(tiff, TIFFTAG_TILELENGTH)
-            : std::min<std::size_t>(layout.height, field<std::uint32_t>(tiff, TIFFTAG_ROWSPERSTRIP));
-  const std::size_t wide = tiled ? field<std::uint32_t>(tiff, TIFFTAG_TILEWIDTH) : layout.width;
-  if (tall == 0 || wide == 0) fail_damaged("its tiles have no size");
-  const std::size_t planes =
-      field<std::uint16_t>(tiff, TIFFTAG_PLANARCONFIG) == PLANARCONFIG_SEPARATE ? layout.samples : 1;
-  const std::size_t together = layout.samples / planes;
-  const std::size_t row_size = divide_up(wide * together * layout.bits, 8);
-  const std::size_t size = divide_up(layout.bits, 8);
-  const bool in_place = !tiled && planes == 1 && layout.bits % 8 == 0;
-  Buffer tile(in_place ? 0 : checked_size({tall, row_size}));
+  std::size_t count() const override { return plane_count_ / channels_; }
 
-  std::uint32_t index = 0;
-  for (std::size_t plane = 0; plane < planes; ++plane) {
-    for (std::size_t top = 0; top < layout.height; top += tall) {
-      for (std::size_t left = 0; left < layout.width; left += wide, ++index) {
-        const std::size_t rows = std::min(tall, layout.height - top);
-        std::byte* corner = page + ((top * layout.width + left) * layout.samples + plane) * size;
-        const auto wanted = static_cast<tmsize_t>((tiled ? tall : rows) * row_size);
-        if ((tiled ? TIFFReadEncodedTile : TIFFReadEncodedStrip)(tiff, index, in_place ? corner : tile.data(),
-                                                                 wanted) < wanted)
-          file.fail();
-        for (std::size_t y = 0; !in_place && y < rows; ++y) {
-          place_samples(tile.data() + y * row_size, std::min(wide, layout.width - left) * together, layout,
-                        planes, corner + y * layout.width * layout.samples * size);
+  Raster describe(std::size_t page) const override {
+    const TiffDirectory& first = directory_of(page * channels_);
+    for (std::size_t channel = 1; channel < channels_; ++channel) {
+      if (directory_of(page * channels_ + channel).layout != first.layout)
+        fail_damaged("the channels of a page differ in size or type");
+    }
+    Raster raster = first.layout.decoded();
+    raster.channels *= channels_;
+    if (channels_ > 1) raster.meaning = ChannelMeaning::separate;
+    // ImageJ and OME describe the whole stack in its first directory.
+    const std::optional<Calibration>& common = directories_[0].calibration;
+    raster.calibration = common && !common->is_dpi ? common : first.calibration;
+    return raster;
+  }
+
+  void read(std::size_t page, std::byte* out) override {
+    if (channels_ == 1) return read_plane(page, out);
+    const Raster form = directory_of(page * channels_).layout.decoded();
+    Buffer plane(form.byte_size());
+    for (std::size_t channel = 0; channel < channels_; ++channel) {
+      read_plane(page * channels_ + channel, plane.data());
+      visit_size(form.type, [&]<class T>(T) {
+        const T* from = reinterpret_cast<const T*>(plane.data());
+        T* to = reinterpret_cast<T*>(out) + channel * form.channels;
+        for (std::size_t sample = 0; sample < form.channels; ++sample) {
+          for (std::size_t i = 0; i < form.height * form.width; ++i)
+            to[i * form.channels * channels_ + sample] = from[i * form.channels + sample];
         }
-      }
+      });
     }
   }
-}
 
-/// In place, from the end.
-void expand_palette(TiffHandle& file, std::size_t count, std::byte* page) {
-  std::array<std::uint16_t*, 3> maps{};
-  if (TIFFGetField(file.get(), TIFFTAG_COLORMAP, maps.data(), &maps[1], &maps[2]) == 0)
-    fail_damaged("its palette is missing");
-  for (std::size_t i = count; i-- > 0;) {
-    const auto index = static_cast<std::size_t>(page[i]);
-    for (std::size_t c = 0; c < 3; ++c) page[3 * i + c] = static_cast<std::byte>(maps[c][index] >> 8);
+ private:
+  TiffLayout current_layout() const { return {file_, imagej_.has_value()}; }
+
+  TiffDirectory current_directory() const {
+    TiffDirectory directory{TIFFCurrentDirOffset(file_.get()), current_layout(), {}};
+    const double across = file_.field<float>(TIFFTAG_XRESOLUTION);
+    const double down = file_.field<float>(TIFFTAG_YRESOLUTION, static_cast<float>(across));
+    const auto unit = file_.field<std::uint16_t>(TIFFTAG_RESOLUTIONUNIT);
+    if (imagej_ && !imagej_->x_unit.empty()) {
+      if (across > 0 && down > 0)
+        directory.calibration = from_lengths(1 / across, imagej_->x_unit, 1 / down, imagej_->y_unit);
+    } else if (unit != RESUNIT_NONE) {
+      directory.calibration =
+          from_resolution(across, down, unit == RESUNIT_INCH ? DotsPer::inch : DotsPer::centimetre);
+    }
+    return directory;
   }
-}
 
-void read_converted(TiffHandle& file, const Layout& layout, std::byte* page) {
-  Array<std::uint32_t> rgba({layout.height, layout.width});
-  const int as_stored = field<std::uint16_t>(file.get(), TIFFTAG_ORIENTATION);
-  if (TIFFReadRGBAImageOriented(file.get(), layout.width, layout.height, rgba.data(), as_stored, 1) == 0)
-    file.fail();
-  for (std::size_t i = 0; i < rgba.size(); ++i) std::memcpy(page + 3 * i, &rgba[i], 3);
-}
-
-/// Makes larger values brighter, as in every other format.
-void invert(const Layout& layout, std::byte* page) {
-  const std::size_t size = divide_up(layout.bits, 8);
-  const std::uint64_t top = layout.bits < 8 ? 255 : ~std::uint64_t{0} >> (64 - layout.bits);
-  for (std::size_t i = 0; i < layout.height * layout.width; ++i) {
-    for (std::size_t byte = 0; byte < size; ++byte)
-      page[i * layout.samples * size + byte] ^= static_cast<std::byte>(top >> (8 * byte));
+  /// Thumbnails and masks are no pages. A thumbnail may come first, with the image as its child.
+  void list_directories() {
+    const auto is_image = [&] {
+      return (file_.field<std::uint32_t>(TIFFTAG_SUBFILETYPE) & (FILETYPE_REDUCEDIMAGE | FILETYPE_MASK)) == 0;
+    };
+    const TiffDirectory first = current_directory();
+    std::vector<std::uint64_t> children;
+    for (;;) {
+      std::uint16_t count = 0;
+      std::uint64_t* offsets = nullptr;
+      if (is_image()) {
+        directories_.push_back(current_directory());
+      } else if (TIFFGetField(file_.get(), TIFFTAG_SUBIFD, &count, &offsets) != 0) {
+        children.insert(children.end(), offsets, offsets + count);
+      }
+      if (TIFFLastDirectory(file_.get()) != 0) break;
+      if (TIFFReadDirectory(file_.get()) == 0) file_.fail();
+    }
+    if (!directories_.empty()) return;
+    for (const std::uint64_t child : children) {
+      if (TIFFSetSubDirectory(file_.get(), child) == 0) file_.fail();
+      if (is_image()) directories_.push_back(current_directory());
+    }
+    if (directories_.empty()) directories_.push_back(first);
   }
-}
 
-void read_page(TiffHandle& file, std::byte* page) {
-  const Layout layout(file.get());
-  if (layout.needs_conversion()) return read_converted(file, layout, page);
-  read_samples(file, layout, page);
-  if (layout.is_palette()) expand_palette(file, layout.height * layout.width, page);
-  if (layout.photometric == PHOTOMETRIC_MINISWHITE && layout.format == SAMPLEFORMAT_UINT)
-    invert(layout, page);
-}
-
-/// A setting in the description that ImageJ writes.
-std::string imagej_setting(TIFF* tiff, const std::string& name) {
-  const char* description = field<const char*>(tiff, TIFFTAG_IMAGEDESCRIPTION, "");
-  if (!std::string_view(description).starts_with("ImageJ=")) return {};
-  for (const std::string_view line : split(description, '\n')) {
-    if (line.starts_with(name + "=")) return std::string(trimmed(line.substr(name.size() + 1)));
+  /// ImageJ (past 4 GiB), tifffile and MetaMorph can list the first plane only, and let the others follow it.
+  void find_unlisted_planes() {
+    const TiffLayout& layout = directories_[0].layout;
+    const std::size_t values = checked_size({layout.height, layout.width, layout.samples});
+    if (values == 0) return;
+    std::size_t promised = imagej_ ? imagej_->images : truncated_stack_values(description_) / values;
+    constexpr ttag_t metamorph_planes = 33629;
+    if (std::uint32_t count = 0;
+        !imagej_ && TIFFFindField(file_.get(), metamorph_planes, TIFF_ANY) != nullptr) {
+      if (void* records = nullptr; TIFFGetField(file_.get(), metamorph_planes, &count, &records) != 0)
+        promised = count;
+    }
+    if (promised <= 1) return;
+    const bool is_plain =
+        file_.field<std::uint16_t>(TIFFTAG_COMPRESSION) == COMPRESSION_NONE &&
+        TIFFIsTiled(file_.get()) == 0 && layout.bits % 8 == 0 &&
+        (layout.photometric == PHOTOMETRIC_MINISBLACK || layout.photometric == PHOTOMETRIC_RGB) &&
+        (layout.samples == 1 || file_.field<std::uint16_t>(TIFFTAG_PLANARCONFIG) == PLANARCONFIG_CONTIG);
+    const std::uint64_t start = TIFFGetStrileOffset(file_.get(), 0);
+    // Planes that run up to a directory at the end of the file stop there.
+    const std::uint64_t room =
+        directories_[0].offset > start ? directories_[0].offset - start : source_.ready(start, 0);
+    if (is_plain) plane_count_ = std::clamp<std::uint64_t>(room / layout.decoded().byte_size(), 1, promised);
+    if (plane_count_ > 1) unlisted_from_ = start;
+    if (plane_count_ < promised && !imagej_) warn_of_missing_planes(promised);
   }
-  return {};
-}
 
-std::optional<PixelSize> calibration_of(TIFF* tiff) {
-  std::string unit = imagej_setting(tiff, "unit");
-  const auto across = field<float>(tiff, TIFFTAG_XRESOLUTION);
-  const auto down = field<float>(tiff, TIFFTAG_YRESOLUTION, across);
-  if (unit.empty() || unit.starts_with("pixel") || !(across > 0 && down > 0)) return std::nullopt;
-  if (unit.starts_with("micro") || unit == "\\u00B5m" || unit == "\xB5m" || unit == "\u00B5m") unit = "um";
-  return PixelSize{1.0 / down, 1.0 / across, unit};
-}
+  void warn_of_missing_planes(std::size_t promised) const {
+    warn_("was saved with " + counted(promised, "image") + ", but holds " + std::to_string(plane_count_) +
+          "; it may be cut off, or rewritten by another program");
+  }
 
-/// The directories of the pages that match the first. Thumbnails are no pages.
-std::vector<std::uint64_t> find_pages(TiffHandle& file, const Layout& first, const Notify& notify) {
-  std::vector<std::uint64_t> pages{TIFFCurrentDirOffset(file.get())};
-  const std::string promised = imagej_setting(file.get(), "images");
-  std::size_t others = 0;
-  while (TIFFLastDirectory(file.get()) == 0) {
-    if (TIFFReadDirectory(file.get()) == 0) file.fail();
-    if ((field<std::uint32_t>(file.get(), TIFFTAG_SUBFILETYPE) & FILETYPE_REDUCEDIMAGE) != 0) continue;
-    Layout(file.get()) == first ? pages.push_back(TIFFCurrentDirOffset(file.get())) : void(++others);
+  void take_imagej_channels(const ImagejDescription& stack) {
+    if (stack.images > 0 && stack.images != plane_count_) warn_of_missing_planes(stack.images);
+    // ImageJ also counts the colours of a deep RGB image as channels.
+    if (directories_[0].layout.samples != stack.channels && stack.channels <= plane_count_)
+      channels_ = stack.channels;
   }
-  if (others > 0)
-    notify("left out " + counted(others, "page") + " whose size or type differs from the first");
-  if (!promised.empty() && promised != std::to_string(pages.size())) {
-    notify("ImageJ saved " + promised + " images, but the TIFF lists only " + std::to_string(pages.size()) +
-           "; export it as BigTIFF to read them all");
+
+  void take_ome_planes(const OmeDescription& stack) {
+    std::vector<TiffDirectory> ordered;
+    for (const std::size_t plane : stack.planes) ordered.push_back(directories_[plane]);
+    directories_ = std::move(ordered);
+    if (stack.calibration) directories_[0].calibration = stack.calibration;
+    plane_count_ = directories_.size();
+    channels_ = stack.channels;
   }
-  return pages;
-}
+
+  const TiffDirectory& directory_of(std::size_t plane) const {
+    return directories_[unlisted_from_ ? 0 : plane];
+  }
+
+  void select(const TiffDirectory& directory) {
+    if (TIFFCurrentDirOffset(file_.get()) != directory.offset &&
+        TIFFSetSubDirectory(file_.get(), directory.offset) == 0)
+      file_.fail();
+    if (current_layout() != directory.layout) fail_damaged("it changed while it was read");
+  }
+
+  void read_plane(std::size_t plane, std::byte* out) {
+    const TiffDirectory& directory = directory_of(plane);
+    if (unlisted_from_) {
+      const Raster form = directory.layout.decoded();
+      const std::size_t size = form.byte_size();
+      if (source_.read(*unlisted_from_ + plane * size, out, size) < size) fail_cut_off();
+      if (TIFFIsByteSwapped(file_.get()) != 0) swap_elements(out, size, form.type);
+      return;
+    }
+    select(directory);
+    // What libtiff said about the directory concerns tags that it does not know.
+    TiffHandle::take_complaint();
+    TiffHandle::take_warning();
+    const std::size_t absent = read_tiff_directory(file_, directory.layout, out);
+    if (TiffHandle::take_complaint()) file_.fail();
+    const std::string where = count() > 1 ? " in page " + std::to_string(plane / channels_) : "";
+    if (const std::string warning = TiffHandle::take_warning();
+        !warning.empty() && !std::exchange(warned_of_damage_, true))
+      warn_("is damaged" + where + " (" + warning + "), so some pixels may be wrong; save or copy it again");
+    if (absent > 0 && !std::exchange(warned_of_absence_, true)) {
+      warn_("has no data for " + counted(absent, TIFFIsTiled(file_.get()) != 0 ? "tile" : "strip") + where +
+            "; those pixels are read as zeros");
+    }
+  }
+
+  Source& source_;
+  Notify warn_;
+  TiffHandle file_;
+  std::string description_;
+  std::optional<ImagejDescription> imagej_;
+  std::vector<TiffDirectory> directories_;
+  std::size_t plane_count_ = 0;
+  std::size_t channels_ = 1;
+  /// Where the planes start, if they have one directory between them.
+  std::optional<std::uint64_t> unlisted_from_;
+  bool warned_of_damage_ = false;
+  bool warned_of_absence_ = false;
+};
 
 }  // namespace
 
-Raster read_tiff(Source& source, const RasterRequest& request) {
-  source.spool();
-  const auto read = [&](std::uint64_t offset, void* out, std::size_t count) {
-    return source.read(offset, out, count);
-  };
-  TiffHandle file({read, {}, [&] { return source.size().value_or(0); }}, "rm");
-  if (TIFFIsTiled(file.get()) == 0 && TIFFGetStrileByteCount(file.get(), 0) == 0) fail_cut_off();
-  const Layout layout(file.get());
-  Raster raster;
-  raster.type = layout.type();
-  raster.height = layout.height;
-  raster.width = layout.width;
-  raster.channels = layout.is_palette() || layout.needs_conversion() ? 3 : layout.samples;
-  raster.is_rgb = !layout.is_grey();
-  raster.orientation = field<std::uint16_t>(file.get(), TIFFTAG_ORIENTATION);
-  raster.calibration = calibration_of(file.get());
-  const std::vector<std::uint64_t> pages = find_pages(file, layout, request.notify);
-  raster.pages = pages.size();
-  if (!raster.admit(request)) return raster;
-
-  raster.pixels = Buffer(raster.byte_size());
-  for (std::size_t page = 0; page < pages.size(); ++page) {
-    if (TIFFSetSubDirectory(file.get(), pages[page]) == 0) file.fail();
-    TiffHandle::take_complaint();
-    read_page(file, raster.pixels.data() + page * (raster.pixels.size() / pages.size()));
-    if (TiffHandle::take_complaint()) file.fail();
-  }
-  return raster;
+std::unique_ptr<RasterStack> open_tiff(Source& source, const Notify& warn) {
+  return std::make_unique<TiffStack>(source, warn);
 }
 
 }  // namespace phasor::io

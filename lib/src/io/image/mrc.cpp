@@ -1,0 +1,164 @@
+// MRC, as electron microscopes and crystallography programs write it: Cheng and others, "MRC2014: Extensions
+// to the MRC format header for electron cryo-microscopy and tomography", 2015, with IMOD's further modes.
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <memory>
+
+#include "core/numeric.hpp"
+#include "io/bytes.hpp"
+#include "io/image/raster.hpp"
+
+namespace phasor::io {
+namespace {
+
+struct MrcMode {
+  std::uint32_t number;
+  ElementType type;
+  std::size_t bits_per_pixel;
+};
+
+constexpr std::uint32_t mrc_complex_int16 = 3;
+constexpr std::uint32_t mrc_rgb = 16;
+constexpr std::uint32_t mrc_nibbles = 101;
+
+constexpr auto mrc_modes = std::to_array<MrcMode>({
+    {0, ElementType::int8, 8},
+    {1, ElementType::int16, 16},
+    {2, ElementType::float32, 32},
+    {mrc_complex_int16, ElementType::complex64, 32},
+    {4, ElementType::complex64, 64},
+    {6, ElementType::uint16, 16},
+    {12, ElementType::float16, 16},
+    {mrc_rgb, ElementType::uint8, 24},
+    {mrc_nibbles, ElementType::uint8, 4},
+});
+
+class MrcHeader {
+ public:
+  /// Up to the end of the machine stamp, the last word that is needed.
+  static constexpr std::size_t used_size = 216;
+
+  explicit MrcHeader(Source& source) : bytes_(source.peek(0, used_size)) {
+    if (bytes_.size() < used_size) return;
+    // Old programs leave the stamp empty or get it wrong, so it only says which order to try first.
+    big_endian_ = bytes_[212] == 0x11;
+    if (!is_plausible()) big_endian_ = !big_endian_;
+  }
+
+  bool is_plausible() const {
+    constexpr std::size_t longest_axis = 1 << 20;
+    const auto is_axis = [](std::size_t length) { return length > 0 && length < longest_axis; };
+    return bytes_.size() == used_size && mode() != mrc_modes.end() && is_axis(width()) && is_axis(height()) &&
+           sections() > 0 && sections() < 16 * longest_axis && word(map_word) <= 3;
+  }
+  bool has_signature() const { return has_at(bytes_, 208, "MAP"); }
+
+  bool big_endian() const { return big_endian_; }
+  std::size_t width() const { return word(0); }
+  std::size_t height() const { return word(1); }
+  std::size_t sections() const { return word(2); }
+  const MrcMode* mode() const { return std::ranges::find(mrc_modes, word(3), &MrcMode::number); }
+  std::size_t row_size() const { return divide_up(width() * mode()->bits_per_pixel, 8); }
+  std::uint64_t section_at(std::size_t section) const {
+    constexpr std::size_t header_size = 1024;
+    constexpr std::size_t extended_size_word = 23;
+    return header_size + word(extended_size_word) + checked_size({section, height(), row_size()});
+  }
+
+  ElementType type() const {
+    // IMOD's bytes are unsigned unless a flag says otherwise.
+    constexpr std::uint32_t imod_stamp = 1146047817;
+    const bool is_unsigned = mode()->number == 0 && word(38) == imod_stamp && (word(39) & 1) == 0;
+    return is_unsigned ? ElementType::uint8 : mode()->type;
+  }
+
+  /// The cell's edge over its number of samples, for the axis that runs along columns (0) or rows (1).
+  double angstroms_along(std::size_t direction) const {
+    constexpr std::size_t sampling_word = 7;
+    constexpr std::size_t cell_word = 10;
+    const std::size_t named = word(map_word + direction);
+    const std::size_t axis = named >= 1 && named <= 3 ? named - 1 : direction;
+    const std::uint32_t samples = word(sampling_word + axis);
+    return samples > 0 ? static_cast<double>(std::bit_cast<float>(word(cell_word + axis))) / samples : 0;
+  }
+
+ private:
+  /// Says which axis of the cell the columns follow; the rows' comes next.
+  static constexpr std::size_t map_word = 16;
+
+  std::uint32_t word(std::size_t index) const { return read_integer(bytes_, 4 * index, 4, big_endian_); }
+
+  std::string bytes_;
+  bool big_endian_ = false;
+};
+
+class MrcStack : public RasterStack {
+ public:
+  explicit MrcStack(Source& source) : source_(source), header_(source) {
+    if (!header_.is_plausible()) {
+      throw Error(ErrorKind::input,
+                  "is an MRC file whose header is damaged or names an unknown mode; save it again as mode 2");
+    }
+    source.spool();
+    if (source.size() < header_.section_at(header_.sections())) fail_cut_off();
+  }
+
+  std::size_t count() const override { return header_.sections(); }
+
+  Raster describe(std::size_t) const override {
+    Raster raster;
+    raster.type = header_.type();
+    raster.height = header_.height();
+    raster.width = header_.width();
+    raster.channels = header_.mode()->number == mrc_rgb ? 3 : 1;
+    raster.calibration =
+        from_lengths(header_.angstroms_along(0), "\u00C5", header_.angstroms_along(1), "\u00C5");
+    return raster;
+  }
+
+  void read(std::size_t page, std::byte* out) override {
+    const std::uint32_t mode = header_.mode()->number;
+    const std::size_t size = header_.height() * header_.row_size();
+    const bool is_packed = mode == mrc_nibbles || mode == mrc_complex_int16;
+    Buffer packed(is_packed ? size : 0);
+    std::byte* stored = is_packed ? packed.data() : out;
+    if (source_.read(header_.section_at(page), stored, size) < size) fail_cut_off();
+    if (header_.big_endian())
+      swap_elements(stored, size, mode == mrc_complex_int16 ? ElementType::int16 : header_.type());
+    if (mode == mrc_complex_int16)
+      ArrayView{stored, ElementType::int16, {size / 2}}.read(0, size / 2, reinterpret_cast<float*>(out));
+    if (mode == mrc_nibbles) unpack_nibbles(stored, out);
+  }
+
+ private:
+  void unpack_nibbles(const std::byte* rows, std::byte* out) const {
+    const std::size_t width = header_.width();
+    for (std::size_t y = 0; y < header_.height(); ++y, rows += header_.row_size()) {
+      for (std::size_t x = 0; x < width; ++x) *out++ = rows[x / 2] >> (x % 2 * 4) & std::byte{15};
+    }
+  }
+
+  Source& source_;
+  MrcHeader header_;
+};
+
+}  // namespace
+
+bool is_mrc(Source& source) {
+  // The mode's high bytes are zero in either order, which tells it from text that has "MAP" in that place.
+  const std::string head = source.peek(0, 16);
+  if (!has_at(head, 13, std::string(2, '\0'))) return false;
+  const MrcHeader header(source);
+  if (header.has_signature()) return true;
+  // Files from before 2000 have no signature, so their size must be just what the header says.
+  if (!header.is_plausible() || header.sections() > UINT32_MAX / header.height()) return false;
+  source.spool();
+  return source.size() == header.section_at(header.sections());
+}
+
+std::unique_ptr<RasterStack> open_mrc(Source& source, const Notify&) {
+  return std::make_unique<MrcStack>(source);
+}
+
+}  // namespace phasor::io

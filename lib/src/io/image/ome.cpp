@@ -1,0 +1,136 @@
+// The Open Microscopy Environment's schema of 2016-06, as far as it says where the planes are and how large a
+// pixel is.
+#include <algorithm>
+#include <array>
+#include <map>
+#include <set>
+#include <span>
+
+#include "io/bytes.hpp"
+#include "io/image/tiff_description.hpp"
+#include "io/image/xml.hpp"
+#include "phasor/text.hpp"
+
+namespace phasor::io {
+namespace {
+
+std::size_t count_in(const XmlElement& element, const std::string& name, std::uint32_t otherwise) {
+  return leading_number(element.attribute(name), otherwise);
+}
+
+/// One Pixels element, followed by those inside it.
+class OmeImage {
+ public:
+  explicit OmeImage(std::span<const XmlElement> elements) : elements_(elements) {
+    const std::string_view order = pixels().attribute("DimensionOrder", "XYCZT");
+    if (!order.starts_with("XY") || !std::ranges::is_permutation(order, std::string_view("XYCZT")))
+      throw Error(ErrorKind::input, "its order of dimensions is unknown");
+    order_ = order.substr(2);
+    for (std::size_t axis = 0; axis < order_.size(); ++axis)
+      sizes_[axis] = std::max<std::size_t>(1, count_in(pixels(), std::string("Size") + order_[axis], 1));
+    // SizeC counts red, green and blue, though they share a directory.
+    const auto channel = std::ranges::find(elements_, "Channel", &XmlElement::name);
+    const std::size_t samples = channel != elements_.end() ? count_in(*channel, "SamplesPerPixel", 1) : 1;
+    std::size_t& channels = sizes_[order_.find('C')];
+    if (samples > 0 && channels % samples == 0) channels /= samples;
+  }
+
+  std::size_t plane_count() const { return checked_size({sizes_.begin(), sizes_.end()}); }
+
+  std::optional<Calibration> calibration() const {
+    const std::string_view x = pixels().attribute("PhysicalSizeX");
+    const std::string_view x_unit = pixels().attribute("PhysicalSizeXUnit", "um");
+    const std::string_view y = pixels().attribute("PhysicalSizeY");
+    return from_lengths(leading_number<double>(x), x_unit, leading_number<double>(y.empty() ? x : y),
+                        y.empty() ? x_unit : pixels().attribute("PhysicalSizeYUnit", "um"));
+  }
+
+  /// The directory of each plane that this file holds, by the plane's place in the order of dimensions.
+  std::map<std::size_t, std::size_t> directories(std::size_t available, std::string_view file_id) const {
+    std::map<std::size_t, std::size_t> found;
+    std::size_t unclaimed = available;
+    const auto place = [&](const XmlElement& run) {
+      std::size_t plane = 0;
+      for (std::size_t axis = order_.size(); axis-- > 0;)
+        plane = plane * sizes_[axis] + count_in(run, std::string("First") + order_[axis], 0);
+      std::size_t directory = count_in(run, "IFD", 0);
+      std::size_t left = count_in(
+          run, "PlaneCount", count_in(run, "NumPlanes", run.attributes.contains("IFD") ? 1 : UINT32_MAX));
+      for (; left > 0 && unclaimed > 0 && directory < available && plane < plane_count(); --left, --unclaimed)
+        found.emplace(plane++, directory++);
+    };
+    if (std::ranges::count(elements_, "TiffData", &XmlElement::name) == 0) place({});
+    for (std::size_t i = 0; i < elements_.size(); ++i) {
+      const bool is_elsewhere = !file_id.empty() && i + 1 < elements_.size() &&
+                                elements_[i + 1].name == "UUID" && trimmed(elements_[i + 1].text) != file_id;
+      if (elements_[i].name == "TiffData" && !is_elsewhere) place(elements_[i]);
+    }
+    return found;
+  }
+
+  /// Sorts planes into pages, and keeps the pages that have every channel that occurs.
+  OmeDescription arrange(const std::map<std::size_t, std::size_t>& directories) const {
+    const std::size_t axis = order_.find('C');
+    const std::size_t stride = checked_size({sizes_.begin(), sizes_.begin() + axis});
+    std::map<std::size_t, std::vector<std::size_t>> pages;
+    std::set<std::size_t> channels;
+    for (const auto& [plane, directory] : directories) {
+      channels.insert(plane / stride % sizes_[axis]);
+      pages[plane / stride / sizes_[axis] * stride + plane % stride].push_back(directory);
+    }
+    OmeDescription stack{.channels = channels.size(), .calibration = calibration()};
+    for (const auto& [page, planes] : pages) {
+      if (planes.size() == stack.channels)
+        stack.planes.insert(stack.planes.end(), planes.begin(), planes.end());
+    }
+    return stack;
+  }
+
+ private:
+  const XmlElement& pixels() const { return elements_.front(); }
+
+  std::span<const XmlElement> elements_;
+  /// C, Z and T, the fastest first.
+  std::string order_;
+  std::array<std::size_t, 3> sizes_{};
+};
+
+OmeDescription first_ome_image(const std::vector<XmlElement>& elements, std::size_t directories,
+                               const Notify& warn) {
+  for (auto pixels = elements.begin(); pixels != elements.end(); ++pixels) {
+    if (pixels->name != "Pixels") continue;
+    const auto is_outside = [&](const XmlElement& element) { return element.depth <= pixels->depth; };
+    const OmeImage image({pixels, std::find_if(pixels + 1, elements.end(), is_outside)});
+    OmeDescription stack = image.arrange(image.directories(directories, elements.front().attribute("UUID")));
+    if (stack.planes.empty()) continue;
+    if (stack.planes.size() < image.plane_count()) {
+      warn("holds " + std::to_string(stack.planes.size()) + " of the " +
+           counted(image.plane_count(), "plane") +
+           " that its OME description lists; the others are in other files, or were never saved");
+    }
+    if (stack.planes.size() < directories) {
+      warn("left out " + counted(directories - stack.planes.size(), "plane") +
+           " beyond its first OME image; save each image as a file of its own to read them");
+    }
+    return stack;
+  }
+  throw Error(ErrorKind::input, "it places no image in this file");
+}
+
+}  // namespace
+
+std::optional<OmeDescription> parse_ome(std::string_view description, std::size_t directories,
+                                        const Notify& warn) {
+  const bool is_ome = description.starts_with('<') && (description.find("<OME") != std::string_view::npos ||
+                                                       description.find(":OME") != std::string_view::npos);
+  if (!is_ome) return std::nullopt;
+  try {
+    return first_ome_image(parse_xml(description), directories, warn);
+  } catch (const Error& error) {
+    warn(std::string("its OME description cannot be used (") + error.what() +
+         "), so any channels are read as pages");
+    return std::nullopt;
+  }
+}
+
+}  // namespace phasor::io

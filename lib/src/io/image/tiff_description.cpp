@@ -65,10 +65,11 @@ std::string format_imagej(const ImagejDescription& stack) {
 }
 
 std::size_t truncated_stack_values(std::string_view description) {
-  constexpr std::string_view opening = R"({"shape": [)";
-  if (!description.starts_with(opening) || description.find(R"("truncated": true)") == std::string_view::npos)
+  constexpr std::string_view opening = R"("shape": [)";
+  const std::size_t at = description.find(opening);
+  if (at == std::string_view::npos || description.find(R"("truncated": true)") == std::string_view::npos)
     return 0;
-  description.remove_prefix(opening.size());
+  description.remove_prefix(at + opening.size());
   Shape shape;
   for (const std::string_view length : split(description.substr(0, description.find(']')), ','))
     shape.push_back(leading_number<std::uint32_t>(trimmed(length)));

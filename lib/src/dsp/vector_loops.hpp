@@ -1,0 +1,20 @@
+#pragma once
+
+#include <cstddef>
+#include <span>
+
+#include "phasor/element_type.hpp"
+
+/// Plain loops that the compiler vectorises. They use no fused multiply-add on x86, so every x86 processor
+/// gives the same bits. No two arguments overlap.
+namespace phasor {
+
+void split_stereo(const float* frames, std::size_t count, float* left, float* right);
+void merge_stereo(const float* left, const float* right, std::size_t count, float* frames);
+
+/// bins *= gains.
+void multiply_bins(std::span<Complex> bins, const Complex* gains);
+/// sums += bins * gains.
+void add_products(std::span<Complex> sums, const Complex* bins, const Complex* gains);
+
+}  // namespace phasor

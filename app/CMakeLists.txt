@@ -1,12 +1,12 @@
 # Everything but main, so that tests can link it.
 add_library(phasor_app STATIC)
-phasor_add_sources(phasor_app cli/*.cpp commands/*.cpp output/*.cpp run/*.cpp)
+phasor_add_sources(phasor_app args/*.cpp present/*.cpp run/*.cpp commands/*.cpp manual/*.cpp)
 phasor_use_header(phasor_app CLI/App.hpp libcli11-dev)
 target_include_directories(phasor_app PUBLIC .)
 target_compile_definitions(phasor_app PUBLIC PHASOR_VERSION="${PROJECT_VERSION}")
 # No inner loop lives here, and less optimisation builds faster.
 target_compile_options(phasor_app PRIVATE $<IF:$<CONFIG:Debug>,-O0,-O1>)
-target_link_libraries(phasor_app PUBLIC phasor_render phasor::io)
+target_link_libraries(phasor_app PUBLIC phasor::render phasor_internals)
 
 add_executable(phasor main.cpp)
 target_link_libraries(phasor PRIVATE phasor_app)

@@ -1,8 +1,9 @@
 #include <string>
 #include <vector>
 
-#include "cli/manual.hpp"
-#include "run/console.hpp"
+#include "manual/manual.hpp"
+#include "present/console.hpp"
+#include "present/screen.hpp"
 #include "run/runner.hpp"
 
 namespace phasor::app {
@@ -32,7 +33,7 @@ int dispatch(const std::vector<std::string>& words) {
     return show(words.size() > 1 ? command_help(BoundCommand(find_command(words[1]))) : program_help());
   }
   BoundCommand bound(find_command(first));
-  bound.settings.operands = parse_arguments(bound.flags, {words.begin() + 1, words.end()});
+  bound.parse({words.begin() + 1, words.end()});
   return bound.wants_help || bound.wants_all_help ? show(command_help(bound)) : run_command(bound);
 }
 

@@ -32,22 +32,22 @@ class Compare final : public Command {
   }
 
   void run(Job& job) const override {
-    io::Data a = job.open(0, io::ChannelChoice::keep).load();
-    io::ReadOptions plain = job.read_options(1, io::ChannelChoice::keep);
+    io::Data a = job.inputs.open(0, io::ChannelChoice::keep).load();
+    io::ReadOptions plain = job.inputs.read_options(1, io::ChannelChoice::keep);
     plain.raw_audio.reset();
     plain.raw_array.reset();
-    io::Data b = job.open(job.paths()[1], plain).load();
+    io::Data b = job.inputs.open(job.inputs.paths()[1], plain).load();
     if (a.rate > 0 && b.rate > 0 && a.rate != b.rate)
-      job.warn("has a rate of " + rounded(a.rate, 8) + " Hz against " + rounded(b.rate, 8) +
-               " Hz; only the samples are compared");
+      job.messages.warn("has a rate of " + rounded(a.rate, 8) + " Hz against " + rounded(b.rate, 8) +
+                        " Hz; only the samples are compared");
     round_text(a, b);
     round_text(b, a);
-    const Comparison result =
-        about(job.name() + " and " + job.paths()[1], [&] { return compare(a.values, b.values, options_); });
+    const Comparison result = about(job.name() + " and " + job.inputs.paths()[1],
+                                    [&] { return compare(a.values, b.values, options_); });
     const bool passes = l2_ ? result.relative_l2 <= *l2_ : result.mismatches == 0;
     job.exit_code = passes ? 0 : 1;
     const auto cell = [](const char* name, auto value) { return io::column_of(name, std::vector{value}); };
-    job.deliver(answer_of(
+    job.outputs.deliver(render::answer_of(
         {1,
          {cell("max_abs", result.max_abs), cell("rms", result.rms), cell("relative_l2", result.relative_l2),
           cell("mismatches", std::uint64_t{result.mismatches}),
@@ -72,7 +72,7 @@ constexpr std::array compare_examples{
 extern const CommandEntry compare_command{
     "compare",       "Whether two files hold the same numbers; exits 1 if not",
     "A B [flags]",   compare_examples,
-    create<Compare>, "csv tsv json",
+    create<Compare>, render::Content::text,
     Operands::pair};
 
 }  // namespace phasor::app

@@ -56,7 +56,7 @@ class DelayCommand final : public Command {
   }
 
   void run(Job& job) const override {
-    io::Input& input = job.open(0, io::ChannelChoice::keep, 4);
+    io::Input& input = job.inputs.open(0, io::ChannelChoice::keep, 4);
     input.kind() == io::Kind::audio && !input.is_array() ? delay_stream(job, input)
                                                          : delay_array(job, input.load());
   }
@@ -73,19 +73,20 @@ class DelayCommand final : public Command {
       const bool rounds = by.in_seconds && (is_whole || !fractional_);
       options.by.push_back(rounds ? std::round(exact) : exact);
       if (rounds && !is_whole) {
-        job.note(rounded(by.value * 1e3, 8) + " ms is " + rounded(exact, 8) + " samples, rounded to " +
-                 rounded(std::round(exact), 16) + "; --fractional keeps the fraction");
+        job.messages.note(rounded(by.value * 1e3, 8) + " ms is " + rounded(exact, 8) +
+                          " samples, rounded to " + rounded(std::round(exact), 16) +
+                          "; --fractional keeps the fraction");
       }
     }
     if (has_bare_fraction_ && rate > 0 && !fractional_)
-      job.note("a bare number counts samples; for a time add a unit, such as s or ms");
+      job.messages.note("a bare number counts samples; for a time add a unit, such as s or ms");
     return options;
   }
 
   void report(Job& job, const DelayLosses& losses) const {
-    if (losses.at_start) job.note("samples that are not silent fell off the start");
+    if (losses.at_start) job.messages.note("samples that are not silent fell off the start");
     if (losses.at_end && state_path_.empty())
-      job.note("samples that are not silent fell off the end; --tail keeps them");
+      job.messages.note("samples that are not silent fell off the end; --tail keeps them");
   }
 
   void delay_stream(Job& job, io::Input& input) const {
@@ -104,9 +105,8 @@ class DelayCommand final : public Command {
     stream_to_outputs(job, *reader, *line, tail_ ? longest_of(options) : 0);
     report(job, line->losses());
     if (state_path_.empty()) return;
-    const bool wide = format.type == ElementType::float64 || format.encoding == io::Encoding::s32;
-    io::write_npy(job.open_sink(state_path_),
-                  io::normalised(line->state(), wide ? ElementType::float64 : ElementType::float32));
+
+    io::write_npy(job.outputs.open_sink(state_path_), io::normalised(line->state(), format.value_type()));
   }
 
   void delay_array(Job& job, io::Data data) const {
@@ -123,8 +123,8 @@ class DelayCommand final : public Command {
     std::rotate(order.begin() + static_cast<std::ptrdiff_t>(axis),
                 order.begin() + static_cast<std::ptrdiff_t>(axis) + 1, order.end());
 
-    const bool is_mixed = data.values.type() != data.stored_type && job.settings().channel &&
-                          job.settings().channel->mode == io::ChannelChoice::mix;
+    const bool is_mixed = data.values.type() != data.stored_type && job.settings.channel &&
+                          job.settings.channel->mode == io::ChannelChoice::mix;
     const ElementType type = is_mixed ? data.values.type() : data.stored_type;
     AnyArray values =
         as_type(job, axis + 1 == rank ? std::move(data.values) : transposed(data.values, order), type);
@@ -139,9 +139,9 @@ class DelayCommand final : public Command {
     for (std::size_t i = 0; i < rank; ++i) back[order[i]] = i;
     data.values =
         as_type(job, axis + 1 == rank ? std::move(delayed.values) : transposed(delayed.values, back), type);
-    job.deliver(result_like_input(job, data));
+    job.outputs.deliver(result_like_input(job, std::move(data)));
     report(job, delayed.losses);
-    if (!state_path_.empty()) io::write_npy(job.open_sink(state_path_), state);
+    if (!state_path_.empty()) io::write_npy(job.outputs.open_sink(state_path_), state);
   }
 
   std::vector<io::Duration> by_;
@@ -164,6 +164,6 @@ extern const CommandEntry delay_command{"delay",
                                         "INPUT... --by DELAY [flags]",
                                         delay_examples,
                                         create<DelayCommand>,
-                                        "csv tsv json npy png tif pgm ppm svg wav flac aiff raw"};
+                                        render::Content::sound};
 
 }  // namespace phasor::app

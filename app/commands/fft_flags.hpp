@@ -1,6 +1,6 @@
 #pragma once
 
-#include "cli/flags.hpp"
+#include "args/flags.hpp"
 #include "phasor/rfft2d.hpp"
 
 namespace phasor::app {

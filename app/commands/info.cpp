@@ -38,13 +38,14 @@ class Info final : public Command {
   }
 
   void run(Job& job) const override {
-    if (backends_) return job.deliver(answer_of(device_table()));
+    if (backends_) return job.outputs.deliver(render::answer_of(device_table()));
     constexpr std::array kinds{"audio", "image", "array"};
-    const io::Description file = job.open(0, io::ChannelChoice::all).describe();
+    const io::Description file = job.inputs.open(0, io::ChannelChoice::all).describe();
     const std::optional<double> duration =
         file.rate && !file.shape.empty() ? std::optional(static_cast<double>(file.shape[0]) / *file.rate)
                                          : std::nullopt;
-    job.deliver(answer_of({1,
+    job.outputs.deliver(
+        render::answer_of({1,
                            {io::text_column("kind", kinds[static_cast<std::size_t>(file.kind)]),
                             io::text_column("format", file.format), io::text_column("type", file.type),
                             io::text_column("shape", file.shape.empty() ? "" : format_shape(file.shape)),
@@ -63,8 +64,11 @@ constexpr std::array info_examples{
 
 }  // namespace
 
-extern const CommandEntry info_command{
-    "info",        "What a file holds, from its header", "FILE... [flags]", info_examples, create<Info>,
-    "csv tsv json"};
+extern const CommandEntry info_command{"info",
+                                       "What a file holds, from its header",
+                                       "FILE... [flags]",
+                                       info_examples,
+                                       create<Info>,
+                                       render::Content::text};
 
 }  // namespace phasor::app

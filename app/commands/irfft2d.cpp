@@ -2,7 +2,7 @@
 #include <cmath>
 
 #include "commands/fft_flags.hpp"
-#include "phasor/error.hpp"
+#include "phasor/transform.hpp"
 #include "run/job.hpp"
 
 namespace phasor::app {
@@ -11,15 +11,6 @@ namespace {
 const io::FrequencyColumn* column_named(const io::Data& data, std::string_view name) {
   const auto found = std::ranges::find(data.frequencies, name, &io::FrequencyColumn::name);
   return found != data.frequencies.end() && found->values.size() > 1 ? &*found : nullptr;
-}
-
-/// In cycles per pixel, the step between columns is one over the width.
-std::optional<std::size_t> width_in_table(const io::Data& data, std::size_t even) {
-  const io::FrequencyColumn* fx = column_named(data, "fx");
-  for (const std::size_t width : {even, even + 1}) {
-    if (fx != nullptr && std::abs(fx->values[1] * static_cast<double>(width) - 1) < 1e-12) return width;
-  }
-  return std::nullopt;
 }
 
 /// rfft2d --rows leaves fy at 0.
@@ -53,17 +44,15 @@ class Irfft2d final : public Command {
     const InverseFftOptions options{choose_width(job, bins, rows_only), fft_.norm, rows_only};
     // Text is read as double whatever it came from, so it does not choose the precision.
     const bool precise =
-        fft_.double_precision || (bins.values.type() == ElementType::complex128 && bins.format == "npy" &&
-                                  job.settings().engine.backend == "auto");
+        fft_.double_precision || (bins.values.type() == ElementType::complex128 && !bins.is_text());
     io::Data data;
     data.values =
-        precise
-            ? AnyArray(irfft2d(job.engine(), std::move(bins.values).take<std::complex<double>>(), options))
-            : AnyArray(irfft2d(job.engine(), std::move(bins.values).take<Complex>(), options));
+        precise ? AnyArray(irfft2d(job.engine, std::move(bins.values).take<std::complex<double>>(), options))
+                : AnyArray(irfft2d(job.engine, std::move(bins.values).take<Complex>(), options));
 
     const io::FrequencyColumn* hertz = column_named(bins, "fx_hz");
-    const bool wants_audio = std::ranges::any_of(job.destinations(), [](const Destination& output) {
-      return output.format && is_audio(*output.format) && output.format != Format::raw;
+    const bool wants_audio = std::ranges::any_of(job.outputs.destinations(), [](const Destination& output) {
+      return output.format && output.format->content == render::Content::sound;
     });
     data.rate = rate_ > 0 ? rate_
                 : wants_audio && hertz != nullptr
@@ -74,14 +63,14 @@ class Irfft2d final : public Command {
       data.values.resize(samples == data.values.size() ? Shape{samples}
                                                        : Shape{data.values.size() / samples, samples});
     }
-    job.deliver(result_of_samples(data, job.name()));
+    job.outputs.deliver(render::result_of_samples(std::move(data), job.name()));
   }
 
  private:
   io::Data read_bins(Job& job) const {
-    io::Data data = job.open(0, io::ChannelChoice::mix, 8).load();
-    if (job.paths().size() == 2) {
-      io::Input& phase = job.open(1, io::ChannelChoice::mix);
+    io::Data data = job.inputs.open(0, io::ChannelChoice::mix, 8).load();
+    if (job.inputs.paths().size() == 2) {
+      io::Input& phase = job.inputs.open(1, io::ChannelChoice::mix);
       data.values =
           about(phase.name(), [&] { return from_polar(data.values, phase.load().values, radians_); });
     }
@@ -93,10 +82,12 @@ class Irfft2d final : public Command {
   std::size_t choose_width(Job& job, const io::Data& bins, bool rows_only) const {
     if (width_ > 0) return width_;
     const std::size_t even = 2 * std::max<std::size_t>(bins.values.shape().back(), 1) - 2;
-    if (const std::optional<std::size_t> width = width_in_table(bins, even)) return *width;
+    if (const io::FrequencyColumn* fx = column_named(bins, "fx")) {
+      if (const auto width = width_for_step(bins.values.shape().back(), fx->values[1])) return *width;
+    }
     if (proves_odd_width(bins.values, rows_only)) return even + 1;
-    job.note("assumed an even width of " + std::to_string(even) + "; --width " + std::to_string(even + 1) +
-             " gives the odd one");
+    job.messages.note("assumed an even width of " + std::to_string(even) + "; --width " +
+                      std::to_string(even + 1) + " gives the odd one");
     return even;
   }
 
@@ -115,8 +106,7 @@ constexpr std::array irfft2d_examples{
 
 }  // namespace
 
-extern const CommandEntry irfft2d_command{
-    "irfft2d",        "The inverse of rfft2d", "BINS... [flags]",
-    irfft2d_examples, create<Irfft2d>,         "csv tsv json npy png tif pgm ppm svg wav flac aiff raw"};
+extern const CommandEntry irfft2d_command{"irfft2d",        "The inverse of rfft2d", "BINS... [flags]",
+                                          irfft2d_examples, create<Irfft2d>,         render::Content::sound};
 
 }  // namespace phasor::app

@@ -47,21 +47,21 @@ class Magphase final : public Command {
 
   void run(Job& job) const override {
     PolarOptions options = options_;
-    options.want_magnitude = job.wants("magnitude") || (job.wants("") && !summary_);
-    options.want_phase = job.wants("phase") || (job.wants("") && !summary_);
-    io::Input& input =
-        job.open(0, io::ChannelChoice::mix, (options.want_magnitude ? 4 : 0) + (options.want_phase ? 4 : 0));
-    if (job.paths().size() == 1 && !job.settings().channel && input.kind() == io::Kind::audio)
+    options.want_magnitude = job.outputs.wants("magnitude") || (job.outputs.wants("") && !summary_);
+    options.want_phase = job.outputs.wants("phase") || (job.outputs.wants("") && !summary_);
+    io::Input& input = job.inputs.open(0, io::ChannelChoice::mix,
+                                       (options.want_magnitude ? 4 : 0) + (options.want_phase ? 4 : 0));
+    if (job.inputs.paths().size() == 1 && !job.settings.channel && input.kind() == io::Kind::audio)
       input.options().channel.mode = io::ChannelChoice::keep;
     const io::Data data = input.load();
-    if (summary_) job.deliver(summarize(job, data));
+    if (summary_) job.outputs.deliver(summarize(job, data));
     if (!options.want_magnitude && !options.want_phase) return;
 
     const PolarViews views(job, data, compute(job, input, data, options), options, integer_);
-    job.deliver(views.magnitude(), "magnitude");
-    job.deliver(views.phase(), "phase");
-    if (!summary_ && job.wants(""))
-      job.deliver(histogram_bins_ > 0 ? views.histogram(histogram_bins_) : views.both());
+    job.outputs.deliver(views.magnitude(), "magnitude");
+    job.outputs.deliver(views.phase(), "phase");
+    if (!summary_ && job.outputs.wants(""))
+      job.outputs.deliver(histogram_bins_ > 0 ? views.histogram(histogram_bins_) : views.both());
   }
 
  private:
@@ -72,7 +72,7 @@ class Magphase final : public Command {
   }
 
   Polar of_pair(Job& job, const ArrayView& x, const ArrayView& y, const PolarOptions& options) const {
-    return integer_ ? integer_magphase(job.engine(), x, y, options) : magphase(job.engine(), x, y, options);
+    return integer_ ? integer_magphase(job.engine, x, y, options) : magphase(job.engine, x, y, options);
   }
 
   Polar of_halves(Job& job, const AnyArray& pair, const Shape& shape, const PolarOptions& options) const {
@@ -87,20 +87,20 @@ class Magphase final : public Command {
     const bool rounds = integer_ && is_integer(data.stored_type) && data.values.type() != data.stored_type;
     const AnyArray whole = rounds ? stored_samples(input, data) : AnyArray();
     const AnyArray& values = rounds ? whole : data.values;
-    if (job.paths().size() == 2) {
+    if (job.inputs.paths().size() == 2) {
       require_finite(values);
-      io::Input& second = job.open(1, io::ChannelChoice::mix);
+      io::Input& second = job.inputs.open(1, io::ChannelChoice::mix);
       io::Data y = second.load();
       if (integer_ && is_integer(y.stored_type)) y.values = stored_samples(second, y);
       return about(second.name(), [&] { return of_pair(job, values, y.values, options); });
     }
     if (is_complex(values.type())) {
-      if (!integer_) return magphase(job.engine(), values, options);
+      if (!integer_) return magphase(job.engine, values, options);
       const ArrayView pairs{
           values.bytes(),
           values.type() == ElementType::complex64 ? ElementType::float32 : ElementType::float64,
           {values.size(), 2}};
-      const auto& raw = job.settings().read.raw_array;
+      const auto& raw = job.settings.read.raw_array;
       return of_halves(
           job, converted(transposed(pairs, {1, 0}), raw && raw->pairs ? raw->type : pairs.type).values, shape,
           options);
@@ -111,19 +111,19 @@ class Magphase final : public Command {
                   "is not stereo, so it has no I and Q; for the magnitude and phase of its spectrum, pipe "
                   "phasor rfft2d --rows into magphase");
     }
-    return integer_ ? integer_gradient_magphase(job.engine(), values, gradient_, options)
-                    : gradient_magphase(job.engine(), values, gradient_, options);
+    return integer_ ? integer_gradient_magphase(job.engine, values, gradient_, options)
+                    : gradient_magphase(job.engine, values, gradient_, options);
   }
 
-  static Result summarize(Job& job, const io::Data& data) {
+  static render::Result summarize(Job& job, const io::Data& data) {
     if (data.kind == io::Kind::audio)
       throw Error(ErrorKind::input, "is audio, but --summary describes an image; drop it");
-    const TextureSummary texture = summarize_texture(job.engine(), data.values);
-    if (texture.sharpness == 0) job.note("is constant, so it has no orientation and no sharpness");
+    const TextureSummary texture = summarize_texture(job.engine, data.values);
+    if (texture.sharpness == 0) job.messages.note("is constant, so it has no orientation and no sharpness");
     const auto cell = [](const char* name, double value) {
       return io::column_of(name, std::vector{static_cast<float>(value)});
     };
-    return answer_of(
+    return render::answer_of(
         {1,
          {cell("orientation_deg", texture.orientation_deg < 179.99999 ? texture.orientation_deg : 0),
           cell("coherence", texture.coherence), cell("sharpness", texture.sharpness)}});
@@ -149,6 +149,6 @@ constexpr std::array magphase_examples{
 extern const CommandEntry magphase_command{
     "magphase",         "Magnitude and phase of gradients, complex numbers or I and Q",
     "INPUT... [flags]", magphase_examples,
-    create<Magphase>,   "csv tsv json npy png tif pgm ppm svg raw"};
+    create<Magphase>,   render::Content::drawing};
 
 }  // namespace phasor::app

@@ -25,13 +25,13 @@ PolarViews::PolarViews(const Job& job, const io::Data& input, Polar polar, const
   if (options.range == PhaseRange::centered) lowest_ = -turn_ / 2;
 }
 
-Result PolarViews::magnitude() const { return result_for(Shown::magnitude); }
-Result PolarViews::phase() const { return result_for(Shown::phase); }
-Result PolarViews::both() const { return result_for(Shown::both); }
+render::Result PolarViews::magnitude() const { return result_for(Shown::magnitude); }
+render::Result PolarViews::phase() const { return result_for(Shown::phase); }
+render::Result PolarViews::both() const { return result_for(Shown::both); }
 
-Result PolarViews::result_for(Shown shown) const {
-  Result result{.picture = [this, shown] { return picture(shown, false); },
-                .figure = [this, shown] { return figure(shown); }};
+render::Result PolarViews::result_for(Shown shown) const {
+  render::Result result{.picture = [this, shown] { return picture(shown, false); },
+                        .figure = [this, shown] { return figure(shown); }};
   result.array = [this, shown] {
     if (shown != Shown::both) return (shown == Shown::magnitude ? polar_.magnitude : polar_.phase).view();
     Shape shape = shape_;
@@ -54,7 +54,7 @@ Result PolarViews::result_for(Shown shown) const {
 io::Table PolarViews::table(Shown shown) const {
   const bool timed = input_.rate > 0 && shape_.size() == 1;
   io::Table table =
-      timed ? io::Table{shape_[0], {time_column(shape_[0], input_.rate)}} : io::indexed_table(shape_);
+      timed ? io::Table{shape_[0], {render::time_column(shape_[0], input_.rate)}} : io::indexed_table(shape_);
   if (shown != Shown::phase) io::add_values(table, "magnitude", polar_.magnitude);
   if (shown != Shown::magnitude) io::add_values(table, phase_name_, polar_.phase);
   for (const io::FrequencyColumn& column : input_.frequencies)
@@ -67,7 +67,7 @@ render::Picture PolarViews::picture(Shown shown, bool first_only) const {
     return first_only ? first_plane(values) : values.view();
   };
   const auto brightness = [&] {
-    return render::magnitude_picture(part(polar_.magnitude), job_.settings().picture.range_db);
+    return render::magnitude_picture(part(polar_.magnitude), job_.settings.style.range_db);
   };
   if (shown == Shown::magnitude) return brightness();
   render::Picture hues = render::phase_picture(part(polar_.phase), lowest_, lowest_ + turn_);
@@ -82,12 +82,12 @@ render::Figure PolarViews::figure(Shown shown) const {
     const double step = input_.rate > 0 ? 1 / input_.rate : 1;
     const double end = step * static_cast<double>(line.size() - 1);
     render::Figure figure = render::line_figure(
-        input_.rate > 0 ? render::time_axis(0, end) : render::Axis{0, end, "Column"},
+        input_.rate > 0 ? render::time_scale(0, end) : render::Scale{0, end, "Column"},
         shown == Shown::phase ? phase_label_ : "Magnitude", {{"", 0, step, {line.begin(), line.end()}}});
     figure.title = job_.name();
     return figure;
   }
-  render::Figure figure = image_figure(picture(shown, true), job_.name());
+  render::Figure figure = render::image_figure(picture(shown, true), job_.name());
   figure.subtitle = shown == Shown::both    ? "Phase as hue, magnitude as brightness"
                     : shown == Shown::phase ? "Phase"
                                             : "Magnitude";
@@ -109,14 +109,14 @@ std::vector<std::string> PolarViews::summary() const {
   return {line};
 }
 
-Result PolarViews::histogram(std::size_t bins) const {
+render::Result PolarViews::histogram(std::size_t bins) const {
   const std::vector<double> weights = phase_histogram(polar_, bins, turn_);
   const double turn = radians_ ? turn_ : degrees_in_turn_;
   const double step = turn / static_cast<double>(bins);
   std::vector<double> centres(bins);
   for (std::size_t bin = 0; bin < bins; ++bin)
     centres[bin] = (static_cast<double>(bin) + 0.5) * turn / static_cast<double>(bins);
-  Result result = answer_of(
+  render::Result result = render::answer_of(
       {bins,
        {io::column_of(radians_ ? "angle_rad" : "angle_deg", centres), io::column_of("weight", weights)}});
   result.is_answer = bins <= 12;

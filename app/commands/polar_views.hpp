@@ -10,15 +10,15 @@ class PolarViews {
  public:
   PolarViews(const Job& job, const io::Data& input, Polar polar, const PolarOptions& options, bool integer);
 
-  Result magnitude() const;
-  Result phase() const;
-  Result both() const;
-  Result histogram(std::size_t bins) const;
+  render::Result magnitude() const;
+  render::Result phase() const;
+  render::Result both() const;
+  render::Result histogram(std::size_t bins) const;
 
  private:
   enum class Shown { magnitude, phase, both };
 
-  Result result_for(Shown shown) const;
+  render::Result result_for(Shown shown) const;
   io::Table table(Shown shown) const;
   render::Picture picture(Shown shown, bool first_only) const;
   render::Figure figure(Shown shown) const;

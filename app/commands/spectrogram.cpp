@@ -1,9 +1,11 @@
 #include <array>
 
-#include "commands/spectrum_views.hpp"
+#include "args/window_flag.hpp"
 #include "phasor/audio_spectrum.hpp"
 #include "phasor/error.hpp"
+#include "phasor/render/frequencies.hpp"
 #include "phasor/render/spectrogram_picture.hpp"
+#include "run/job.hpp"
 
 namespace phasor::app {
 namespace {
@@ -52,27 +54,29 @@ class Spectrogram final : public Command {
   }
 
   void run(Job& job) const override {
-    const auto reader = require_signal(job.open(0, io::ChannelChoice::mix));
+    const auto reader = Inputs::require_signal(job.inputs.open(0, io::ChannelChoice::mix));
     const io::AudioFormat& format = reader->format();
-    const PictureSettings& settings = job.settings().picture;
+    const render::Style& settings = job.settings.style;
     const std::size_t bins = framing_.frame / 2 + 1;
     const double bin_hz = format.rate / static_cast<double>(framing_.frame);
-    const render::Axis frequencies = limited_axis(settings, bin_hz, format.rate / 2);
+    const render::Scale frequencies = render::limited_scale(settings, bin_hz, format.rate / 2);
 
-    const auto drawings = std::ranges::count_if(
-        job.destinations(), [&](const Destination& output) { return job.is_drawing(output); });
+    const auto drawings = std::ranges::count_if(job.outputs.destinations(), [&](const Destination& output) {
+      return job.outputs.is_drawing(output);
+    });
     const bool on_screen = std::ranges::any_of(
-        job.destinations(), [&](const Destination& output) { return job.is_view(output); });
+        job.outputs.destinations(), [&](const Destination& output) { return job.outputs.is_view(output); });
     std::optional<render::SpectrogramPicture> folded;
     std::optional<Levels> levels;
     if (drawings > 0)
       folded.emplace(render::picture_area(settings.size.value_or(render::default_size({}))), frequencies,
                      bin_hz, bins);
-    if (drawings < std::ssize(job.destinations())) levels.emplace(format.channels, bins);
+    if (drawings < std::ssize(job.outputs.destinations())) levels.emplace(format.channels, bins);
     Loudest loudest;
     std::uint64_t row = 0;
     ShortTimeSpectra spectra(
-        job.engine(), format.channels, framing_, window_, [&](std::size_t, std::span<const float> power) {
+        job.engine, format.channels, framing_, window_.value_or(Window::hann),
+        [&](std::size_t, std::span<const float> power) {
           if (folded) folded->add(power);
           if (levels) levels->add(power);
           if (!on_screen) return;
@@ -81,17 +85,17 @@ class Spectrogram final : public Command {
             loudest = {*peak, row / format.channels, static_cast<std::size_t>(peak - power.begin())};
           ++row;
         });
-    job.for_each_block(*reader, [&](const ArrayView& block) { spectra.add(block); });
+    job.inputs.for_each_block(*reader, [&](const ArrayView& block) { spectra.add(block); });
     spectra.finish();
     if (spectra.frames() == 0)
       throw Error(ErrorKind::input,
                   "has " + counted(spectra.samples(), "sample") +
                       ", too few for a frame; give a longer selection, or drop --whole-frames");
 
-    const auto& channel = job.settings().channel;
+    const auto& channel = job.settings.channel;
     const AnyArray values =
         levels ? levels->take(channel && channel->mode == io::ChannelChoice::all) : AnyArray();
-    const double start = job.settings().read.start.value_or(io::Duration{}).samples(format.rate);
+    const double start = job.settings.read.start.value_or(io::Duration{}).samples(format.rate);
     const auto time_of = [&](double frame) {
       return (std::round(start) + frame * static_cast<double>(framing_.hop) +
               static_cast<double>(framing_.frame) / 2) /
@@ -100,13 +104,13 @@ class Spectrogram final : public Command {
     const std::string facts = rounded(static_cast<double>(spectra.samples()) / format.rate) + " s at " +
                               rounded(format.rate, 8) + " Hz, frames of " + std::to_string(framing_.frame) +
                               " samples every " + std::to_string(framing_.hop);
-    Result result{.table = [&] { return table(values, format.rate, time_of); },
-                  .array = [&] { return values.view(); }};
+    render::Result result{.table = [&] { return table(values, format.rate, time_of); },
+                          .array = [&] { return values.view(); }};
     if (folded) {
       result.figure = [&, &picture = *folded] {
         render::Figure figure{
             job.name(), facts,
-            render::time_axis(time_of(-0.5), time_of(static_cast<double>(spectra.frames()) - 0.5)),
+            render::time_scale(time_of(-0.5), time_of(static_cast<double>(spectra.frames()) - 0.5)),
             frequencies};
         figure.picture = picture.finish(settings.range_db);
         return figure;
@@ -120,18 +124,17 @@ class Spectrogram final : public Command {
                                    rounded(static_cast<double>(loudest.bin) * bin_hz) + " Hz, " +
                                    rounded(time_of(static_cast<double>(loudest.frame))) + " s"};
     };
-    job.deliver(result);
+    job.outputs.deliver(result);
   }
 
  private:
   io::Table table(const ArrayView& levels, double rate, const std::function<double(double)>& time_of) const {
     const Shape plane = first_plane(levels).shape;
     std::vector<double> times(plane[0]);
-    std::vector<double> hertz(plane[1]);
+    std::vector<double> hertz = Sampling{rate}.half_spectrum(framing_.frame).values();
     for (std::size_t frame = 0; frame < times.size(); ++frame)
       times[frame] = time_of(static_cast<double>(frame));
-    for (std::size_t bin = 0; bin < hertz.size(); ++bin)
-      hertz[bin] = FrequencyScale{framing_.frame, rate}.of_bin(static_cast<std::ptrdiff_t>(bin));
+
     io::Table table{levels.size(),
                     {io::column_of("time_s", std::move(times), plane[1]),
                      io::column_of("frequency_hz", std::move(hertz))}};
@@ -145,7 +148,7 @@ class Spectrogram final : public Command {
 
   Framing framing_;
   std::optional<std::size_t> hop_;
-  Window window_ = Window::hann;
+  WindowChoice window_;
 };
 
 constexpr std::array spectrogram_examples{
@@ -159,6 +162,6 @@ constexpr std::array spectrogram_examples{
 extern const CommandEntry spectrogram_command{
     "spectrogram",       "How the spectrum of audio changes over time, in dBFS",
     "INPUT... [flags]",  spectrogram_examples,
-    create<Spectrogram>, "csv tsv json npy png tif pgm ppm svg raw"};
+    create<Spectrogram>, render::Content::drawing};
 
 }  // namespace phasor::app

@@ -1,8 +1,7 @@
-#include "commands/spectrum.hpp"
-
 #include <array>
 
-#include "phasor/error.hpp"
+#include "commands/spectrum_audio.hpp"
+#include "commands/spectrum_image.hpp"
 
 namespace phasor::app {
 namespace {
@@ -10,45 +9,40 @@ namespace {
 class Spectrum final : public Command {
  public:
   void add_flags(FlagSet& flags, Settings& settings) override {
-    flags.count("--peaks", "list the N strongest peaks, of each channel", request_.peaks);
-    flags.group("Audio");
-    flags.count("--frame", "samples in each of Welch's frames (8192)", request_.welch.frame, 2);
-    add_window_flag(flags, request_.welch.window, "hann");
-    flags.toggle("--density", "levels per hertz, for noise", request_.density);
-    flags.group("Images");
-    flags.toggle("--radial", "the mean power at each frequency, over all angles", request_.radial);
+    using Trend = SpectrumFlags::Trend;
+    flags.count("--peaks", "list the N strongest peaks, of each channel", shared_.peaks);
+    flags.toggle("--density", "power per unit of frequency, for noise", shared_.density);
+    add_window_flag(flags, shared_.window, "hann");
+    flags.choice("--detrend", "what to subtract", shared_.detrend,
+                 Choices<Trend>{{"none", Trend::none},
+                                {"mean", Trend::mean},
+                                {"linear", Trend::linear},
+                                {"plane", Trend::plane}});
     add_pixel_size_flag(flags, settings);
+    flags.group("Signals", Suits::signals);
+    audio_.add_flags(flags, settings);
+    flags.group("Images", Suits::images);
+    image_.add_flags(flags, settings);
     add_picture_flags(flags, settings, false, true);
   }
 
-  void prepare(Settings&) override {
-    if (request_.peaks > 0 && (request_.radial || request_.density))
-      fail_usage("--peaks lists tones by their amplitude; drop --radial and --density");
+  void prepare(Settings& settings) override {
+    if (shared_.peaks > 0 && shared_.density)
+      fail_usage("--peaks lists tones by their amplitude; drop --density");
+    audio_.prepare(settings, shared_);
+    image_.prepare(settings, shared_);
   }
 
   void run(Job& job) const override {
-    io::Input& input = job.open(0, io::ChannelChoice::mix, 6);
-    if (input.kind() == io::Kind::audio) {
-      if (request_.radial) throw Error(ErrorKind::input, "is audio, but --radial is for images; drop it");
-      if (!job.settings().channel) input.options().channel.mode = io::ChannelChoice::keep;
-      return deliver_audio_spectrum(job, input, request_);
-    }
-    const io::Data data = input.load();
-    const bool has_unit = job.settings().pixel_size.has_value();
-    if (data.values.shape().size() == 1 && !has_unit)
-      throw Error(ErrorKind::input,
-                  "is a signal with no sample rate; add --rate HZ (--rate 1 gives cycles per sample)");
-    const WelchOptions usual;
-    if (request_.density || request_.welch.frame != usual.frame || request_.welch.window != usual.window) {
-      throw Error(
-          ErrorKind::input,
-          "is not audio, so --frame, --window and --density do not apply; drop them, or add --rate HZ");
-    }
-    deliver_image_spectrum(job, data, request_);
+    io::Input& input = job.inputs.open(0, io::ChannelChoice::mix);
+    job.inputs.reject_unfit_flags(input);
+    input.kind() == io::Kind::audio ? audio_.run(job, input, shared_) : image_.run(job, input, shared_);
   }
 
  private:
-  SpectrumRequest request_;
+  SpectrumFlags shared_;
+  AudioSpectrumCommand audio_;
+  ImageSpectrumCommand image_;
 };
 
 constexpr std::array spectrum_examples{
@@ -61,6 +55,6 @@ constexpr std::array spectrum_examples{
 extern const CommandEntry spectrum_command{
     "spectrum",         "A calibrated spectrum of audio or an image, with its peaks",
     "INPUT... [flags]", spectrum_examples,
-    create<Spectrum>,   "csv tsv json npy png tif pgm ppm svg raw"};
+    create<Spectrum>,   render::Content::drawing};
 
 }  // namespace phasor::app

@@ -1,8 +1,8 @@
 #include <cmath>
 
-#include "commands/spectrum.hpp"
-#include "commands/spectrum_views.hpp"
+#include "commands/spectrum_audio.hpp"
 #include "core/numeric.hpp"
+#include "phasor/render/frequencies.hpp"
 
 namespace phasor::app {
 namespace {
@@ -14,21 +14,19 @@ std::string hertz_of(const AudioPeak& peak) {
 
 class AudioReport {
  public:
-  AudioReport(const Job& job, AudioSpectrum spectrum, const SpectrumRequest& request)
+  AudioReport(const Job& job, AudioSpectrum spectrum, const SpectrumFlags& request)
       : job_(job),
-        settings_(job.settings().picture),
+        settings_(job.settings.style),
         spectrum_(std::move(spectrum)),
         request_(request),
         channels_(spectrum_.power.shape()[0]) {
-    const auto& chosen = job.settings().channel;
+    const auto& chosen = job.settings.channel;
     first_channel_ = chosen && chosen->mode == io::ChannelChoice::index ? chosen->number : 0;
   }
 
   io::Table levels() const {
     const std::size_t bins = spectrum_.power.shape()[1];
-    std::vector<double> hertz(bins);
-    for (std::size_t bin = 0; bin < bins; ++bin)
-      hertz[bin] = FrequencyScale{spectrum_.frame, spectrum_.rate}.of_bin(static_cast<std::ptrdiff_t>(bin));
+    std::vector<double> hertz = Sampling{spectrum_.rate}.half_spectrum(spectrum_.frame).values();
     io::Table table{bins, {io::column_of("frequency_hz", std::move(hertz))}};
     for (const render::Series& line : series()) {
       table.columns.push_back(io::column_of(line.name + (request_.density ? "_dbfs_per_hz" : "_dbfs"),
@@ -52,7 +50,7 @@ class AudioReport {
   }
 
   render::Figure figure() const {
-    const render::Axis x = limited_axis(settings_, spectrum_.bin_hz(), spectrum_.rate / 2);
+    const render::Scale x = render::limited_scale(settings_, spectrum_.bin_hz(), spectrum_.rate / 2);
     render::Figure figure =
         render::line_figure(x, request_.density ? "Level (dBFS/Hz)" : "Level (dBFS)", series());
     std::vector<double> shown;
@@ -142,24 +140,33 @@ class AudioReport {
   }
 
   const Job& job_;
-  const PictureSettings& settings_;
+  const render::Style& settings_;
   AudioSpectrum spectrum_;
-  const SpectrumRequest& request_;
+  const SpectrumFlags& request_;
   std::size_t channels_;
   std::size_t first_channel_;
 };
 
 }  // namespace
 
-void deliver_audio_spectrum(Job& job, io::Input& input, const SpectrumRequest& request) {
+void AudioSpectrumCommand::add_flags(FlagSet& flags, Settings&) {
+  flags.count("--frame", "samples in each of Welch's frames (8192)", welch_.frame, 2);
+}
+
+void AudioSpectrumCommand::prepare(Settings&, const SpectrumFlags& shared) {
+  welch_.window = shared.window.value_or(Window::hann);
+}
+
+void AudioSpectrumCommand::run(Job& job, io::Input& input, const SpectrumFlags& request) const {
+  if (!job.settings.channel) input.options().channel.mode = io::ChannelChoice::keep;
   const auto reader = input.stream(true);
-  WelchAverage average(job.engine(), reader->format().channels, reader->format().rate, request.welch);
-  job.for_each_block(*reader, [&](const ArrayView& block) { average.add(block); });
+  WelchAverage average(job.engine, reader->format().channels, reader->format().rate, welch_);
+  job.inputs.for_each_block(*reader, [&](const ArrayView& block) { average.add(block); });
   const AudioReport report(job, average.finish(), request);
-  job.deliver({.table = [&] { return request.peaks > 0 ? report.peak_table() : report.levels(); },
-               .figure = [&] { return report.figure(); },
-               .summary = [&] { return report.summary(); },
-               .is_answer = request.peaks > 0});
+  job.outputs.deliver({.table = [&] { return request.peaks > 0 ? report.peak_table() : report.levels(); },
+                       .figure = [&] { return report.figure(); },
+                       .summary = [&] { return report.summary(); },
+                       .is_answer = request.peaks > 0});
 }
 
 }  // namespace phasor::app

@@ -1,5 +1,5 @@
-#include "commands/spectrum.hpp"
-#include "commands/spectrum_views.hpp"
+#include "commands/spectrum_image.hpp"
+#include "phasor/render/frequencies.hpp"
 
 namespace phasor::app {
 namespace {
@@ -8,18 +8,19 @@ class ImageReport {
  public:
   ImageReport(const Job& job, ImageSpectrum spectrum, std::size_t peaks)
       : job_(job),
-        settings_(job.settings().picture),
+        settings_(job.settings.style),
         spectrum_(std::move(spectrum)),
         peaks_(peaks),
-        down_{spectrum_.height, 1 / spectrum_.pixel.y},
-        across_{spectrum_.width, 1 / spectrum_.pixel.x},
+        down_(sampling_of_pixels(spectrum_.pixel.y, spectrum_.pixel.unit)),
+        across_(sampling_of_pixels(spectrum_.pixel.x, spectrum_.pixel.unit)),
         unit_("cycles/" + spectrum_.pixel.unit) {}
 
   ArrayView amplitudes() const { return spectrum_.amplitude; }
 
   io::Table amplitude_table() const {
     io::Table table{spectrum_.amplitude.size(), {}};
-    add_frequency_columns(table, down_, across_, spectrum_.height);
+    render::add_frequency_columns(table, down_.whole_spectrum(spectrum_.height),
+                                  across_.half_spectrum(spectrum_.width));
     io::add_values(table, "amplitude", spectrum_.amplitude);
     return table;
   }
@@ -53,18 +54,19 @@ class ImageReport {
     const double highest =
         profile.step * static_cast<double>(std::max<std::size_t>(profile.power.size() - 1, 1));
     for (double& power : profile.power) power = power_to_db(power);
-    render::Figure figure = render::line_figure(limited_axis(settings_, profile.step, highest, unit_),
-                                                "Power (dB)", {{"", 0, profile.step, profile.power}});
+    render::Figure figure =
+        render::line_figure(render::limited_scale(settings_, profile.step, highest, unit_), "Power (dB)",
+                            {{"", 0, profile.step, profile.power}});
     figure.y.from = std::max(figure.y.from, figure.y.to - settings_.range_db.value_or(140));
     return titled(std::move(figure), "Mean power over all angles");
   }
 
   render::Figure plane() const {
-    render::Picture half = render::decibel_picture(job_.engine(), spectrum_.amplitude, settings_.range_db);
+    render::Picture half = render::decibel_picture(job_.engine, spectrum_.amplitude, settings_.range_db);
     half.label = "Amplitude (dB)";
-    render::Figure figure =
-        plane_figure(render::unfolded(std::move(half), {spectrum_.height, spectrum_.width}), down_, across_,
-                     unit_, settings_);
+    render::Figure figure = render::plane_figure(
+        render::unfolded(std::move(half), {spectrum_.height, spectrum_.width}),
+        down_.centred_spectrum(spectrum_.height), across_.centred_spectrum(spectrum_.width), settings_);
     for (const ImagePeak& peak : notable_peaks(6))
       figure.markers.push_back({{peak.fx, peak.fy}, describe(peak, spectrum_.pixel.unit, "\u00B0")});
     return titled(std::move(figure), "Amplitude spectrum");
@@ -103,31 +105,47 @@ class ImageReport {
   }
 
   const Job& job_;
-  const PictureSettings& settings_;
+  const render::Style& settings_;
   ImageSpectrum spectrum_;
   std::size_t peaks_;
-  FrequencyScale down_;
-  FrequencyScale across_;
+  Sampling down_;
+  Sampling across_;
   std::string unit_;
 };
 
 }  // namespace
 
-void deliver_image_spectrum(Job& job, const io::Data& image, const SpectrumRequest& request) {
-  const ImageReport report(job, image_spectrum(job.engine(), image.values, job.pixel_size(image)),
+void ImageSpectrumCommand::add_flags(FlagSet& flags, Settings&) {
+  flags.toggle("--radial", "the mean power at each frequency, over all angles", radial_);
+}
+
+void ImageSpectrumCommand::prepare(Settings&, const SpectrumFlags& shared) {
+  if (shared.peaks > 0 && radial_) fail_usage("--peaks lists tones by their amplitude; drop --radial");
+}
+
+void ImageSpectrumCommand::run(Job& job, io::Input& input, const SpectrumFlags& request) const {
+  input.options().working_bytes = 6;
+  const io::Data image = input.load();
+  if (image.values.shape().size() == 1 && !job.settings.pixel_size)
+    throw Error(ErrorKind::input,
+                "is a signal with no sample rate; add --rate HZ (--rate 1 gives cycles per sample)");
+  if (request.density || request.window.value_or(Window::hann) != Window::hann)
+    throw Error(ErrorKind::input,
+                "is not audio, so --window and --density do not apply; drop them, or add --rate HZ");
+  const ImageReport report(job, image_spectrum(job.engine, image.values, job.inputs.pixel_size(image)),
                            request.peaks);
-  const bool as_line = request.radial || first_plane(image.values).shape[0] == 1;
-  Result result{.table =
-                    [&] {
-                      return request.peaks > 0 ? report.peak_table()
-                             : request.radial  ? report.radial_table()
-                                               : report.amplitude_table();
-                    },
-                .figure = [&] { return as_line ? report.radial_figure() : report.plane(); },
-                .summary = [&] { return report.summary(); },
-                .is_answer = request.peaks > 0};
-  if (request.peaks == 0 && !request.radial) result.array = [&] { return report.amplitudes(); };
-  job.deliver(result);
+  const bool as_line = radial_ || first_plane(image.values).shape[0] == 1;
+  render::Result result{.table =
+                            [&] {
+                              return request.peaks > 0 ? report.peak_table()
+                                     : radial_         ? report.radial_table()
+                                                       : report.amplitude_table();
+                            },
+                        .figure = [&] { return as_line ? report.radial_figure() : report.plane(); },
+                        .summary = [&] { return report.summary(); },
+                        .is_answer = request.peaks > 0};
+  if (request.peaks == 0 && !radial_) result.array = [&] { return report.amplitudes(); };
+  job.outputs.deliver(result);
 }
 
 }  // namespace phasor::app

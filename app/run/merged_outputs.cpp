@@ -1,8 +1,7 @@
 #include "run/merged_outputs.hpp"
 
-#include "output/encode.hpp"
-#include "run/console.hpp"
-#include "run/signals.hpp"
+#include "phasor/process.hpp"
+#include "present/screen.hpp"
 
 namespace phasor::app {
 
@@ -11,7 +10,7 @@ MergedOutputs::MergedOutputs(const Plan& plan, const Settings& settings) {
     const Destination& output = settings.outputs[i];
     if (!plan.is_merged(output)) continue;
     io::create_parent_folders(output.path);
-    outputs_.try_emplace(i, output.path, text_format(output.format.value_or(Format::csv)));
+    outputs_.try_emplace(i, output.path, output.format_or("csv").text.value_or(io::TextFormat::csv));
   }
 }
 
@@ -49,7 +48,7 @@ void MergedOutputs::finish(bool keep) {
     output.writer.finish();
     output.sink.close();
   }
-  const SignalDelay together;
+  const process::SignalDelay together;
   for (auto& [index, output] : outputs_) output.sink.commit();
 }
 

@@ -5,8 +5,8 @@
 #include <mutex>
 #include <set>
 
-#include "output/screen.hpp"
 #include "phasor/io/table.hpp"
+#include "phasor/render/screen.hpp"
 #include "run/plan.hpp"
 
 namespace phasor::app {
@@ -22,7 +22,7 @@ class MergedOutputs {
   void await_turn(std::size_t job);
   /// For the job whose turn it is. `output` is an index into the settings' outputs.
   void append(std::size_t output, const io::Table& table, Engine& engine);
-  AlignedTable& on_screen() { return on_screen_; }
+  render::AlignedTable& on_screen() { return on_screen_; }
 
   void mark_finished(std::size_t job);
   /// Sends the later jobs that are waiting away with Postponed, until `resume`.
@@ -40,7 +40,7 @@ class MergedOutputs {
   };
 
   std::map<std::size_t, Output> outputs_;
-  AlignedTable on_screen_;
+  render::AlignedTable on_screen_;
   std::mutex mutex_;
   std::condition_variable changed_;
   std::size_t turn_ = 0;

@@ -3,8 +3,8 @@
 #include <filesystem>
 #include <map>
 
-#include "io/bytes.hpp"
-#include "platform/source.hpp"
+#include "phasor/io/bytes.hpp"
+#include "phasor/io/input.hpp"
 
 namespace phasor::app {
 namespace {
@@ -39,8 +39,8 @@ std::vector<std::string> files_in(const std::string& folder) {
 }
 
 std::vector<std::string> listed_files(const Settings& settings) {
-  const Buffer list = about(settings.files_from, [&] { return io::Source(settings.files_from).take(); });
-  std::string_view text = io::text_of(list);
+  const std::string list = io::read_bytes(settings.files_from);
+  std::string_view text = list;
   if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
   if (!settings.null_separated && text.find('\0') != std::string_view::npos)
     fail_usage("the names in --files-from end in NUL; add -0");
@@ -76,10 +76,9 @@ std::string identity_of(const std::string& path) {
 }
 
 void check_format(const CommandEntry& entry, const Destination& output) {
-  const std::vector<std::string_view> formats = split(entry.formats, ' ');
-  if (!output.format || std::ranges::find(formats, name_of(*output.format)) != formats.end()) return;
-  fail_usage(std::string(entry.name) + " cannot write " + name_of(*output.format) + "; use one of " +
-             entry.formats);
+  if (!output.format || output.format->content <= entry.offers) return;
+  fail_usage(std::string(entry.name) + " cannot write " + output.format->name + "; use one of " +
+             entry.formats());
 }
 
 void settle_formats(const CommandEntry& entry, Settings& settings) {
@@ -99,7 +98,7 @@ void settle_formats(const CommandEntry& entry, Settings& settings) {
     if (is_folder(output.path))
       fail_usage(output.path + " is a folder; give a pattern such as '" +
                  (fs::path(output.path) / "{stem}.npy").string() + "'");
-    fail_usage("the extension of " + output.path + " names no format; end it in one of " + entry.formats +
+    fail_usage("the extension of " + output.path + " names no format; end it in one of " + entry.formats() +
                ", or add -f");
   }
 }
@@ -176,9 +175,9 @@ void Plan::pair_folders(const std::string& first, const std::string& second) {
 void Plan::check_outputs() const {
   for (const Destination& output : settings_.outputs) {
     if (!is_merged(output)) continue;
-    if (output.format && !is_text(*output.format)) {
+    if (output.format && !output.format->text) {
       fail_usage("several inputs cannot all go to " + (output.path == "-" ? "standard output" : output.path) +
-                 "; give a pattern such as -o 'out/{stem}." + name_of(*output.format) + "'");
+                 "; give a pattern such as -o 'out/{stem}." + output.format->name + "'");
     }
     if (settings_.skip_existing)
       fail_usage(
@@ -215,12 +214,14 @@ std::vector<std::string> Plan::inputs(std::size_t job) const {
   return {firsts_[job], seconds_[job % seconds_.size()]};
 }
 
+std::string Plan::name(std::size_t job) const { return io::input_name(firsts_[job]); }
+
 std::vector<Destination> Plan::destinations(std::size_t job) const {
   std::vector<Destination> outputs = settings_.outputs;
   for (Destination& output : outputs) {
     const bool takes_extension = !output.format && output.path.ends_with("{name}");
     output.path = expanded(output.path, firsts_[job]);
-    if (takes_extension) output.format = format_named(output.path.substr(output.path.rfind('.') + 1));
+    if (takes_extension) output.format = render::format_of_path(output.path);
   }
   return outputs;
 }

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "commands/command.hpp"
+#include "run/command.hpp"
 
 namespace phasor::app {
 
@@ -18,6 +18,8 @@ class Plan {
   bool is_batch() const { return is_batch_; }
 
   std::vector<std::string> inputs(std::size_t job) const;
+  /// For titles and messages.
+  std::string name(std::size_t job) const;
   std::vector<Destination> destinations(std::size_t job) const;
   /// Whether all jobs write to this one of the settings' outputs.
   bool is_merged(const Destination& output) const;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "commands/command.hpp"
+#include "run/command.hpp"
 
 namespace phasor::app {
 

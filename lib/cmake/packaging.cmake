@@ -16,6 +16,8 @@ set(CPACK_STRIP_FILES ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION science)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+# These two are loaded or started only for the files that need them.
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libexpat1, ffmpeg")
 # OpenCL is loaded only when asked for, and the headers' users need the libraries behind them.
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS
     "ocl-icd-libopencl1, opencl-icd, libkissfft-dev, libsndfile1-dev, libtiff-dev, libjpeg-dev, libdeflate-dev")

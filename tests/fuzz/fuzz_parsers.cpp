@@ -3,7 +3,8 @@
 #include <cstdlib>
 #include <map>
 
-#include "cli/values.hpp"
+#include "args/input_values.hpp"
+#include "args/values.hpp"
 #include "io/array/npy.hpp"
 #include "io/array/text_cells.hpp"
 #include "io/array/text_grid.hpp"

@@ -3,9 +3,11 @@
 #include <array>
 #include <cmath>
 
+#include "phasor/render/style.hpp"
+
 namespace phasor::render {
 
-Figure line_figure(Axis x, std::string y_label, std::vector<Series> series) {
+Figure line_figure(Scale x, std::string y_label, std::vector<Series> series) {
   double low = HUGE_VAL;
   double high = -HUGE_VAL;
   for (const Series& line : series) {
@@ -17,6 +19,22 @@ Figure line_figure(Axis x, std::string y_label, std::vector<Series> series) {
   if (x.to == x.from) x.to = x.from + 1;
   return {
       .x = std::move(x), .y = {low - margin, high + margin, std::move(y_label)}, .series = std::move(series)};
+}
+
+Figure image_figure(Picture picture, const std::string& title) {
+  const auto width = static_cast<double>(picture.width());
+  const auto height = static_cast<double>(picture.height());
+  return {.title = title,
+          .x = {0, width, "x (px)"},
+          .y = {height, 0, "y (px)"},
+          .picture = std::move(picture),
+          .aspect = std::clamp(width / height, 0.2, 5.0)};
+}
+
+Figure styled(Figure figure, const Style& style) {
+  if (figure.picture && figure.picture->colormap != Colormap::cyclic)
+    figure.picture->colormap = style.colormap.value_or(figure.picture->colormap);
+  return figure;
 }
 
 std::vector<Point> trace(const Figure& figure, const Series& series, std::size_t columns) {
@@ -50,7 +68,7 @@ Rgb series_colour(std::size_t index) {
   return from_hex(colours[index % colours.size()]);
 }
 
-Axis colour_axis(const Picture& picture) {
+Scale colour_scale(const Picture& picture) {
   return {.from = picture.low,
           .to = picture.high,
           .label = picture.label,

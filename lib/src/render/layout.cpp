@@ -115,7 +115,7 @@ class Layout {
   }
 
   /// `side` is -1 for the left of the box and 1 for its right.
-  void vertical_axis(const Axis& axis, const Box& box, double side, bool with_grid) {
+  void vertical_axis(const Scale& axis, const Box& box, double side, bool with_grid) {
     const double edge = side < 0 ? box.left : box.right();
     double widest = 0;
     for (const Tick& tick : axis.ticks(box.height / (3 * em_))) {
@@ -139,7 +139,7 @@ class Layout {
     for (std::size_t i = 0; i < 256; ++i) ramp.levels[i] = 255 - i;
     painter_.picture(bar, ramp);
     outline(bar);
-    vertical_axis(colour_axis(picture), bar, 1, false);
+    vertical_axis(colour_scale(picture), bar, 1, false);
   }
 
   void markers() {

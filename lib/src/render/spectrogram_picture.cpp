@@ -12,7 +12,7 @@ void keep_higher(float* highest, const float* values, std::size_t count) {
 
 }  // namespace
 
-SpectrogramPicture::SpectrogramPicture(Size size, const Axis& frequencies, double bin_hz, std::size_t bins)
+SpectrogramPicture::SpectrogramPicture(Size size, const Scale& frequencies, double bin_hz, std::size_t bins)
     : size_(size), open_(bins) {
   const auto height = static_cast<double>(size.height);
   // One bin beyond each end is kept, for the rows that lie between it and the first one inside.

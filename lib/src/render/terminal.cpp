@@ -102,7 +102,7 @@ std::size_t cell_of(double position, std::size_t cells) {
 }
 
 /// The rule, the numbers and the name.
-std::string horizontal_axis(const Axis& axis, const Terminal& terminal, std::size_t margin,
+std::string horizontal_axis(const Scale& axis, const Terminal& terminal, std::size_t margin,
                             std::size_t width) {
   std::vector<bool> ticked(width);
   std::string numbers;

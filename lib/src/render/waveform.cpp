@@ -30,7 +30,7 @@ Figure Waveform::figure(double rate) const {
     series.push_back(
         {"ch" + std::to_string(series.size()), 0, static_cast<double>(stretch_) / rate / 2, pairs});
   }
-  return line_figure(time_axis(0, static_cast<double>(frames_) / rate), "Amplitude", std::move(series));
+  return line_figure(time_scale(0, static_cast<double>(frames_) / rate), "Amplitude", std::move(series));
 }
 
 }  // namespace phasor::render

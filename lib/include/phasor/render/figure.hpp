@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "phasor/render/axis.hpp"
 #include "phasor/render/picture.hpp"
+#include "phasor/render/scale.hpp"
 
 namespace phasor::render {
 
@@ -26,6 +26,22 @@ struct Series {
   double first_x = 0;
   double step_x = 1;
   std::vector<double> values = {};
+  /// If not empty, the x of each value. The values are then drawn as dots, in any order.
+  std::vector<double> dots_x = {};
+};
+
+/// Stands on the bottom of the plot. Bars of one span but different series share it side by side.
+struct Bar {
+  double from_x = 0;
+  double to_x = 0;
+  double height = 0;
+  /// Picks the colour, and the name of the Series of that index, which needs no values.
+  std::size_t series = 0;
+};
+
+struct Segment {
+  Point from;
+  Point to;
 };
 
 struct Marker {
@@ -37,24 +53,32 @@ struct Marker {
 struct Figure {
   std::string title = {};
   std::string subtitle = {};
-  Axis x = {};
-  Axis y = {};
+  Scale x = {};
+  Scale y = {};
   /// Fills the axes.
   std::optional<Picture> picture = {};
   /// The plot's width over its height; 0 fills the space.
   double aspect = 0;
   std::vector<Series> series = {};
   std::vector<Marker> markers = {};
+  std::vector<Bar> bars = {};
+  /// Drawn over the picture.
+  std::vector<Segment> segments = {};
+  /// More plots, stacked underneath on this one's x. Their own x and titles are not used.
+  std::vector<Figure> panels = {};
 };
 
 /// A figure of lines, with a y axis that fits them.
-Figure line_figure(Axis x, std::string y_label, std::vector<Series> series);
+Figure line_figure(Scale x, std::string y_label, std::vector<Series> series);
+
+/// An image's axes in pixels, around a picture of it.
+Figure image_figure(Picture picture, const std::string& title);
 
 /// A series as positions from 0 to 1 on both axes, thinned to the extremes within each of `columns`.
 std::vector<Point> trace(const Figure& figure, const Series& series, std::size_t columns);
 Rgb series_colour(std::size_t index);
 /// The scale of a picture's colours.
-Axis colour_axis(const Picture& picture);
+Scale colour_scale(const Picture& picture);
 
 Size default_size(const Figure& figure);
 /// The pixels that a picture with no fixed aspect gets in a figure of this size.

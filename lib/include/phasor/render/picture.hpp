@@ -23,6 +23,9 @@ struct Picture {
   std::string label = {};
   Colormap colormap = Colormap::gray;
   Pooling pooling = Pooling::peak;
+  /// Whether some values lie outside `low` to `high`, which a colour bar then marks.
+  bool exceeds_low = false;
+  bool exceeds_high = false;
 
   std::size_t height() const { return levels.shape()[0]; }
   std::size_t width() const { return levels.shape()[1]; }

@@ -13,7 +13,7 @@ namespace phasor::render {
 class SpectrogramPicture {
  public:
   /// `frequencies` runs up the picture.
-  SpectrogramPicture(Size size, const Axis& frequencies, double bin_hz, std::size_t bins);
+  SpectrogramPicture(Size size, const Scale& frequencies, double bin_hz, std::size_t bins);
 
   void add(std::span<const float> power);
   /// After at least one frame, and after the last.

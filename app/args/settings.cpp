@@ -1,0 +1,99 @@
+#include "args/settings.hpp"
+
+#include "args/input_flags.hpp"
+
+namespace phasor::app {
+namespace {
+
+void add_batch_flags(FlagSet& flags, Settings& settings) {
+  flags.group("Batch", true);
+  flags.text("--files-from", "FILE", "read input names from this list; - is standard input",
+             settings.files_from);
+  flags.toggle("--null", "names in that list end in NUL, not in a newline", settings.null_separated).letter =
+      "-0";
+  flags.count("--jobs", "files to work on at once (default: one for each thread)", settings.jobs, 1, 256)
+      .letter = "-j";
+  flags.toggle("--skip-existing", "leave out inputs whose outputs all exist", settings.skip_existing);
+  flags.toggle("--with-filename", "start tables with a file column, even for one input",
+               settings.with_filename);
+}
+
+void add_compute_flags(FlagSet& flags, Settings& settings) {
+  flags.group("Compute", true);
+  Choices<std::string> backends{{"auto", "auto"}};
+  for (const std::string& name : backend_names()) backends.emplace_back(name, name);
+  flags.choice("--backend", "where to compute; auto stays on the CPU", settings.engine.backend, backends);
+  flags.text("--device", "WHICH", "a device or SIMD target from phasor info --backends, by number or name",
+             settings.engine.device);
+  flags.count("--threads", "default: the cores that the process may use", settings.engine.threads, 1, 1024);
+  flags.value("--max-memory", "SIZE", "refuse jobs that need more, such as 2G (default: what is available)",
+              settings.max_memory, parse_bytes);
+}
+
+}  // namespace
+
+void add_shared_flags(FlagSet& flags, Settings& settings) {
+  add_input_flags(flags, settings);
+  flags.add("--page", "N|each", "one page of a stack, from 0, or each page as a batch",
+            [&settings](const std::string& text) {
+              settings.each_page = text == "each";
+              if (!settings.each_page) settings.read.page = parse_count(text, 0);
+            });
+  flags.group("Output", true);
+  add_output_flag(
+      flags, settings, "",
+      "write here, in the format of its extension; {stem}, {name} and {dir} stand for the input's");
+  Choices<const render::Format*> formats;
+  for (const render::Format& format : render::output_formats()) {
+    formats.emplace_back(format.name, &format);
+    if (*format.alias != '\0') formats.emplace_back(format.alias, &format);
+  }
+  flags.choice("--format", "the format of standard output", settings.stdout_format, formats).letter = "-f";
+  flags.toggle("--quiet", "no notes and no progress; warnings and errors still show", settings.quiet).letter =
+      "-q";
+  add_batch_flags(flags, settings);
+  add_compute_flags(flags, settings);
+}
+
+void add_output_flag(FlagSet& flags, Settings& settings, const std::string& role, const std::string& help) {
+  Flag& flag = flags.add(role.empty() ? "--output" : "--" + role, "FILE", help,
+                         [&settings, role](const std::string& path) {
+                           settings.outputs.push_back({path, render::format_of_path(path), role});
+                         });
+  flag.repeats = true;
+  flag.letter = role.empty() ? "-o" : "";
+}
+
+void add_picture_flags(FlagSet& flags, Settings& settings, bool offers_figure, bool has_frequencies) {
+  using enum render::Colormap;
+  render::Style& style = settings.style;
+  flags.group("Pictures");
+  if (offers_figure) flags.toggle("--figure", "give a PNG axes, units and a colour bar", style.as_figure);
+  flags.value("--size", "WxH", "a figure's size in pixels", style.size, parse_size);
+  flags.value("--range", "DB", "the decibels from brightest to darkest", style.range_db, parse_positive);
+  flags.choice("--colormap", "", style.colormap,
+               Choices<render::Colormap>{
+                   {"magma", magma}, {"inferno", inferno}, {"viridis", viridis}, {"gray", gray}});
+  if (!has_frequencies) return;
+  flags.value("--min-frequency", "F", "the lowest frequency shown", style.min_frequency, parse_frequency);
+  flags.value("--max-frequency", "F", "the highest frequency shown", style.max_frequency, parse_frequency);
+  flags.toggle("--log-frequency", "space frequencies by octaves", style.log_frequency);
+}
+
+void add_pixel_size_flag(FlagSet& flags, Settings& settings) {
+  flags.add("--pixel-size", "SIZE", "frequencies per unit: 0.25um, a pair Y,X, or auto (the file's own)",
+            [&settings](const std::string& text) {
+              settings.automatic_pixel_size = text == "auto";
+              if (text != "auto") settings.pixel_size = parse_pixel_size(text);
+            });
+}
+
+void add_keep_partial_flag(FlagSet& flags, Settings& settings) {
+  flags.add("--keep-partial", "", "on Ctrl-C, finish with the input read so far",
+            [&settings](const std::string&) {
+              settings.keep_partial = true;
+              settings.single_input_flag = "--keep-partial";
+            });
+}
+
+}  // namespace phasor::app

@@ -1,0 +1,79 @@
+#include "run/inputs.hpp"
+
+#include "phasor/process.hpp"
+
+namespace phasor::app {
+
+Inputs::Inputs(const Run& run, std::size_t job, Messages& messages)
+    : run_(run), messages_(messages), paths_(run.plan.inputs(job)) {}
+
+io::ReadOptions Inputs::read_options(std::size_t input, io::ChannelChoice::Mode by_default,
+                                     double working_bytes) {
+  io::ReadOptions options = run_.settings.read;
+  options.channel = run_.settings.channel.value_or(io::ChannelChoice{by_default});
+  options.working_bytes = working_bytes;
+  options.notify = messages_.notes(io::input_name(paths_.at(input)));
+  options.warn = messages_.warnings(io::input_name(paths_.at(input)));
+  return options;
+}
+
+io::Input& Inputs::open(std::size_t input, io::ChannelChoice::Mode by_default, double working_bytes) {
+  return open(paths_.at(input), read_options(input, by_default, working_bytes));
+}
+
+io::Input& Inputs::open(const std::string& path, io::ReadOptions options) {
+  if (!options.notify) options.notify = messages_.notes(io::input_name(path));
+  if (!options.warn) options.warn = messages_.warnings(io::input_name(path));
+  return opened_.emplace_back(path, std::move(options));
+}
+
+void Inputs::reject_unfit_flags(io::Input& input) const {
+  const io::Kind kind = input.kind();
+  for (const auto& [flag, suits] : run_.settings.narrow_flags) {
+    if ((suits == Suits::signals) == (kind == io::Kind::audio)) continue;
+    throw Error(ErrorKind::input,
+                kind == io::Kind::audio ? "is audio, but " + flag + " is for images; drop it"
+                                        : "is not audio, so " + flag + " does not apply; drop it" +
+                                              (kind == io::Kind::array ? ", or add --rate HZ" : ""),
+                input.name());
+  }
+}
+
+PixelSize Inputs::pixel_size(const io::Data& data) {
+  const Settings& settings = run_.settings;
+  if (settings.automatic_pixel_size) {
+    if (!data.calibration)
+      throw Error(ErrorKind::input, "states no pixel size; give one, such as --pixel-size 0.25um");
+    messages_.note("has pixels of " + rounded(data.calibration->x) + " " + data.calibration->unit +
+                   ", so frequencies are in cycles/" + data.calibration->unit);
+    return *data.calibration;
+  }
+  if (data.calibration && !settings.pixel_size) {
+    messages_.note("is calibrated at " + rounded(data.calibration->x) + " " + data.calibration->unit +
+                   " a pixel, which is not being used; add --pixel-size auto");
+  }
+  return settings.pixel_size.value_or(PixelSize{});
+}
+
+std::unique_ptr<io::AudioReader> Inputs::require_signal(io::Input& input) {
+  if (input.kind() == io::Kind::image)
+    throw Error(ErrorKind::input, "is an image, not audio; phasor spectrum reads images", input.name());
+  if (input.kind() == io::Kind::array)
+    throw Error(ErrorKind::input, codes::needs_rate, "has no sample rate").with_subject(input.name());
+  return input.stream(true);
+}
+
+void Inputs::for_each_block(io::AudioReader& reader, const std::function<void(const ArrayView&)>& use) const {
+  const io::AudioFormat& format = reader.format();
+  const std::optional<double> total =
+      format.frames ? std::optional(static_cast<double>(*format.frames) / format.rate) : std::nullopt;
+  std::uint64_t frames = 0;
+  for (ArrayView block; !process::is_interrupted() && (block = reader.next()).size() > 0;) {
+    use(block);
+    frames += block.shape[0];
+    if (!run_.plan.is_batch())
+      run_.console.progress(static_cast<double>(frames) / format.rate, total, "s of audio");
+  }
+}
+
+}  // namespace phasor::app

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <mutex>
+#include <string>
+#include <vector>
+
+#include "phasor/error.hpp"
+#include "present/console.hpp"
+
+namespace phasor::app {
+
+/// A job's notes and warnings, from any thread. They wait for the job to succeed, so that a failure is one
+/// line.
+class Messages {
+ public:
+  /// `subject` is the file that messages are about, unless they name another.
+  Messages(Console& console, std::string subject) : console_(console), subject_(std::move(subject)) {}
+
+  const std::string& subject() const { return subject_; }
+
+  void note(const Message& message) { add(subject_, message, false); }
+  void warn(const Message& message) { add(subject_, message, true); }
+  /// The same as listeners, to hand to the library.
+  Notify notes(const std::string& subject = {}) { return listener(subject, false); }
+  Notify warnings(const std::string& subject = {}) { return listener(subject, true); }
+
+  /// Prints those that are waiting; false if there were none.
+  bool flush();
+
+ private:
+  struct Line {
+    std::string text;
+    bool is_warning;
+  };
+
+  void add(const std::string& subject, const Message& message, bool is_warning);
+  Notify listener(const std::string& subject, bool is_warning);
+
+  Console& console_;
+  std::string subject_;
+  std::mutex mutex_;
+  std::vector<Line> waiting_;
+};
+
+}  // namespace phasor::app

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <optional>
+
+#include "phasor/render/terminal.hpp"
+#include "present/console.hpp"
+#include "run/merged_outputs.hpp"
+
+namespace phasor::app {
+
+/// What the jobs of a run share.
+struct Run {
+  const Settings& settings;
+  const Plan& plan;
+  Console& console;
+  MergedOutputs& merged;
+  /// Set if standard output is a terminal.
+  std::optional<render::Terminal> terminal;
+};
+
+}  // namespace phasor::app

@@ -1,0 +1,12 @@
+#include "io/bytes.hpp"
+#include "phasor/io/bytes.hpp"
+#include "phasor/io/input.hpp"
+#include "platform/source.hpp"
+
+namespace phasor::io {
+
+std::string read_bytes(const std::string& path) {
+  return about(input_name(path), [&] { return std::string(text_of(Source(path).take())); });
+}
+
+}  // namespace phasor::io

@@ -1,0 +1,76 @@
+#include "phasor/transform.hpp"
+
+#include <cmath>
+
+#include "core/numeric.hpp"
+#include "phasor/text.hpp"
+
+namespace phasor {
+namespace {
+
+/// A crop of an image is what was asked for. A crop of frames, or of rows that stand alone, is easily not.
+void report_crop(const Shape& plane, const FftOptions& fft, const TransformOptions& options) {
+  if (!options.warn || !(options.framing || fft.rows_only)) return;
+  if (fft.height < plane[0]) {
+    options.warn({codes::frames_left_out,
+                  "only the first " + (fft.height > 1 ? std::to_string(fft.height) + " " : "") + "of " +
+                      counted(plane[0], options.framing ? "frame" : "row") +
+                      (fft.height > 1 ? " are" : " is") + " transformed",
+                  {{"rows", std::to_string(plane[0])}, {"width", std::to_string(fft.width)}}});
+  } else if (options.framing && plane[0] > 1 && fft.width < std::min(plane[1], options.framing->hop)) {
+    options.warn({codes::frames_left_out,
+                  "only the first " + std::to_string(fft.width) + " of each frame's " +
+                      counted(plane[1], "sample") + " are transformed",
+                  {{"rows", std::to_string(plane[0])}, {"width", std::to_string(plane[1])}}});
+  }
+}
+
+}  // namespace
+
+Transform transform(Engine& engine, const ArrayView& input, const TransformOptions& options) {
+  require_samples(input);
+  const AnyArray frames = options.framing ? cut_frames(input, *options.framing) : AnyArray();
+  const ArrayView values = options.framing ? frames.view() : input;
+  const Shape plane = first_plane(values).shape;
+  FftOptions fft = options.fft;
+  if (fft.height == 0)
+    fft.height = options.padded != nullptr && !fft.rows_only ? options.padded(plane[0]) : plane[0];
+  if (fft.width == 0) fft.width = options.padded != nullptr ? options.padded(plane[1]) : plane[1];
+  report_crop(plane, fft, options);
+
+  const PixelSize& pixel = options.pixel;
+  const std::string unit = options.framing && pixel.unit == "px" ? "sample" : pixel.unit;
+  const auto hop = static_cast<double>(options.framing ? options.framing->hop : plane[1]);
+  return {options.double_precision ? AnyArray(rfft2d_double(engine, values, fft))
+                                   : AnyArray(rfft2d(engine, values, fft)),
+          fft.rows_only ? 1 : fft.height, fft.width,
+          options.rate > 0 ? Sampling{options.rate / hop} : sampling_of_pixels(pixel.y, unit),
+          options.rate > 0 ? Sampling{options.rate} : sampling_of_pixels(pixel.x, unit)};
+}
+
+std::vector<StrongBin> strongest_bins(const Transform& transform, std::size_t count) {
+  const ArrayView plane = first_plane(transform.bins);
+  std::vector<std::complex<double>> line(plane.shape[1]);
+  std::vector<StrongBin> best;
+  for (std::size_t row = 0; row < plane.shape[0] && count > 0; ++row) {
+    plane.read(row * line.size(), line.size(), line.data());
+    const bool starts_with_twin = row == 0 || transform.height == 1 || 2 * row > transform.height;
+    for (std::size_t column = starts_with_twin ? 1 : 0; column < line.size(); ++column) {
+      const double power = power_of(line[column]);
+      if (power <= (best.size() == count ? best.back().power : 0)) continue;
+      best.insert(std::ranges::upper_bound(best, power, std::greater{}, &StrongBin::power),
+                  {row, column, power});
+      if (best.size() > count) best.pop_back();
+    }
+  }
+  return best;
+}
+
+std::optional<std::size_t> width_for_step(std::size_t columns, double step) {
+  for (const std::size_t width : {2 * columns - 2, 2 * columns - 1}) {
+    if (columns > 0 && std::abs(step * static_cast<double>(width) - 1) < 1e-12) return width;
+  }
+  return std::nullopt;
+}
+
+}  // namespace phasor

@@ -1,0 +1,85 @@
+#include "phasor/render/scale.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "phasor/text.hpp"
+
+namespace phasor::render {
+namespace {
+
+double round_step(double least, bool in_degrees) {
+  for (const double step : {15, 30, 45, 90, 180}) {
+    if (in_degrees && least > 10 && step >= least) return step;
+  }
+  const double decade = std::pow(10, std::floor(std::log10(least)));
+  for (const double multiple : {1, 2, 5}) {
+    if (multiple * decade >= least) return multiple * decade;
+  }
+  return 10 * decade;
+}
+
+std::string abbreviated(double value) {
+  const double size = std::abs(value);
+  if (size >= 1e9) return rounded(value, 3);
+  return size >= 1e6   ? rounded(value / 1e6, 8) + "M"
+         : size >= 1e3 ? rounded(value / 1e3, 8) + "k"
+                       : rounded(value);
+}
+
+std::vector<Tick> logarithmic_ticks(const Scale& axis, double most) {
+  const double decades = std::log10(axis.to / axis.from);
+  std::vector<Tick> ticks;
+  for (auto power = static_cast<int>(std::floor(std::log10(axis.from)));
+       std::pow(10, power) <= axis.to * 1.0001; ++power) {
+    for (int digit = 1; digit < 10; ++digit) {
+      const double value = digit * std::pow(10, power);
+      if (value < axis.from * 0.9999 || value > axis.to * 1.0001) continue;
+      const bool labelled = digit == 1 || (3 * decades <= 1.3 * most && (digit == 2 || digit == 5));
+
+      ticks.push_back({axis.position(value), labelled ? abbreviated(value) : ""});
+    }
+  }
+  return ticks;
+}
+
+}  // namespace
+
+double Scale::position(double value) const {
+  return logarithmic ? std::log(std::max(value, 1e-300) / from) / std::log(to / from)
+                     : (value - from) / (to - from);
+}
+
+double Scale::value_at(double position) const {
+  return logarithmic ? from * std::pow(to / from, position) : from + (to - from) * position;
+}
+
+std::vector<Tick> Scale::ticks(double most) const {
+  if (logarithmic && to >= 10 * from) return logarithmic_ticks(*this, most);
+  const double low = std::min(from, to) * shown_scale;
+  const double high = std::max(from, to) * shown_scale;
+  const double step = round_step((high - low) / std::max(most, 2.0), in_degrees);
+  std::vector<Tick> ticks;
+  for (int i = 0; step > 0 && i < 1000; ++i) {
+    const double value = (std::ceil(low / step - 1e-6) + i) * step;
+    if (!(value <= high + step * 1e-6)) break;
+    const bool is_long = std::max(std::abs(low), std::abs(high)) >= 1e5 && step >= 1e3;
+    ticks.push_back({position(value / shown_scale), is_long ? abbreviated(value) : rounded(value, 8)});
+  }
+  return ticks;
+}
+
+Scale frequency_scale(double from_hz, double to_hz, bool logarithmic) {
+  if (logarithmic || to_hz <= 3000) return {from_hz, to_hz, "Frequency (Hz)", logarithmic};
+  return to_hz > 3e6 ? Scale{from_hz, to_hz, "Frequency (MHz)", false, 1e-6}
+                     : Scale{from_hz, to_hz, "Frequency (kHz)", false, 1e-3};
+}
+
+Scale time_scale(double from_s, double to_s) {
+  const double span = to_s - from_s;
+  if (span > 3 * 3600) return {from_s, to_s, "Time (h)", false, 1.0 / 3600};
+  if (span > 300) return {from_s, to_s, "Time (min)", false, 1.0 / 60};
+  return to_s < 0.5 ? Scale{from_s, to_s, "Time (ms)", false, 1e3} : Scale{from_s, to_s, "Time (s)"};
+}
+
+}  // namespace phasor::render

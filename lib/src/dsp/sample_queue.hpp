@@ -1,0 +1,45 @@
+#pragma once
+
+#include <cstdint>
+
+#include "phasor/array.hpp"
+
+namespace phasor {
+
+/// The latest stretch of an interleaved stream. It is kept as it came, so that the thread that feeds it only
+/// copies, and the threads that read it convert what they need into their own caches.
+class SampleQueue {
+ public:
+  explicit SampleQueue(std::size_t channels) : channels_(channels) {}
+
+  /// The frames of the stream so far.
+  std::uint64_t end() const { return end_; }
+  /// Whether single precision would round the samples.
+  bool is_wide() const { return kept_.type() == ElementType::float64; }
+
+  /// Takes `count` frames of `block` from `first` on. NaN and infinity throw ErrorKind::input.
+  void append(const ArrayView& block, std::size_t first, std::size_t count);
+  /// Forgets the frames before `position`, which may lie ahead.
+  void drop_before(std::uint64_t position);
+
+  /// Writes `count` samples of a channel from `position` on, with zeros beyond the ends of the stream. A
+  /// complex Sample takes both of two channels. Values whose squares would not fit a float are scaled by a
+  /// power of two; the result is the factor that undoes it.
+  template <class Sample>
+  double read(std::size_t channel, std::int64_t position, std::size_t count, Sample* out) const;
+
+ private:
+  std::size_t size() const { return end_ > start_ ? end_ - start_ : 0; }
+  void make_room(ElementType type, std::size_t frames);
+  template <class T>
+  void check(const T* values, std::size_t count);
+
+  std::size_t channels_;
+  /// int16, float32 or float64.
+  AnyArray kept_{ElementType::int16, {0}};
+  std::uint64_t start_ = 0;
+  std::uint64_t end_ = 0;
+  bool has_huge_values_ = false;
+};
+
+}  // namespace phasor

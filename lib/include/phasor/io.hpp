@@ -21,11 +21,15 @@ struct ChannelChoice {
     keep,   ///< as `all`, but a lone channel gets no axis
     index,  ///< one channel by its number
     alpha,
+    listed,  ///< the channels of a signal that `names` lists, in that order
   };
   Mode mode = mix;
   std::size_t number = 0;
   /// The number names red, green or blue, which a grey image has too.
   bool is_colour = false;
+  /// For `listed`: names of a table's columns, or numbers from 0. Under any other mode, a table that has a
+  /// column of this name gives that column instead, so that one called "right" or "alpha" can be chosen.
+  std::vector<std::string> names = {};
 };
 
 /// A time in seconds, or a count of samples.
@@ -51,6 +55,8 @@ struct RawAudio {
   bool big_endian = false;
   double rate = 0;
   std::size_t channels = 1;
+  /// The two channels are I and Q, as radios store them. Unsigned bytes are then centred on 127.5.
+  bool is_iq = false;
 };
 
 /// The layout of a headerless array.
@@ -60,6 +66,31 @@ struct RawArray {
   bool big_endian = false;
   /// Pairs of `type` are complex numbers.
   bool pairs = false;
+};
+
+/// The layout of the numbers in a log, a hex dump or a C array.
+struct TextArray {
+  /// An axis of length 0, of which there may be one, takes its length from the count of numbers.
+  RawArray layout = {};
+  /// Numbers are hexadecimal even without 0x.
+  bool hex = false;
+};
+
+/// The column that holds a table's time.
+struct TimeColumn {
+  /// Its name, or its number among all of the table's columns, from 0.
+  std::string column;
+  /// "ms" and so on. Empty leaves the unit to the table.
+  std::string unit = {};
+};
+
+/// How the rows of a table with uneven times are put on an even grid.
+enum class Resampling {
+  automatic,  ///< as `cubic` for jitter and a few lost samples; steps that are uneven throughout are refused
+  never,      ///< rows stay as they are, and are refused unless their times are nearly even
+  cubic,
+  linear,
+  hold,  ///< each value lasts until the next
 };
 
 using phasor::Notify;
@@ -86,6 +117,15 @@ struct ReadOptions {
   Notify warn = {};
   /// One page of a stack, counted from 0.
   std::optional<std::size_t> page = {};
+  /// Takes the two channels that `channel` leaves as I and Q.
+  bool iq = false;
+  /// Overrules what a table says about its time.
+  std::optional<TimeColumn> time = {};
+  /// With `cubic`, `linear` or `hold`, `rate` is that of the grid. Otherwise it overrules a table's times.
+  Resampling resample = Resampling::automatic;
+  std::optional<TextArray> text_array = {};
+  /// The threads that parse a long table. 0 uses every core that the process may use.
+  unsigned threads = 0;
 };
 
 /// Frequencies that a table gave for each row or each column of bins.
@@ -113,6 +153,11 @@ struct Data {
   std::vector<FrequencyColumn> frequencies;
   /// The value of white, where an image states one below its type's largest.
   std::optional<double> white = {};
+  /// As AudioFormat::labels.
+  std::vector<ChannelLabel> labels = {};
+  /// A table that gives no time, but is shaped like a recording and unlike an image: it has at most 16
+  /// named columns, and at least 8 times as many rows.
+  bool is_untimed_signal = false;
 
   bool is_text() const { return format == "csv" || format == "tsv"; }
 };
@@ -156,4 +201,22 @@ inline constexpr Code ambiguous_decimal{"ambiguous_decimal"};
 inline constexpr Code assumed_decimal_comma{"assumed_decimal_comma"};
 /// Commas were read as parting cells.
 inline constexpr Code maybe_decimal_comma{"maybe_decimal_comma"};
+/// The channels of a mix cancel each other.
+inline constexpr Code channels_cancel{"channels_cancel"};
+/// I and Q were asked of a signal that does not have two channels.
+inline constexpr Code not_two_channels{"not_two_channels"};
+/// ReadOptions::time fits no column.
+inline constexpr Code no_such_column{"no_such_column"};
+/// A column looks like a time, but is not used as one, or its unit is a guess. Facts: column.
+inline constexpr Code doubtful_time{"doubtful_time"};
+/// A table's rows were put on an even grid.
+inline constexpr Code resampled{"resampled"};
+/// A table holds words or empty columns, which only a signal can leave out.
+inline constexpr Code column_of_words{"column_of_words"};
+/// The text is no table, but may be a log or a hex dump.
+inline constexpr Code maybe_text_array{"maybe_text_array"};
+/// A number has hexadecimal digits, but nothing says that numbers are hexadecimal.
+inline constexpr Code maybe_hex{"maybe_hex"};
+/// A text array does not hold as many numbers as its layout says.
+inline constexpr Code wrong_text_count{"wrong_text_count"};
 }  // namespace phasor::codes

@@ -1,8 +1,11 @@
 #include "phasor/io/input.hpp"
 
+#include <cmath>
 #include <cstring>
 
 #include "io/array/npy.hpp"
+#include "io/array/table_file.hpp"
+#include "io/audio/iq.hpp"
 #include "io/formats.hpp"
 #include "phasor/error.hpp"
 #include "phasor/text.hpp"
@@ -11,6 +14,8 @@ namespace phasor::io {
 namespace {
 
 void crop(Data& data, const Rectangle& box) {
+  if (box.width == 0 || box.height == 0)
+    throw Error(ErrorKind::usage, "the crop is empty; give it a width and a height of 1 or more");
   Shape shape = data.values.shape();
   if (shape.size() == 1) shape.insert(shape.begin(), 1);
   const std::size_t width = std::exchange(shape.back(), box.width);
@@ -51,12 +56,36 @@ bool looks_like_colour(const Shape& shape) {
          std::min(shape[rank - 2], shape[rank - 3]) > 8;
 }
 
+/// Options that are wrong whatever the file holds.
+void reject_senseless_options(const ReadOptions& options) {
+  const auto require = [](bool holds, const char* rule) {
+    if (!holds) throw Error(ErrorKind::usage, rule);
+  };
+  const auto is_size = [](double value) { return value >= 0 && std::isfinite(value); };
+  require(is_size(options.rate), "a rate must be finite and above 0");
+  require(is_size(options.start.value_or(Duration{}).value) &&
+              is_size(options.duration.value_or(Duration{}).value),
+          "a start and a duration must be finite and not negative");
+  require(options.decimal_mark == 0 || options.decimal_mark == '.' || options.decimal_mark == ',',
+          "the decimal mark must be a point or a comma");
+  require(!(options.raw_audio && options.raw_array) &&
+              !(options.text_array && (options.raw_audio || options.raw_array)),
+          "a file has one layout: headerless audio, a headerless array or a text array");
+  require(!options.raw_array || !options.raw_array->shape.empty(), "a headerless array needs a shape");
+  if (const std::optional<RawAudio>& raw = options.raw_audio) {
+    require(is_size(raw->rate) && raw->rate > 0 && raw->channels > 0,
+            "headerless audio needs a rate and at least one channel");
+    require(!raw->is_iq || raw->channels == 2, "headerless I/Q has two channels");
+  }
+}
+
 }  // namespace
 
 Input::Input(const std::string& path, ReadOptions options)
     : name_(input_name(path)),
       options_(std::move(options)),
       source_(about(name_, [&] { return std::make_unique<Source>(path); })) {
+  reject_senseless_options(options_);
   if (!options_.notify) options_.notify = [](const Message&) {};
   if (!options_.warn) options_.warn = options_.notify;
   if (!options_.raw_audio && !options_.raw_array)
@@ -94,7 +123,18 @@ Kind Input::kind() {
   return array_ && array_->rate > 0 && !is_complex(array_->values.type()) ? Kind::audio : Kind::array;
 }
 
+bool Input::is_signal() { return kind() == Kind::audio || (array_ && array_->rate > 0); }
+
 void Input::reject_misplaced_options(Kind kind) const {
+  if (kind != Kind::audio && options_.channel.mode == ChannelChoice::listed) {
+    throw Error(kind == Kind::image ? ErrorKind::usage : ErrorKind::input,
+                kind == Kind::image ? codes::no_such_channel : codes::needs_rate,
+                "is no signal, so its channels cannot be named or listed");
+  }
+  if (kind != Kind::audio && options_.iq && !(array_ && is_complex(array_->stored_type))) {
+    throw Error(ErrorKind::input, kind == Kind::image ? codes::not_two_channels : codes::needs_rate,
+                "is no signal, so it has no I and Q");
+  }
   if (kind == Kind::audio && options_.crop)
     throw Error(ErrorKind::input, codes::crop_of_audio, "is audio, which cannot be cropped");
   if (kind != Kind::audio && (options_.start || options_.duration)) {
@@ -104,16 +144,27 @@ void Input::reject_misplaced_options(Kind kind) const {
     throw Error(ErrorKind::input, codes::rate_of_image, "is an image, which has no sample rate");
 }
 
+std::unique_ptr<AudioReader> Input::open_signal(bool floating) {
+  if (const std::optional<RawAudio>& raw = options_.raw_audio) {
+    std::unique_ptr<AudioReader> reader = open_raw_audio(*source_, *raw, options_.warn);
+    return raw->is_iq ? read_as_iq(std::move(reader)) : std::move(reader);
+  }
+  if (!array_) return format_->open_audio(*source_, options_.warn);
+  if (!is_complex(array_->stored_type))
+    return read_from_memory(std::move(array_->values), array_->rate, !floating);
+  // A number picks one of several complex signals, and not I or Q.
+  pick_from_array(*array_, std::exchange(options_.channel, {ChannelChoice::keep}));
+  return read_complex(std::move(array_->values), array_->rate);
+}
+
 std::unique_ptr<AudioReader> Input::stream(bool floating) {
   return about(name_, [&] {
-    reject_misplaced_options(kind());
-    std::unique_ptr<AudioReader> reader;
-    if (array_) {
-      reader = read_from_memory(std::move(array_->values), array_->rate, !floating);
-    } else {
-      reader = options_.raw_audio ? open_raw_audio(*source_, *options_.raw_audio, options_.warn)
-                                  : format_->open_audio(*source_, options_.warn);
+    if (!is_signal()) {
+      throw Error(ErrorKind::input, array_ ? codes::needs_rate : Code{},
+                  array_ ? "has no sample rate" : "is an image, not a signal; give audio or a table");
     }
+    reject_misplaced_options(Kind::audio);
+    std::unique_ptr<AudioReader> reader = open_signal(floating);
     if (const double rate = reader->format().rate; options_.rate > 0 && options_.rate != rate) {
       options_.notify({codes::rate_not_used, "has its own rate of " + rounded(rate, 8) + " Hz"});
     }
@@ -137,6 +188,7 @@ Data Input::load_audio() {
   data.has_channel_axis = format.channels > 1 || options_.channel.mode == ChannelChoice::all;
   if (!data.has_channel_axis) data.values.resize({data.values.size()});
   data.rate = format.rate;
+  data.labels = format.labels;
   data.stored_type = array_ ? array_->stored_type : block_type(format.encoding);
   return data;
 }

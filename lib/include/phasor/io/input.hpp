@@ -10,6 +10,7 @@ namespace phasor::io {
 
 class PageReader;
 class Source;
+class TableFile;
 struct InputFormat;
 
 /// What a file holds, by its header.
@@ -38,10 +39,13 @@ class Input {
   Kind kind();
   /// Whether the audio comes from an array or a table, whose values stand as they are stored.
   bool is_array() const { return array_.has_value(); }
+  /// Whether `stream` can be called: for Kind::audio, and for a complex array with a rate, which streams as
+  /// I and Q but stays Kind::array and loads as complex numbers.
+  bool is_signal();
   /// May be changed until the data is read.
   ReadOptions& options() { return options_; }
 
-  /// For Kind::audio. The reader must not outlive this Input. Blocks are floats if `floating`.
+  /// For a signal. The reader must not outlive this Input. Blocks are floats if `floating`.
   std::unique_ptr<AudioReader> stream(bool floating = true);
   /// For an image or an array, a page at a time; see pages.hpp. The reader must not outlive this Input.
   std::unique_ptr<PageReader> pages();
@@ -51,6 +55,7 @@ class Input {
  private:
   void read_array();
   void reject_misplaced_options(Kind kind) const;
+  std::unique_ptr<AudioReader> open_signal(bool floating);
   Data load_audio();
   Data load_image();
   Description describe_image();
@@ -60,7 +65,9 @@ class Input {
   std::unique_ptr<Source> source_;
   /// Null for headerless data.
   const InputFormat* format_ = nullptr;
+  /// Without its values where `table_` streams them.
   std::optional<Data> array_;
+  std::unique_ptr<TableFile> table_;
 };
 
 /// What a file holds, without reading more of it than that takes.

@@ -1,6 +1,8 @@
 #include <cmath>
 
+#include "core/numeric.hpp"
 #include "core/visit.hpp"
+#include "io/audio/channel_choice.hpp"
 #include "io/audio/readers.hpp"
 #include "io/bytes.hpp"
 #include "phasor/text.hpp"
@@ -37,27 +39,44 @@ void mix_down(const From* frames, std::size_t count, std::size_t channels, doubl
   }
 }
 
+/// Notices when a mix holds far less than its channels do, as when one of a pair is wired the wrong way
+/// round.
+class CancellationMeter {
+ public:
+  /// Measures the start of a block, which is enough and costs little.
+  template <class From, class To>
+  void add(const From* frames, const To* mix, std::size_t count, std::size_t channels, double scale) {
+    count = std::min(count, frames_per_block);
+    for (std::size_t i = 0; i < count * channels; ++i) channel_energy_ += square(frames[i] * scale);
+    for (std::size_t i = 0; i < count; ++i) sum_energy_ += square(mix[i] * static_cast<double>(channels));
+    frames_ += count;
+  }
+
+  void report(const Notify& warn) {
+    if (reported_ || frames_ < fewest_frames || !(sum_energy_ < cancelled_share * channel_energy_)) return;
+    reported_ = true;
+    if (warn) warn({codes::channels_cancel, "its channels cancel each other in the mix"});
+  }
+
+ private:
+  static constexpr std::size_t frames_per_block = 1024;
+  /// A handful of values can cancel by chance.
+  static constexpr std::size_t fewest_frames = 32;
+  /// The energies of unrelated channels add up. A sum 6 dB below that takes a correlation under -0.75.
+  static constexpr double cancelled_share = 0.25;
+
+  double channel_energy_ = 0;
+  double sum_energy_ = 0;
+  std::size_t frames_ = 0;
+  bool reported_ = false;
+};
+
 class Selection final : public AudioReader {
  public:
   Selection(std::unique_ptr<AudioReader> reader, const ReadOptions& options, bool floating)
-      : reader_(std::move(reader)) {
+      : reader_(std::move(reader)), warn_(options.warn) {
     format_ = reader_->format();
-    const ChannelChoice& choice = options.channel;
-    if (choice.mode == ChannelChoice::alpha || choice.is_colour)
-      throw Error(ErrorKind::input, codes::no_such_channel, "is audio, which has no colours");
-    if (choice.mode == ChannelChoice::index && choice.number >= format_.channels) {
-      throw Error(ErrorKind::input, codes::no_such_channel,
-                  "has " + counted(format_.channels, "channel") + ", counted from 0");
-    }
-    mixes_ = choice.mode == ChannelChoice::mix && format_.channels > 1;
-    if (choice.mode == ChannelChoice::index && format_.channels > 1) picked_ = choice.number;
-    if (mixes_ || picked_) {
-      format_.channels = 1;
-      format_.labels = {{picked_.value_or(0)}};
-      format_.channel_mask = 0;
-      std::erase_if(format_.blocks,
-                    [](const MetadataBlock& block) { return block.id == "fmt " || block.id == "chna"; });
-    }
+    choose_channels(options);
     if (floating || mixes_) format_.type = options.precise ? ElementType::float64 : format_.value_type();
     if (options.start) to_skip_ = whole_samples(*options.start, format_.rate);
     if (options.duration) left_ = whole_samples(*options.duration, format_.rate);
@@ -72,12 +91,15 @@ class Selection final : public AudioReader {
     const std::size_t count = block.shape[0];
     if (mixes_) return mixed(block);
     ArrayView chosen = block;
-    if (picked_) {
-      held_ = AnyArray(block.type, {count, 1});
+    if (!picked_.empty()) {
+      held_ = AnyArray(block.type, {count, picked_.size()});
       visit_size(block.type, [&]<class T>(T) {
-        for (std::size_t i = 0; i < count; ++i)
-          reinterpret_cast<T*>(held_.bytes())[i] =
-              static_cast<const T*>(block.data)[i * block.shape[1] + *picked_];
+        for (std::size_t channel = 0; channel < picked_.size(); ++channel) {
+          const T* from = static_cast<const T*>(block.data);
+          for (std::size_t i = 0; i < count; ++i)
+            reinterpret_cast<T*>(held_.bytes())[i * picked_.size() + channel] =
+                from[i * block.shape[1] + picked_[channel]];
+        }
       });
       chosen = held_;
     }
@@ -85,6 +107,25 @@ class Selection final : public AudioReader {
   }
 
  private:
+  void choose_channels(const ReadOptions& options) {
+    picked_ = chosen_channels(options.channel, format_);
+    format_.is_iq = options.iq || (format_.is_iq && picked_.empty());
+    mixes_ = options.channel.mode == ChannelChoice::mix && picked_.empty() && format_.channels > 1 &&
+             !format_.is_iq;
+    if (format_.channels == 1 && picked_.size() == 1) picked_.clear();
+    if (mixes_ || !picked_.empty()) {
+      format_.labels = mixes_ ? std::vector{label_of_mix(format_)} : labels_of(picked_, format_);
+      format_.channels = format_.labels.size();
+      format_.channel_mask = 0;
+      std::erase_if(format_.blocks,
+                    [](const MetadataBlock& block) { return block.id == "fmt " || block.id == "chna"; });
+    }
+    if (format_.is_iq && format_.channels != 2) {
+      throw Error(ErrorKind::input, codes::not_two_channels,
+                  "gives " + counted(format_.channels, "channel") + ", but I and Q are two");
+    }
+  }
+
   ArrayView in_range() {
     const AudioFormat& source = reader_->format();
     while (left_ > 0) {
@@ -111,6 +152,7 @@ class Selection final : public AudioReader {
     const auto from = [&](const auto* frames) {
       const auto into = [&](auto* out) {
         mix_down(frames, block.shape[0], block.shape[1], 1 / full_scale(block.type), out);
+        cancellation_.add(frames, out, block.shape[0], block.shape[1], 1 / full_scale(block.type));
       };
       if (frames == nullptr) return;
       format_.type == ElementType::float32 ? into(reinterpret_cast<float*>(held_.bytes()))
@@ -120,12 +162,20 @@ class Selection final : public AudioReader {
     from(block.as<std::int32_t>());
     from(block.as<float>());
     from(block.as<double>());
+    // A live stream may never end, so it is judged from its first second on.
+    mixed_frames_ += block.shape[0];
+    if (block.shape[0] == 0 || (!format_.frames && static_cast<double>(mixed_frames_) >= format_.rate))
+      cancellation_.report(warn_);
     return {held_.bytes(), format_.type, {block.shape[0], 1}};
   }
 
   std::unique_ptr<AudioReader> reader_;
+  Notify warn_;
   bool mixes_ = false;
-  std::optional<std::size_t> picked_;
+  CancellationMeter cancellation_;
+  std::uint64_t mixed_frames_ = 0;
+  /// Empty where every channel is used, in the file's order.
+  std::vector<std::size_t> picked_;
   std::uint64_t start_ = 0;
   std::uint64_t to_skip_ = 0;
   std::uint64_t left_ = UINT64_MAX;

@@ -2,19 +2,40 @@
 
 #include <array>
 #include <cmath>
+#include <unordered_set>
 
 #include "phasor/render/style.hpp"
+#include "render/plot.hpp"
 
 namespace phasor::render {
+namespace {
+
+std::vector<Point> thinned_dots(const Scale& x, const Scale& y, const Series& series, std::size_t columns) {
+  std::vector<Point> dots;
+  std::unordered_set<std::size_t> filled;
+  const auto cell = [columns](double position) {
+    return static_cast<std::size_t>(position * static_cast<double>(columns));
+  };
+  for (std::size_t i = 0; i < std::min(series.values.size(), series.dots_x.size()); ++i) {
+    const Point dot{x.position(series.dots_x[i]), y.position(series.values[i])};
+    if (is_inside(dot) && filled.insert(cell(dot.y) * (columns + 1) + cell(dot.x)).second)
+      dots.push_back(dot);
+  }
+  return dots;
+}
+
+}  // namespace
 
 Figure line_figure(Scale x, std::string y_label, std::vector<Series> series) {
   double low = HUGE_VAL;
   double high = -HUGE_VAL;
   for (const Series& line : series) {
+    if (line.values.empty()) continue;
     const auto [least, most] = value_range({line.values.data(), ElementType::float64, {line.values.size()}});
     low = std::min(low, least);
     high = std::max(high, most);
   }
+  if (low > high) low = high = 0;
   const double margin = high > low ? (high - low) / 16 : std::max(1.0, std::abs(high) / 2);
   if (x.to == x.from) x.to = x.from + 1;
   return {
@@ -37,16 +58,18 @@ Figure styled(Figure figure, const Style& style) {
   return figure;
 }
 
-std::vector<Point> trace(const Figure& figure, const Series& series, std::size_t columns) {
+std::vector<Point> trace(const Scale& x_scale, const Scale& y_scale, const Series& series,
+                         std::size_t columns) {
+  if (!series.dots_x.empty()) return thinned_dots(x_scale, y_scale, series, columns);
   std::vector<Point> points;
   const auto column_of = [columns](const Point& point) {
     return std::floor(point.x * static_cast<double>(columns));
   };
   std::size_t first_in_column = 0;
   for (std::size_t i = 0; i < series.values.size(); ++i) {
-    const double x = figure.x.position(series.first_x + series.step_x * static_cast<double>(i));
+    const double x = x_scale.position(series.first_x + series.step_x * static_cast<double>(i));
     if (!(x >= -1e-9 && x <= 1 + 1e-9) || std::isnan(series.values[i])) continue;
-    const Point point{x, std::clamp(figure.y.position(series.values[i]), 0.0, 1.0)};
+    const Point point{x, std::clamp(y_scale.position(series.values[i]), 0.0, 1.0)};
     if (points.empty() || column_of(point) != column_of(points.back())) first_in_column = points.size();
     if (points.size() - first_in_column < 2) {
       points.push_back(point);

@@ -1,8 +1,8 @@
 #include "phasor/render/picture.hpp"
 
 #include <bit>
+#include <cstring>
 #include <limits>
-#include <tuple>
 
 #include "core/numeric.hpp"
 #include "core/thread_pool.hpp"
@@ -13,7 +13,11 @@ namespace {
 
 constexpr std::size_t block = 1 << 13;
 
-Shape stacked(const ArrayView& values) { return {values.size() / values.shape.back(), values.shape.back()}; }
+Shape stacked(const ArrayView& values) {
+  require_samples(values);
+  const std::size_t width = first_plane(values).shape[1];
+  return {values.size() / width, width};
+}
 
 std::uint8_t level_of(double fraction) {
   return static_cast<std::uint8_t>(fraction > 0 ? std::min(fraction * 256, 255.0) : 0);
@@ -84,14 +88,23 @@ std::pair<double, double> value_range(const ArrayView& values) {
 Picture linear_picture(const ArrayView& values, double low, double high) {
   if (!(high > low)) high = low + std::max(1.0, std::abs(low));
   const double scale = 1 / (high - low);
-  return {.levels = mapped(values, [=](double value) { return level_of((value - low) * scale); }),
-          .low = low,
-          .high = high,
-          .pooling = Pooling::mean};
+  Picture picture{.levels = {}, .low = low, .high = high, .pooling = Pooling::mean};
+  // Not bools, which would keep the loop from vectorising.
+  int below = 0;
+  int above = 0;
+  picture.levels = mapped(values, [&, low, high, scale](double value) {
+    below |= static_cast<int>(value < low);
+    above |= static_cast<int>(value > high);
+    return level_of((value - low) * scale);
+  });
+  picture.exceeds_low = below != 0;
+  picture.exceeds_high = above != 0;
+  return picture;
 }
 
 Picture magnitude_picture(const ArrayView& magnitudes, std::optional<double> range_db) {
-  const double largest = value_range(magnitudes).second;
+  require_samples(magnitudes);
+  const auto [least, largest] = value_range(magnitudes);
   if (range_db) {
     const double low = 2 * power_to_db(largest > 0 ? largest : 1) - *range_db;
     return {
@@ -99,7 +112,8 @@ Picture magnitude_picture(const ArrayView& magnitudes, std::optional<double> ran
                          [&](double value) { return level_of((2 * power_to_db(value) - low) / *range_db); }),
         .low = low,
         .high = low + *range_db,
-        .label = "Magnitude (dB)"};
+        .label = "Magnitude (dB)",
+        .exceeds_low = 2 * power_to_db(least) < low};
   }
   const double bulk = percentile(sample_of(magnitudes), 0.99);
   Picture picture = linear_picture(magnitudes, 0, bulk > 0 ? bulk : largest);
@@ -111,6 +125,7 @@ Picture phase_picture(const ArrayView& phases, double low, double high) {
   Picture picture = linear_picture(phases, low, high);
   picture.colormap = Colormap::cyclic;
   picture.pooling = Pooling::nearest;
+  picture.exceeds_low = picture.exceeds_high = false;  // a circle has no ends
   return picture;
 }
 
@@ -124,6 +139,7 @@ Picture combined(Picture magnitude, Picture phase) {
 }
 
 Picture decibel_picture(Engine& engine, const ArrayView& bins, std::optional<double> range_db) {
+  require_samples(bins);
   const std::vector<double> sample = sample_of(bins);
   // Relative to a large bin, powers stay within a float's range.
   const double largest_seen = std::ranges::max(sample);
@@ -133,7 +149,11 @@ Picture decibel_picture(Engine& engine, const ArrayView& bins, std::optional<dou
     return 10 * std::log10(std::min(power_of_code(code), 1e38F)) + 20 * std::log10(reference);
   };
   std::int16_t top_code = 0;  // signed, which vectorises everywhere
-  for (const PowerCode code : codes) top_code = std::max(top_code, static_cast<std::int16_t>(code));
+  std::int16_t bottom_code = INT16_MAX;
+  for (const PowerCode code : codes) {
+    top_code = std::max(top_code, static_cast<std::int16_t>(code));
+    bottom_code = std::min(bottom_code, static_cast<std::int16_t>(code));
+  }
   const double top = top_code > 0 ? decibels(top_code) : 0;
 
   // Below this lies only single precision's rounding.
@@ -153,10 +173,18 @@ Picture decibel_picture(Engine& engine, const ArrayView& bins, std::optional<dou
     std::transform(codes.data() + begin, codes.data() + end, levels.data() + begin,
                    [lookup = table.data()](PowerCode code) { return lookup[code]; });
   });
-  return {.levels = std::move(levels), .low = low, .high = high, .label = "Magnitude (dB)"};
+  return {.levels = std::move(levels),
+          .low = low,
+          .high = high,
+          .label = "Magnitude (dB)",
+          .exceeds_low = decibels(bottom_code) < low,
+          .exceeds_high = top > high};
 }
 
 Picture unfolded(Picture half, const Unfolding& plane) {
+  require_samples(half.levels);
+  if (plane.height == 0 || half.height() % plane.height != 0 || half.width() != plane.width / 2 + 1)
+    throw Error(ErrorKind::usage, "the picture is not of the bins of that plane");
   Array<std::uint8_t> whole({half.height(), plane.width});
   const std::size_t centre = plane.width / 2;
   for (std::size_t row = 0; row < half.height(); ++row) {
@@ -177,75 +205,15 @@ Array<std::uint8_t> rgb_of(const Picture& picture) {
   const Palette palette = palette_of(picture.colormap);
   const bool dimmed = picture.hues.size() > 0;
   Array<std::uint8_t> rgb({picture.height(), picture.width(), 3});
-  for (std::size_t i = 0; i < picture.levels.size(); ++i) {
-    const Rgb& colour = palette[dimmed ? picture.hues[i] : picture.levels[i]];
-    for (std::size_t c = 0; c < 3; ++c)
-      rgb[3 * i + c] = dimmed ? (colour[c] * picture.levels[i] + 127) / 255 : colour[c];
+  const std::uint8_t* levels = picture.levels.data();
+  const std::uint8_t* hues = picture.hues.data();
+  std::uint8_t* out = rgb.data();
+  for (std::size_t i = 0, size = picture.levels.size(); i < size; ++i) {
+    Rgb colour = palette[dimmed ? hues[i] : levels[i]];
+    for (std::size_t c = 0; dimmed && c < 3; ++c) colour[c] = (colour[c] * levels[i] + 127) / 255;
+    std::memcpy(out + 3 * i, colour.data(), 3);
   }
   return rgb;
-}
-
-Picture resampled(const Picture& picture, std::size_t height, std::size_t width) {
-  Picture out{Array<std::uint8_t>({height, width}),
-              Array<std::uint8_t>(picture.hues.size() > 0 ? Shape{height, width} : Shape{0}),
-              picture.low,
-              picture.high,
-              picture.label,
-              picture.colormap,
-              picture.pooling};
-  const auto sources = [&](std::size_t index, std::size_t from, std::size_t to) {
-    const std::size_t middle = (2 * index + 1) * from / (2 * to);
-    const bool single = from <= to || picture.pooling == Pooling::nearest;
-    return single ? std::pair(middle, middle + 1) : std::pair(index * from / to, (index + 1) * from / to);
-  };
-  for (std::size_t y = 0; y < height; ++y) {
-    const auto [top, bottom] = sources(y, picture.height(), height);
-    for (std::size_t x = 0; x < width; ++x) {
-      const auto [left, right] = sources(x, picture.width(), width);
-      std::size_t brightest = top * picture.width() + left;
-      std::size_t sum = 0;
-      for (std::size_t row = top; row < bottom; ++row) {
-        for (std::size_t at = row * picture.width() + left; at < row * picture.width() + right; ++at) {
-          sum += picture.levels[at];
-          if (picture.levels[at] > picture.levels[brightest]) brightest = at;
-        }
-      }
-      const std::size_t area = std::max<std::size_t>(1, (bottom - top) * (right - left));
-      out.levels.row(y)[x] =
-          picture.pooling == Pooling::mean ? (sum + area / 2) / area : picture.levels[brightest];
-      if (out.hues.size() > 0) out.hues.row(y)[x] = picture.hues[brightest];
-    }
-  }
-  return out;
-}
-
-Array<std::uint8_t> scaled_rgb(const Picture& picture, std::size_t height, std::size_t width) {
-  if (picture.pooling != Pooling::mean || height <= picture.height() || width <= picture.width()) {
-    return rgb_of(resampled(picture, height, width));
-  }
-  // An enlarged pixel stays a square, and blends with the next only where their border falls inside a new
-  // pixel.
-  const auto sources = [](std::size_t index, std::size_t from, std::size_t to) {
-    const std::size_t first = index * from / to;
-    const double beyond = static_cast<double>((index + 1) * from) - static_cast<double>((first + 1) * to);
-    return std::tuple(first, std::min(first + 1, from - 1),
-                      std::max(0.0, beyond) / static_cast<double>(from));
-  };
-  const Array<std::uint8_t> small = rgb_of(picture);
-  Array<std::uint8_t> large({height, width, 3});
-  for (std::size_t y = 0; y < height; ++y) {
-    const auto [top, bottom, down] = sources(y, picture.height(), height);
-    for (std::size_t i = 0; i < 3 * width; ++i) {
-      const auto across = [&, source = sources(i / 3, picture.width(), width)](std::size_t row) {
-        const std::uint8_t* pixels = small.row(row * picture.width()) + i % 3;
-        return std::lerp(pixels[3 * std::get<0>(source)], pixels[3 * std::get<1>(source)],
-                         std::get<2>(source));
-      };
-      large[3 * y * width + i] =
-          static_cast<std::uint8_t>(std::lround(std::lerp(across(top), across(bottom), down)));
-    }
-  }
-  return large;
 }
 
 }  // namespace phasor::render

@@ -29,7 +29,15 @@ class RasterPainter final : public Painter {
 
   void fill(const Box& box, Rgb colour, double opacity) override {
     const auto coverage = static_cast<int>(255 * opacity);
-    for_pixels(box, [&](long x, long y) { blend(x, y, colour, coverage); });
+    if (coverage < 255) return for_pixels(box, [&](long x, long y) { blend(x, y, colour, coverage); });
+    // One row is painted, and the others copy it.
+    const std::uint8_t* first = nullptr;
+    for_runs(box, [&](long left, long right, long y) {
+      std::uint8_t* run = &pixels_[3 * (y * width_ + left)];
+      if (first != nullptr) return void(std::copy_n(first, 3 * (right - left), run));
+      for (long x = left; x < right; ++x) blend(x, y, colour, coverage);
+      first = run;
+    });
   }
 
   void stroke(std::span<const Point> points, double width, Rgb colour) override {
@@ -73,20 +81,27 @@ class RasterPainter final : public Painter {
     const Array<std::uint8_t> rgb = scaled_rgb(picture, static_cast<std::size_t>(box.height), width);
     const long left = std::lround(box.left);
     const long top = std::lround(box.top);
-    for_pixels(box, [&](long x, long y) {
-      std::copy_n(&rgb[3 * ((y - top) * width + x - left)], 3, &pixels_[3 * (y * width_ + x)]);
+    for_runs(box, [&](long from, long to, long y) {
+      std::copy_n(&rgb[3 * ((y - top) * width + from - left)], 3 * (to - from),
+                  &pixels_[3 * (y * width_ + from)]);
     });
   }
 
  private:
   template <class Visit>
-  void for_pixels(const Box& box, const Visit& visit) const {
+  void for_runs(const Box& box, const Visit& visit) const {
     const long left = std::max(0L, std::lround(box.left));
     const long right = std::min(width_, std::lround(box.right()));
     for (long y = std::max(0L, std::lround(box.top)), bottom = std::min(height_, std::lround(box.bottom()));
-         y < bottom; ++y) {
+         y < bottom && left < right; ++y)
+      visit(left, right, y);
+  }
+
+  template <class Visit>
+  void for_pixels(const Box& box, const Visit& visit) const {
+    for_runs(box, [&](long left, long right, long y) {
       for (long x = left; x < right; ++x) visit(x, y);
-    }
+    });
   }
 
   void blend(long x, long y, Rgb colour, int coverage) {

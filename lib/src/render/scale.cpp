@@ -21,7 +21,8 @@ double round_step(double least, bool in_degrees) {
 
 std::string abbreviated(double value) {
   const double size = std::abs(value);
-  if (size >= 1e9) return rounded(value, 3);
+  if (size >= 1e12) return rounded(value, 3);
+  if (size >= 1e9) return rounded(value / 1e9, 8) + "G";
   return size >= 1e6   ? rounded(value / 1e6, 8) + "M"
          : size >= 1e3 ? rounded(value / 1e3, 8) + "k"
                        : rounded(value);
@@ -35,6 +36,10 @@ std::vector<Tick> logarithmic_ticks(const Scale& axis, double most) {
     for (int digit = 1; digit < 10; ++digit) {
       const double value = digit * std::pow(10, power);
       if (value < axis.from * 0.9999 || value > axis.to * 1.0001) continue;
+      // Too many decades for a label each.
+      if (decades > most &&
+          (digit > 1 || power % static_cast<int>(std::ceil(decades / std::max(most, 1.0))) != 0))
+        continue;
       const bool labelled = digit == 1 || (3 * decades <= 1.3 * most && (digit == 2 || digit == 5));
 
       ticks.push_back({axis.position(value), labelled ? abbreviated(value) : ""});
@@ -55,7 +60,8 @@ double Scale::value_at(double position) const {
 }
 
 std::vector<Tick> Scale::ticks(double most) const {
-  if (logarithmic && to >= 10 * from) return logarithmic_ticks(*this, most);
+  if (logarithmic && from > 0 && std::isfinite(to / from) && to >= 10 * from)
+    return logarithmic_ticks(*this, most);
   const double low = std::min(from, to) * shown_scale;
   const double high = std::max(from, to) * shown_scale;
   const double step = round_step((high - low) / std::max(most, 2.0), in_degrees);
@@ -64,21 +70,23 @@ std::vector<Tick> Scale::ticks(double most) const {
     const double value = (std::ceil(low / step - 1e-6) + i) * step;
     if (!(value <= high + step * 1e-6)) break;
     const bool is_long = std::max(std::abs(low), std::abs(high)) >= 1e5 && step >= 1e3;
-    ticks.push_back({position(value / shown_scale), is_long ? abbreviated(value) : rounded(value, 8)});
+    ticks.push_back({position(value / shown_scale), is_long ? abbreviated(value) : rounded(value, 11)});
   }
   return ticks;
 }
 
 Scale frequency_scale(double from_hz, double to_hz, bool logarithmic) {
-  if (logarithmic || to_hz <= 3000) return {from_hz, to_hz, "Frequency (Hz)", logarithmic};
-  return to_hz > 3e6 ? Scale{from_hz, to_hz, "Frequency (MHz)", false, 1e-6}
-                     : Scale{from_hz, to_hz, "Frequency (kHz)", false, 1e-3};
+  const double highest = std::max(std::abs(from_hz), std::abs(to_hz));
+  if (logarithmic || highest <= 3000) return {from_hz, to_hz, "Frequency (Hz)", logarithmic};
+  return highest > 3e6 ? Scale{from_hz, to_hz, "Frequency (MHz)", false, 1e-6}
+                       : Scale{from_hz, to_hz, "Frequency (kHz)", false, 1e-3};
 }
 
 Scale time_scale(double from_s, double to_s) {
   const double span = to_s - from_s;
   if (span > 3 * 3600) return {from_s, to_s, "Time (h)", false, 1.0 / 3600};
   if (span > 300) return {from_s, to_s, "Time (min)", false, 1.0 / 60};
+  if (to_s < 0.5e-3) return {from_s, to_s, "Time (us)", false, 1e6};
   return to_s < 0.5 ? Scale{from_s, to_s, "Time (ms)", false, 1e3} : Scale{from_s, to_s, "Time (s)"};
 }
 

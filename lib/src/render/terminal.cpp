@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cmath>
+#include <ranges>
 
 #include "core/numeric.hpp"
 #include "phasor/text.hpp"
@@ -67,25 +68,34 @@ Lines picture_lines(const Picture& picture, const Terminal& terminal, Size cells
   return lines;
 }
 
-Lines series_lines(const Figure& figure, const Terminal& terminal, Size cells) {
+Lines series_lines(const Figure& figure, const Scale& x_scale, const Terminal& terminal, Size cells) {
   constexpr std::array<std::array<std::uint8_t, 2>, 4> braille_bits{{{1, 8}, {2, 16}, {4, 32}, {64, 128}}};
   Array<std::uint8_t> dots({cells.height, cells.width}, 0);
   Array<std::size_t> owners({cells.height, cells.width}, 0);
   const Point last{2 * static_cast<double>(cells.width) - 1, 4 * static_cast<double>(cells.height) - 1};
-  for (std::size_t index = figure.series.size(); index-- > 0;) {
-    const std::vector<Point> points = trace(figure, figure.series[index], 2 * cells.width);
-    for (std::size_t i = 0; i < points.size(); ++i) {
-      const Point from = points[i > 0 ? i - 1 : 0];
-      const Point along{points[i].x - from.x, points[i].y - from.y};
-      const int steps =
-          1 + static_cast<int>(std::max(std::abs(along.x) * last.x, std::abs(along.y) * last.y));
-      for (int step = 0; step <= steps; ++step) {
-        const long x = std::lround((from.x + along.x * step / steps) * last.x);
-        const long y = std::lround((1 - from.y - along.y * step / steps) * last.y);
-        dots.row(y / 4)[x / 2] |= braille_bits[y % 4][x % 2];
-        owners.row(y / 4)[x / 2] = index;
-      }
+  const auto join = [&](Point from, Point to, std::size_t series) {
+    const Point along{to.x - from.x, to.y - from.y};
+    const int steps = 1 + static_cast<int>(std::max(std::abs(along.x) * last.x, std::abs(along.y) * last.y));
+    for (int step = 0; step <= steps; ++step) {
+      const long x = std::lround((from.x + along.x * step / steps) * last.x);
+      const long y = std::lround((1 - from.y - along.y * step / steps) * last.y);
+      dots.row(y / 4)[x / 2] |= braille_bits[y % 4][x % 2];
+      owners.row(y / 4)[x / 2] = series;
     }
+  };
+  for (const Bar& bar : std::views::reverse(figure.bars)) {
+    const double top = std::min(figure.y.position(bar.height), 1.0);
+    const long first = std::lround(std::clamp(x_scale.position(bar.from_x), 0.0, 1.0) * last.x);
+    const long end = std::lround(std::clamp(x_scale.position(bar.to_x), 0.0, 1.0) * last.x);
+    // Wide bars leave a dot's gap between them.
+    for (long dot = first; top > 0 && dot < end - (end - first > 2 ? 1 : 0); ++dot)
+      join({static_cast<double>(dot) / last.x, 0}, {static_cast<double>(dot) / last.x, top}, bar.series);
+  }
+  for (std::size_t index = figure.series.size(); index-- > 0;) {
+    const Series& series = figure.series[index];
+    const std::vector<Point> points = trace(x_scale, figure.y, series, 2 * cells.width);
+    for (std::size_t i = 0; i < points.size(); ++i)
+      join(points[i > 0 && series.dots_x.empty() ? i - 1 : i], points[i], index);
   }
   Lines lines(cells.height);
   for (std::size_t i = 0; i < dots.size(); ++i) {
@@ -102,8 +112,8 @@ std::size_t cell_of(double position, std::size_t cells) {
 }
 
 /// The rule, the numbers and the name.
-std::string horizontal_axis(const Scale& axis, const Terminal& terminal, std::size_t margin,
-                            std::size_t width) {
+std::string horizontal_scale_lines(const Scale& axis, const Terminal& terminal, std::size_t margin,
+                                   std::size_t width) {
   std::vector<bool> ticked(width);
   std::string numbers;
   for (const Tick& tick : axis.ticks(std::max(5.5, static_cast<double>(width) / 8))) {
@@ -129,38 +139,31 @@ std::string key_of(const Figure& figure, const Terminal& terminal) {
                  .colormap = figure.picture->colormap,
                  .pooling = Pooling::nearest};
     for (std::size_t i = 0; i < 256; ++i) ramp.levels[i] = i;
-    key = "   " + figure.picture->label + " " + rounded(figure.picture->low, 3) + " " +
-          picture_lines(ramp, terminal, {12, 1})[0] + " " + rounded(figure.picture->high, 3);
+    key = "   " + printable(figure.picture->label) + " " + (figure.picture->exceeds_low ? "<" : "") +
+          rounded(figure.picture->low, 3) + " " + picture_lines(ramp, terminal, {12, 1})[0] + " " +
+          (figure.picture->exceeds_high ? ">" : "") + rounded(figure.picture->high, 3);
   }
   if (terminal.colours == Colours::none || figure.series.size() < 2 || figure.series.size() > 4) return key;
   for (std::size_t i = 0; i < figure.series.size(); ++i)
-    key += "  " + pen(terminal, foreground, series_colour(i)) + figure.series[i].name + reset;
+    key += "  " + pen(terminal, foreground, series_colour(i)) + printable(figure.series[i].name) + reset;
   return key;
 }
 
-}  // namespace
-
-std::string draw_in_terminal(const Figure& figure, const Terminal& terminal, std::size_t rows) {
-  constexpr std::size_t lines_of_text = 4;
-  if (rows < lines_of_text + 3 || terminal.columns < 24) return {};
-  Size cells{terminal.columns, std::min<std::size_t>(rows - lines_of_text, figure.picture ? 60 : 24)};
-  if (figure.aspect > 0) {
-    // A cell is about twice as tall as it is wide.
-    cells.height = std::clamp<std::size_t>(
-        std::lround(static_cast<double>(cells.width - 8) / figure.aspect / 2), 1, cells.height);
-    cells.width =
-        std::max<std::size_t>(8, std::lround(static_cast<double>(cells.height) * 2 * figure.aspect));
+/// The numbers beside each line of a plot.
+Lines side_labels(const Scale& scale, std::size_t height) {
+  Lines labels(height);
+  for (const Tick& tick : scale.ticks(static_cast<double>(height) / 2.4)) {
+    if (!tick.label.empty()) labels[cell_of(1 - tick.position, height)] = tick.label;
   }
-  Lines labels(cells.height);
-  std::size_t margin = 0;
-  for (const Tick& tick : figure.y.ticks(static_cast<double>(cells.height) / 2.4)) {
-    if (!tick.label.empty()) labels[cell_of(1 - tick.position, cells.height)] = tick.label;
-    margin = std::max(margin, tick.label.size() + 1);
-  }
-  cells.width = std::min(cells.width, terminal.columns - margin - 2);
+  return labels;
+}
 
+/// A heading, and then the plot beside its numbers.
+std::string plot_text(const Figure& figure, const Scale& x, const Terminal& terminal, Size cells,
+                      std::size_t margin) {
+  const Lines labels = side_labels(figure.y, cells.height);
   const Lines plot = figure.picture ? picture_lines(*figure.picture, terminal, cells)
-                                    : series_lines(figure, terminal, cells);
+                                    : series_lines(figure, x, terminal, cells);
   std::string text = printable(figure.y.label) + key_of(figure, terminal) + "\n";
   for (std::size_t y = 0; y < cells.height; ++y) {
     const bool ticked = !labels[y].empty();
@@ -168,7 +171,37 @@ std::string draw_in_terminal(const Figure& figure, const Terminal& terminal, std
     text += ticked ? (terminal.unicode ? " \u2524" : " +") : (terminal.unicode ? "\u2502" : "|");
     text += plot[y] + "\n";
   }
-  return text + horizontal_axis(figure.x, terminal, margin, cells.width);
+  return text;
+}
+
+}  // namespace
+
+std::string draw_in_terminal(const Figure& figure, const Terminal& terminal, std::size_t rows) {
+  constexpr std::size_t lines_below = 3;
+  constexpr std::size_t least_lines = 4;  // a plot's heading, and three lines of it
+  if (rows < lines_below + least_lines || terminal.columns < 24) return {};
+  std::vector<const Figure*> plots{&figure};
+  for (const Figure& panel : figure.panels) {
+    if ((plots.size() + 1) * (least_lines + 1) <= rows - lines_below) plots.push_back(&panel);
+  }
+  Size cells{terminal.columns,
+             std::min<std::size_t>((rows - lines_below) / plots.size() - 1, figure.picture ? 60 : 24)};
+  if (figure.aspect > 0) {
+    // A cell is about twice as tall as it is wide.
+    cells.height = std::clamp<std::size_t>(
+        std::lround(static_cast<double>(cells.width - 8) / figure.aspect / 2), 1, cells.height);
+    cells.width =
+        std::max<std::size_t>(8, std::lround(static_cast<double>(cells.height) * 2 * figure.aspect));
+  }
+  std::size_t margin = 0;
+  for (const Figure* plot : plots) {
+    for (const std::string& label : side_labels(plot->y, cells.height))
+      margin = std::max(margin, label.size() + 1);
+  }
+  cells.width = std::min(cells.width, terminal.columns - margin - 2);
+  std::string text;
+  for (const Figure* plot : plots) text += plot_text(*plot, figure.x, terminal, cells, margin);
+  return text + horizontal_scale_lines(figure.x, terminal, margin, cells.width);
 }
 
 }  // namespace phasor::render

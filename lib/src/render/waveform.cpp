@@ -1,11 +1,14 @@
 #include "phasor/render/waveform.hpp"
 
+#include "phasor/stream.hpp"
+
 namespace phasor::render {
 
 void Waveform::add(const ArrayView& block) {
   constexpr std::size_t most_stretches = 8192;
+  const std::size_t frames = frames_of(block, extremes_.size());
   const Array<double> samples(block);
-  for (std::size_t frame = 0; frame < block.shape[0]; ++frame, ++frames_) {
+  for (std::size_t frame = 0; frame < frames; ++frame, ++frames_) {
     const bool full = frames_ == most_stretches * stretch_;
     if (full) stretch_ *= 2;
     const bool opens = (frames_ & (stretch_ - 1)) == 0;
@@ -16,7 +19,7 @@ void Waveform::add(const ArrayView& block) {
         pairs[i + 1] = std::max(pairs[2 * i + 1], pairs[2 * i + 3]);
       }
       if (full) pairs.resize(most_stretches);
-      const double sample = samples.row(frame)[channel];
+      const double sample = samples[frame * extremes_.size() + channel];
       if (opens) pairs.insert(pairs.end(), 2, sample);
       pairs[pairs.size() - 2] = std::min(pairs[pairs.size() - 2], sample);
       pairs.back() = std::max(pairs.back(), sample);

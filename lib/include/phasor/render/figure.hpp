@@ -75,7 +75,8 @@ Figure line_figure(Scale x, std::string y_label, std::vector<Series> series);
 Figure image_figure(Picture picture, const std::string& title);
 
 /// A series as positions from 0 to 1 on both axes, thinned to the extremes within each of `columns`.
-std::vector<Point> trace(const Figure& figure, const Series& series, std::size_t columns);
+/// Dots are thinned to one for each cell of a square grid with that many columns.
+std::vector<Point> trace(const Scale& x, const Scale& y, const Series& series, std::size_t columns);
 Rgb series_colour(std::size_t index);
 /// The scale of a picture's colours.
 Scale colour_scale(const Picture& picture);

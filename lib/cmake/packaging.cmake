@@ -1,9 +1,10 @@
 install(FILES README.md DESTINATION ${CMAKE_INSTALL_DOCDIR})
 install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DOCDIR})
 install(DIRECTORY samples DESTINATION ${CMAKE_INSTALL_DOCDIR} PATTERN __pycache__ EXCLUDE)
-install(FILES docs/licences.md DESTINATION ${CMAKE_INSTALL_DOCDIR} RENAME copyright)
+install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR})
+install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR} RENAME copyright)
 
-foreach(compiled_in libcli11-dev libhwy-dev libkissfft-dev libstb-dev fonts-dejavu-core)
+foreach(compiled_in libcli11-dev libhwy-dev libkissfft-dev libstb-dev libhowardhinnant-date-dev fonts-dejavu-core)
   install(FILES /usr/share/doc/${compiled_in}/copyright DESTINATION ${CMAKE_INSTALL_DOCDIR}/docs
           RENAME licence-${compiled_in}.txt OPTIONAL)
 endforeach()
@@ -20,5 +21,6 @@ set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libexpat1, ffmpeg")
 # OpenCL is loaded only when asked for, and the headers' users need the libraries behind them.
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS
-    "ocl-icd-libopencl1, opencl-icd, libkissfft-dev, libsndfile1-dev, libtiff-dev, libjpeg-dev, libdeflate-dev")
+    "ocl-icd-libopencl1, opencl-icd, libkissfft-dev, libsndfile1-dev, libtiff-dev, libjpeg-dev, libdeflate-dev, \
+libmpg123-dev, libogg-dev, libvorbis-dev, libopus-dev")
 include(CPack)

@@ -48,7 +48,7 @@ void place_label(const Plot& plot, Point centre, double gap, const std::string& 
       {-width / 2, -gap - height},   {gap, -height / 2}, {gap, -gap - height}, {-gap - width, -height / 2},
       {-gap - width, -gap - height}, {gap, gap},         {-gap - width, gap}};
   const std::size_t adjacent = corners.size();
-  for (int floor = 2; floor <= 6 && !on_picture; ++floor) {
+  for (int floor = 2; floor <= 16 && !on_picture; ++floor) {
     for (const double left : {-width / 2, -gap, gap - width})
       corners.push_back({left, -gap - floor * height});
   }

@@ -20,7 +20,6 @@ def test_programs_are_cached_and_a_damaged_cache_is_ignored(rng, monkeypatch):
 
 def test_what_it_cannot_do_is_an_error():
     np.save("x.npy", np.ones((4, 4)))
-    refused("rfft2d x.npy --backend opencl --precision double", 5, "double precision")
     refused("rfft2d x.npy --backend opencl --device 99", 5, "no device")
 
 

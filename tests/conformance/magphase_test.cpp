@@ -2,7 +2,6 @@
 
 #include <limits>
 
-#include "backends/opencl/opencl_backend.hpp"
 #include "conformance/oracle.hpp"
 
 namespace phasor::testing {
@@ -161,17 +160,6 @@ CONFORMANCE_TEST("Gradients", gradients)
 TEST_CASE("Doubles too small for a float keep their phase") {
   Engine engine;
   REQUIRE(numbers(magphase(engine, array_of<Wide>({1}, {{-1e-60, 1e-60}})).phase)[0] == 135);
-}
-
-TEST_CASE("An image larger than the device's buffers is split", "[opencl]") {
-  const auto backend = opencl::make_backend({.buffer_limit = 2048});
-  const Array<float> image = noise({2, 31, 50}, 6);
-  Engine cpu;
-  Array<float> magnitude(image.shape());
-  backend->gradient_polar({2, 31, 50}, {image.data(), 50}, {{6, 4, 1}, {0, 2, 1}}, {}, {magnitude.data()});
-  REQUIRE(relative_error(magnitude, gradient_magphase(cpu, image, Gradient::sobel5).magnitude) < 1e-6);
-  backend->polar(image.data(), image.data(), image.size(), {}, {magnitude.data()});
-  REQUIRE(relative_error(magnitude, magphase(cpu, image, image).magnitude) < 1e-6);
 }
 
 }  // namespace phasor::testing

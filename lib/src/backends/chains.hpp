@@ -19,22 +19,22 @@ class GainChain {
 };
 
 /// A window, as a weight for each row of a plane and one for each column. Both are empty for no window.
-struct Taper {
+struct PlaneWindow {
   std::span<const float> down = {};
   std::span<const float> across = {};
 };
 
-/// Richardson-Lucy iterations on one plane. With extend() for the padding and crop() for its removal:
-///   ratio = observed / max(crop(psf * extend(estimate)), floor)
-///   estimate = max(estimate * crop(flipped psf * extend(ratio)), 0)
+/// Richardson-Lucy iterations on one plane, with circular convolutions (*). A negative pixel was not
+/// observed.
+///   misfit = observed < 0 ? 0 : observed / max(psf * estimate, floor) - 1
+///   estimate = max(estimate (1 + weight (flipped psf * misfit)), floor)
 struct LucyIterations {
   std::size_t height = 0;
   std::size_t width = 0;
-  /// The row and the column of the image that each padded one copies. The image itself comes first.
-  std::span<const std::size_t> down;
-  std::span<const std::size_t> across;
-  /// The spectrum of the padded PSF, centred on [0, 0] and divided by the padded size.
+  /// The spectrum of the PSF, centred on [0, 0] and divided by the size of the plane.
   const Complex* transfer = nullptr;
+  /// One for each pixel.
+  const float* weight = nullptr;
   float floor = 0;
   std::size_t count = 0;
 };
@@ -47,8 +47,8 @@ class Chains {
   virtual ~Chains() = default;
 
   /// Writes a part of each bin, [count, height, bins]. Also false if a bin is not finite.
-  virtual bool forward_part(const Planes& planes, const RowSource<float>& rows, const Taper& taper, Part part,
-                            float* out) = 0;
+  virtual bool forward_part(const Planes& planes, const RowSource<float>& rows, const PlaneWindow& window,
+                            Part part, float* out) = 0;
   /// `gains` is [height, bins], real or complex, and serves every plane. It is copied.
   virtual std::unique_ptr<GainChain> gain_chain(const Planes& planes, const ArrayView& gains) = 0;
   /// `estimate` holds the first guess, and receives the result.

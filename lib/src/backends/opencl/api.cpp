@@ -81,11 +81,11 @@ std::string device_text(cl_device_id device, cl_device_info what) {
   return text;
 }
 
-void check(cl_int status, const std::string& action) {
+void check(cl_int status, std::string_view action) {
   if (status == CL_SUCCESS) return;
-  throw Error(
-      ErrorKind::backend, codes::beyond_backend,
-      "OpenCL could not " + action + ": " + cause_of(status) + " (error " + std::to_string(status) + ")");
+  throw Error(ErrorKind::backend, codes::beyond_backend,
+              "OpenCL could not " + std::string(action) + ": " + cause_of(status) + " (error " +
+                  std::to_string(status) + ")");
 }
 
 }  // namespace phasor::opencl

@@ -3,7 +3,10 @@
 #define CL_TARGET_OPENCL_VERSION 120
 #include <CL/cl.h>
 
+#include <memory>
 #include <string>
+#include <string_view>
+#include <type_traits>
 #include <vector>
 
 namespace phasor::opencl {
@@ -17,7 +20,8 @@ namespace phasor::opencl {
   X(clReleaseProgram) X(clCreateKernel) X(clGetKernelWorkGroupInfo) \
   X(clSetKernelArg) X(clReleaseKernel) X(clCreateBuffer) \
   X(clReleaseMemObject) X(clEnqueueWriteBuffer) X(clEnqueueReadBuffer) \
-  X(clEnqueueNDRangeKernel) X(clFinish)
+  X(clEnqueueMapBuffer) X(clEnqueueUnmapMemObject) X(clEnqueueNDRangeKernel) \
+  X(clFlush) X(clFinish)
 // clang-format on
 
 /// OpenCL's entry points. They are loaded on first use, so that the program starts without the library.
@@ -35,8 +39,17 @@ const std::vector<cl_device_id>& find_devices();
 
 std::string device_text(cl_device_id device, cl_device_info what);
 
-/// Throws ErrorKind::backend, with the cause and a remedy, unless `status` is success.
-void check(cl_int status, const std::string& action);
+/// Throws ErrorKind::backend, with the cause, unless `status` is success.
+void check(cl_int status, std::string_view action);
+
+template <class Handle>
+using Owned = std::unique_ptr<std::remove_pointer_t<Handle>, cl_int(CL_API_CALL*)(Handle)>;
+
+/// A buffer on the device, or none.
+struct Memory : Owned<cl_mem> {
+  Memory() : Memory(nullptr) {}
+  explicit Memory(cl_mem buffer) : Owned<cl_mem>(buffer, api().clReleaseMemObject) {}
+};
 
 template <class T>
 T device_value(cl_device_id device, cl_device_info what) {

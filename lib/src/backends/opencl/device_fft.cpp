@@ -1,130 +1,115 @@
 #include "backends/opencl/device_fft.hpp"
 
+#include <cassert>
+
+#include "backends/opencl/pieces.hpp"
 #include "phasor/engine.hpp"
-#include "phasor/text.hpp"
 
 namespace phasor::opencl {
-namespace {
 
-std::size_t working_length(std::size_t n) { return is_smooth(n, 7) ? n : bluestein_length(n); }
-
-}  // namespace
-
-std::size_t DeviceFft::lines_that_fit(std::size_t length) const {
-  const std::size_t lines = session_.buffer_limit() / sizeof(Complex) / working_length(length);
-  if (lines > 0) return lines;
-  throw Error(ErrorKind::backend, codes::beyond_backend,
-              "one axis of " + std::to_string(length) + " does not fit this OpenCL device's buffers of " +
-                  format_bytes(static_cast<double>(session_.buffer_limit())));
-}
-
-DeviceFft::Bands DeviceFft::bands_for(const Planes& planes) const {
-  const std::size_t rows = lines_that_fit(planes.width);
-  const std::size_t whole = std::min(rows / planes.height, lines_that_fit(planes.height) / planes.bins());
-  return whole > 0 ? Bands{whole * planes.height, true} : Bands{rows, false};
-}
-
-void DeviceFft::forward(const Planes& planes, const RowSource<float>& rows, Complex* bins) {
-  const Bands bands = bands_for(planes);
-  for (std::size_t first = 0; first < planes.rows(); first += bands.rows) {
-    const Lines across{std::min(bands.rows, planes.rows() - first), planes.width, 1};
-    // The band's own bins have room to gather its samples in.
-    auto* staged = reinterpret_cast<float*>(bins + first * planes.bins());
-    for (std::size_t row = 0; row < across.outer; ++row)
-      rows.copy(first + row, planes.width, staged + row * planes.width);
-    Memory values = session_.allocate(across.size() * sizeof(Complex));
-    session_.run("widen", across.size(), session_.upload(staged, across.size() * sizeof(float)), values);
-    values = reshaped(transform(std::move(values), across), across, planes.bins(), session_.allocate(0),
-                      false, false);
-    if (bands.with_columns)
-      values = transform(std::move(values), {across.outer / planes.height, planes.height, planes.bins()});
-    session_.download(values, staged, across.outer * planes.bins() * sizeof(Complex));
+template <class Sample>
+DeviceFft<Sample>::DeviceFft(Session& session, LinePlans<Real>& cache, const Planes& planes)
+    : session_(session), height_(planes.height), width_(planes.width), bins_(bins_per_row<Sample>(width_)) {
+  const DeviceTraits& traits = session.traits();
+  if (std::is_same_v<Real, double> && !traits.has_double)
+    throw Error(ErrorKind::backend, codes::beyond_backend, "this OpenCL device has no double precision");
+  std::size_t length = width_;
+  if (std::is_same_v<Sample, Real> && width_ % 2 == 0) {
+    length = width_ / 2;
+    bin_format_ = Format::split_spectrum;
+  } else if (std::is_same_v<Sample, Real>) {
+    sample_format_ = Format::real_samples;
+    bin_format_ = Format::half_spectrum;
   }
-  if (!bands.with_columns) columns_in_strips(planes, false, bins);
+  row_bytes_ = std::max(bins_, LinePlan<Real>::working_length(traits, length, true)) * sizeof(Bin);
+  column_bytes_ = LinePlan<Real>::working_length(traits, height_, false) * sizeof(Bin);
+  require_buffer(traits, std::max(row_bytes_, column_bytes_));
+  const auto plan = [&](std::size_t n, bool whole_rows) {
+    return cache.get(2 * n + (whole_rows ? 1 : 0),
+                     [&] { return std::make_shared<LinePlan<Real>>(session, n, whole_rows); });
+  };
+  across_ = plan(length, true);
+  if (height_ > 1) down_ = plan(height_, false);
 }
 
-void DeviceFft::inverse(const Planes& planes, Complex* bins, float* out) {
-  // An inverse transform is the conjugate of a forward transform of the conjugate, and the result is real.
-  const Bands bands = bands_for(planes);
-  if (!bands.with_columns) columns_in_strips(planes, true, bins);
-  for (std::size_t first = 0; first < planes.rows(); first += bands.rows) {
-    const Lines across{std::min(bands.rows, planes.rows() - first), planes.width, 1};
-    Memory half =
-        session_.upload(bins + first * planes.bins(), across.outer * planes.bins() * sizeof(Complex));
-    if (const Lines down{across.outer / planes.height, planes.height, planes.bins()}; bands.with_columns)
-      half = transform(conjugated(half, down), down);
-    Memory values = session_.allocate(across.size() * sizeof(Complex));
-    session_.run("complete_rows", across.size(), half, planes.width, values);
-    // The half spectra are spent, and have room for the samples.
-    session_.run("real_part", across.size(), transform(std::move(values), across), half);
-    session_.download(half, out + first * planes.width, across.size() * sizeof(float));
+template <class Sample>
+void DeviceFft<Sample>::forward(Workspace& workspace, std::size_t count, cl_mem samples, cl_mem bins) const {
+  across_->run(workspace, {samples, sample_format_}, {bins, bin_format_}, {count * height_, 1}, {});
+  if (down_) down_->run(workspace, {bins}, {bins}, {count, bins_}, {});
+}
+
+template <class Sample>
+void DeviceFft<Sample>::inverse(Workspace& workspace, std::size_t count, cl_mem bins, Real scale,
+                                cl_mem samples) const {
+  if (down_) {
+    cl_mem spectrum = workspace.scratch(Scratch::spectrum, count * height_ * bins_ * sizeof(Bin));
+    down_->run(workspace, {std::exchange(bins, spectrum)}, {spectrum}, {count, bins_},
+               {-1, std::exchange(scale, 1)});
+  }
+  across_->run(workspace, {bins, bin_format_}, {samples, sample_format_}, {count * height_, 1}, {-1, scale});
+}
+
+template <class Sample>
+void DeviceFft<Sample>::forward(std::size_t count, const RowSource<Sample>& rows, Bin* bins) {
+  if (plane_fits()) {
+    for_pieces(session_, count, plane_bytes(),
+               [&](Workspace& workspace, std::size_t first, std::size_t planes) {
+                 cl_mem in = workspace.send(rows, first * height_, planes * height_, width_);
+                 forward(workspace, planes, in,
+                         workspace.receive(bins + first * height_ * bins_, planes * height_ * bins_));
+               });
+    return;
+  }
+  for_pieces(session_, count * height_, row_bytes_,
+             [&](Workspace& workspace, std::size_t first, std::size_t band) {
+               cl_mem in = workspace.send(rows, first, band, width_);
+               cl_mem out = workspace.receive(bins + first * bins_, band * bins_);
+               across_->run(workspace, {in, sample_format_}, {out, bin_format_}, {band, 1}, {});
+             });
+  columns_in_strips(count, bins, bins, {});
+}
+
+template <class Sample>
+void DeviceFft<Sample>::inverse(std::size_t count, const Bin* bins, Real scale, Sample* samples) {
+  const std::size_t plane_bins = height_ * bins_;
+  const std::size_t plane_samples = height_ * width_;
+  if (plane_fits()) {
+    for_pieces(session_, count, plane_bytes(),
+               [&](Workspace& workspace, std::size_t first, std::size_t planes) {
+                 cl_mem in = workspace.send(bins + first * plane_bins, planes * plane_bins * sizeof(Bin));
+                 inverse(workspace, planes, in, scale,
+                         workspace.receive(samples + first * plane_samples, planes * plane_samples));
+               });
+    return;
+  }
+  Array<Bin> halfway({height_, bins_});
+  for (std::size_t plane = 0; plane < count; ++plane) {
+    columns_in_strips(1, bins + plane * plane_bins, halfway.data(), {-1, scale});
+    for_pieces(session_, height_, row_bytes_, [&](Workspace& workspace, std::size_t first, std::size_t band) {
+      cl_mem in = workspace.send(halfway.row(first), band * bins_ * sizeof(Bin));
+      cl_mem out = workspace.receive(samples + plane * plane_samples + first * width_, band * width_);
+      across_->run(workspace, {in, bin_format_}, {out, sample_format_}, {band, 1}, {-1, 1});
+    });
   }
 }
 
-/// For an inverse, this leaves the bins conjugated.
-void DeviceFft::columns_in_strips(const Planes& planes, bool inverse, Complex* bins) {
-  const std::size_t strip = std::min(lines_that_fit(planes.height), planes.bins());
-  Array<Complex> staged({planes.height * strip});
-  for (std::size_t index = 0; index < planes.count; ++index) {
-    for (std::size_t left = 0; left < planes.bins(); left += strip) {
-      const Lines down{1, planes.height, std::min(strip, planes.bins() - left)};
-      Complex* corner = bins + index * planes.height * planes.bins() + left;
-      for (std::size_t y = 0; y < planes.height; ++y)
-        std::copy_n(corner + y * planes.bins(), down.inner, &staged[y * down.inner]);
-      Memory values = session_.upload(staged.data(), down.size() * sizeof(Complex));
-      session_.download(transform(inverse ? conjugated(values, down) : std::move(values), down),
-                        staged.data(), down.size() * sizeof(Complex));
-      for (std::size_t y = 0; y < planes.height; ++y)
-        std::copy_n(&staged[y * down.inner], down.inner, corner + y * planes.bins());
-    }
+template <class Sample>
+void DeviceFft<Sample>::columns_in_strips(std::size_t count, const Bin* in, Bin* out,
+                                          Direction<Real> direction) const {
+  assert(down_);
+  for (std::size_t corner = 0; corner < count * height_ * bins_; corner += height_ * bins_) {
+    for_pieces(
+        session_, bins_, column_bytes_, [&](Workspace& workspace, std::size_t left, std::size_t columns) {
+          cl_mem strip = workspace.send(RowSource<Bin>{in + corner + left, bins_}, 0, height_, columns);
+          down_->run(workspace, {strip}, {workspace.receive(out + corner + left, height_, columns, bins_)},
+                     {1, columns}, direction);
+        });
   }
 }
 
-Memory DeviceFft::transform(Memory values, const Lines& lines) {
-  const std::size_t n = lines.length;
-  const std::size_t length = working_length(n);
-  const auto plan = plans_.get(n, [&] {
-    const auto upload = [&](const Array<Complex>& table) {
-      return session_.upload(table.data(), table.size() * sizeof(Complex));
-    };
-    const Roots exact(length);
-    Array<Complex> roots(Shape{length});
-    for (std::size_t k = 0; k < length; ++k) roots[k] = Complex(exact[k]);
-    return std::make_shared<Plan>(Plan{upload(roots),
-                                       length == n ? session_.allocate(0) : upload(bluestein_chirp<float>(n)),
-                                       length == n ? session_.allocate(0) : upload(bluestein_spectrum(n))});
-  });
-  if (length == n) return run_passes(std::move(values), lines, plan->roots);
-  const Lines padded{lines.outer, length, lines.inner};
-  values = reshaped(values, lines, length, plan->chirp, false, false);
-  values = reshaped(run_passes(std::move(values), padded, plan->roots), padded, length, plan->chirp_spectrum,
-                    false, true);
-  return reshaped(run_passes(std::move(values), padded, plan->roots), padded, n, plan->chirp, true, false);
-}
-
-Memory DeviceFft::run_passes(Memory values, const Lines& lines, const Memory& roots) {
-  Memory other = session_.allocate(lines.length > 1 ? lines.size() * sizeof(Complex) : 0);
-  std::size_t span = 1;
-  for (const std::size_t radix : radices_of(lines.length)) {
-    session_.run("pass" + std::to_string(radix), lines.size() / radix, values, lines.length, lines.inner,
-                 span, roots, other);
-    std::swap(values, other);
-    span *= radix;
-  }
-  return values;
-}
-
-Memory DeviceFft::reshaped(const Memory& values, const Lines& lines, std::size_t length,
-                           const Memory& factors, bool before, bool after) {
-  const Lines result{lines.outer, length, lines.inner};
-  Memory out = session_.allocate(result.size() * sizeof(Complex));
-  session_.run("reshape_lines", result.size(), values, lines.length, length, lines.inner, factors, before,
-               after, out);
-  return out;
-}
-
-Memory DeviceFft::conjugated(const Memory& values, const Lines& lines) {
-  return reshaped(values, lines, lines.length, session_.allocate(0), true, false);
-}
+template class DeviceFft<float>;
+template class DeviceFft<double>;
+template class DeviceFft<std::complex<float>>;
+template class DeviceFft<std::complex<double>>;
 
 }  // namespace phasor::opencl

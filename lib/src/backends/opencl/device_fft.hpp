@@ -1,56 +1,52 @@
 #pragma once
 
+#include <memory>
+
 #include "backends/fft_math.hpp"
-#include "backends/opencl/session.hpp"
+#include "backends/opencl/line_plan.hpp"
 
 namespace phasor::opencl {
 
-/// Real transforms on the device. Planes that fit its buffers stay there from rows to columns; a larger one
-/// goes through in bands of rows, and then in strips of columns.
-class DeviceFft {
- public:
-  explicit DeviceFft(Session& session) : session_(session) {}
+/// Line plans by length, which the plans of planes share.
+template <class Real>
+using LinePlans = PlanCache<LinePlan<Real>>;
 
-  void forward(const Planes& planes, const RowSource<float>& rows, Complex* bins);
-  void inverse(const Planes& planes, Complex* bins, float* out);
+/// Transforms of planes of one shape. Sample is float, double, or a complex number of either.
+template <class Sample>
+class DeviceFft final : public FftPlan<Sample> {
+ public:
+  using Real = RealOf<Sample>;
+  using Bin = std::complex<Real>;
+
+  DeviceFft(Session& session, LinePlans<Real>& cache, const Planes& planes);
+
+  /// From the host and back. Planes that fit the device's buffers stay there from rows to columns; a larger
+  /// one goes through in bands of rows and in strips of columns.
+  void forward(std::size_t count, const RowSource<Sample>& rows, Bin* bins) override;
+  void inverse(std::size_t count, const Bin* bins, Real scale, Sample* samples) override;
+
+  /// What one plane needs of the largest buffer.
+  std::size_t plane_bytes() const { return std::max(height_ * row_bytes_, bins_ * column_bytes_); }
+  bool plane_fits() const { return plane_bytes() <= session_.traits().buffer_limit; }
+
+  /// Between buffers on the device. The inverse overwrites Scratch::spectrum, which `bins` may be.
+  void forward(Workspace& workspace, std::size_t count, cl_mem samples, cl_mem bins) const;
+  void inverse(Workspace& workspace, std::size_t count, cl_mem bins, Real scale, cl_mem samples) const;
 
  private:
-  /// Complex values as [outer, length, inner], to be transformed along the middle axis.
-  struct Lines {
-    std::size_t outer;
-    std::size_t length;
-    std::size_t inner;
-
-    std::size_t size() const { return outer * length * inner; }
-  };
-
-  struct Plan {
-    Memory roots;
-    /// For Bluestein's algorithm, which then runs on `roots`.
-    Memory chirp;
-    Memory chirp_spectrum;
-  };
-
-  /// The rows to send at once: whole planes if one fits, which `with_columns` then says.
-  struct Bands {
-    std::size_t rows;
-    bool with_columns;
-  };
-
-  Bands bands_for(const Planes& planes) const;
-  std::size_t lines_that_fit(std::size_t length) const;
-  void columns_in_strips(const Planes& planes, bool inverse, Complex* bins);
-
-  Memory transform(Memory values, const Lines& lines);
-  Memory run_passes(Memory values, const Lines& lines, const Memory& roots);
-  /// Pads or crops each line to `length`, and multiplies by `factors` if there are any. Conjugates before or
-  /// after.
-  Memory reshaped(const Memory& values, const Lines& lines, std::size_t length, const Memory& factors,
-                  bool before, bool after);
-  Memory conjugated(const Memory& values, const Lines& lines);
+  void columns_in_strips(std::size_t count, const Bin* in, Bin* out, Direction<Real> direction) const;
 
   Session& session_;
-  PlanCache<Plan> plans_;
+  std::size_t height_;
+  std::size_t width_;
+  std::size_t bins_;
+  Format sample_format_ = Format::complex_values;
+  Format bin_format_ = Format::complex_values;
+  std::size_t row_bytes_;
+  std::size_t column_bytes_;
+  std::shared_ptr<const LinePlan<Real>> across_;
+  /// Null for a height of 1.
+  std::shared_ptr<const LinePlan<Real>> down_;
 };
 
 }  // namespace phasor::opencl

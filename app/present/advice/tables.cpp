@@ -1,6 +1,7 @@
 #include "phasor/compare.hpp"
 #include "phasor/io.hpp"
 #include "phasor/io/table.hpp"
+#include "phasor/quantize.hpp"
 #include "present/advice.hpp"
 
 namespace phasor::app {
@@ -15,13 +16,27 @@ constexpr Advice table_remedies[] = {
     {codes::rate_of_image, "drop --rate"},
     {codes::rate_not_used, "--rate is not used"},
     {codes::needs_rate, "add --rate HZ"},
-    {codes::uneven_time, "resample it evenly, or add --rate HZ to ignore the times"},
+    {codes::uneven_time,
+     "add --resample cubic, linear or hold to put it on an even grid, or --rate HZ to ignore the times"},
     {codes::ambiguous_decimal, "add --decimal point or --decimal comma"},
     {codes::assumed_decimal_comma, "--decimal point reads two columns"},
     {codes::maybe_decimal_comma, "if the commas are decimal marks, add --decimal comma"},
     {codes::columns_differ, "add --channel mix, use -f json, or write one file each with -o '{stem}.csv'"},
     {codes::shapes_differ, "select the same part of both with --crop, --duration or --channel"},
     {codes::complex_angles, "drop --period"},
+    {codes::channels_cancel, "take one with --channel 0"},
+    {codes::not_two_channels, "pick two with --channel, such as --channel 0,1, or drop --iq"},
+    {codes::no_such_column, "give --time a column's name, or its number from 0"},
+    {codes::doubtful_time, "--time {column} takes it as the time, and {column}:ms gives it a unit"},
+    {codes::resampled, "--rate HZ takes the rows as they are"},
+    {codes::column_of_words, "correct or remove it, or add --rate HZ to read the other columns as a signal"},
+    {codes::maybe_text_array,
+     "if it is a log or a hex dump, add --text-array TYPE:SHAPE, and --hex if need be"},
+    {codes::maybe_hex, "if all the numbers are hexadecimal, add --hex"},
+    {codes::wrong_text_count, "check the type and the shape in --text-array; an axis of -1 takes any length"},
+    {codes::text_array_unshaped, "--hex goes with --text-array, such as --text-array int16:-1"},
+    {codes::saturated, "a smaller scale in --as TYPE:SCALE makes room"},
+    {codes::complex_into_real, "give --as a complex type, such as cint16 or complex64"},
 };
 const std::span<const Advice> table_advice = table_remedies;
 

@@ -146,7 +146,7 @@ struct Data {
   double rate = 0;
   /// The type in the file, before any mixing.
   ElementType stored_type = ElementType::float32;
-  /// An ImageJ TIFF's pixel size.
+  /// The pixel size that the file states.
   std::optional<PixelSize> calibration;
   /// Text that held one value on each line.
   bool is_column = false;
@@ -158,6 +158,10 @@ struct Data {
   /// A table that gives no time, but is shaped like a recording and unlike an image: it has at most 16
   /// named columns, and at least 8 times as many rows.
   bool is_untimed_signal = false;
+  /// The channels are separate measurements, such as stains, and not colours or alpha.
+  bool separate_channels = false;
+  /// The calibration is only a print or scan resolution.
+  bool calibration_is_dpi = false;
 
   bool is_text() const { return format == "csv" || format == "tsv"; }
 };
@@ -219,4 +223,6 @@ inline constexpr Code maybe_text_array{"maybe_text_array"};
 inline constexpr Code maybe_hex{"maybe_hex"};
 /// A text array does not hold as many numbers as its layout says.
 inline constexpr Code wrong_text_count{"wrong_text_count"};
+/// A text array has no shape.
+inline constexpr Code text_array_unshaped{"text_array_unshaped"};
 }  // namespace phasor::codes

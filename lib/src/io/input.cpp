@@ -7,33 +7,12 @@
 #include "io/array/table_file.hpp"
 #include "io/audio/iq.hpp"
 #include "io/formats.hpp"
+#include "io/pages.hpp"
 #include "phasor/error.hpp"
 #include "phasor/text.hpp"
 
 namespace phasor::io {
 namespace {
-
-void crop(Data& data, const Rectangle& box) {
-  if (box.width == 0 || box.height == 0)
-    throw Error(ErrorKind::usage, "the crop is empty; give it a width and a height of 1 or more");
-  Shape shape = data.values.shape();
-  if (shape.size() == 1) shape.insert(shape.begin(), 1);
-  const std::size_t width = std::exchange(shape.back(), box.width);
-  const std::size_t height = std::exchange(shape[shape.size() - 2], box.height);
-  if (box.x >= width || box.width > width - box.x || box.y >= height || box.height > height - box.y) {
-    throw Error(ErrorKind::input, codes::crop_outside,
-                "is " + std::to_string(width) + " wide and " + std::to_string(height) +
-                    " high, and the crop reaches outside it");
-  }
-  const std::size_t size = size_of(data.values.type());
-  std::byte* bytes = data.values.bytes();
-  for (std::size_t row = 0; row < checked_size(shape) / box.width; ++row) {
-    const std::size_t from = (row / box.height * height + box.y + row % box.height) * width + box.x;
-    std::memmove(bytes + row * box.width * size, bytes + from * size, box.width * size);
-  }
-  data.values.resize(shape);
-  data.frequencies.clear();
-}
 
 /// An array has no channels, but a number picks from its first axis.
 void pick_from_array(Data& data, const ChannelChoice& choice) {
@@ -72,6 +51,8 @@ void reject_senseless_options(const ReadOptions& options) {
               !(options.text_array && (options.raw_audio || options.raw_array)),
           "a file has one layout: headerless audio, a headerless array or a text array");
   require(!options.raw_array || !options.raw_array->shape.empty(), "a headerless array needs a shape");
+  if (options.text_array && options.text_array->layout.shape.empty())
+    throw Error(ErrorKind::usage, codes::text_array_unshaped, "numbers in text need a type and a shape");
   if (const std::optional<RawAudio>& raw = options.raw_audio) {
     require(is_size(raw->rate) && raw->rate > 0 && raw->channels > 0,
             "headerless audio needs a rate and at least one channel");
@@ -93,6 +74,10 @@ Input::Input(const std::string& path, ReadOptions options)
 }
 
 Input::~Input() = default;
+
+bool Input::is_plain_npy() const {
+  return format_ != nullptr && format_->name == std::string_view("npy") && options_.rate == 0;
+}
 
 void Input::read_array() {
   if (array_) return;
@@ -119,6 +104,7 @@ void Input::read_array() {
 Kind Input::kind() {
   if (options_.raw_audio || (format_ != nullptr && format_->open_audio != nullptr)) return Kind::audio;
   if (format_ != nullptr && format_->read_image != nullptr) return Kind::image;
+  if (is_plain_npy()) return Kind::array;
   about(name_, [&] { read_array(); });
   return array_ && array_->rate > 0 && !is_complex(array_->values.type()) ? Kind::audio : Kind::array;
 }
@@ -160,9 +146,10 @@ std::unique_ptr<AudioReader> Input::open_signal(bool floating) {
 std::unique_ptr<AudioReader> Input::stream(bool floating) {
   return about(name_, [&] {
     if (!is_signal()) {
-      throw Error(ErrorKind::input, array_ ? codes::needs_rate : Code{},
-                  array_ ? "has no sample rate" : "is an image, not a signal; give audio or a table");
+      if (kind() == Kind::array) throw Error(ErrorKind::input, codes::needs_rate, "has no sample rate");
+      throw Error(ErrorKind::input, "is an image, not a signal; give audio or a table");
     }
+    if (options_.page) fail_page_of_audio();
     reject_misplaced_options(Kind::audio);
     std::unique_ptr<AudioReader> reader = open_signal(floating);
     if (const double rate = reader->format().rate; options_.rate > 0 && options_.rate != rate) {
@@ -195,7 +182,9 @@ Data Input::load_audio() {
 
 Data Input::load() {
   return about(name_, [&] {
+    if (options_.page) return pages()->read(0);
     if (kind() == Kind::audio) return load_audio();
+    if (kind() == Kind::array) read_array();
     reject_misplaced_options(kind());
     Data data;
     if (array_) {
@@ -209,14 +198,14 @@ Data Input::load() {
     } else {
       data = load_image();
     }
-    if (options_.crop) crop(data, *options_.crop);
+    if (options_.crop) crop_to(data, *options_.crop);
     return data;
   });
 }
 
 Description Input::describe() {
   return about(name_, [&]() -> Description {
-    if (format_ != nullptr && format_->name == std::string_view("npy") && options_.rate == 0) {
+    if (is_plain_npy()) {
       const RawArray layout = read_npy_header(*source_).layout;
       return {Kind::array, "npy", std::string(name_of(layout.type)), layout.shape};
     }

@@ -4,6 +4,7 @@
 #include <array>
 
 #include "phasor/text.hpp"
+#include "render/save_c_header.hpp"
 #include "render/savers.hpp"
 
 namespace phasor::render {
@@ -40,6 +41,7 @@ constexpr auto format_table = std::to_array<Format>({
     sound_format("flac", io::AudioContainer::flac),
     sound_format("aiff", io::AudioContainer::aiff, "aif"),
     {.name = "raw", .content = Content::values, .save = save_raw, .audio = io::AudioContainer::raw},
+    {.name = "c", .content = Content::values, .save = save_c_header, .alias = "h", .is_printable = true},
 });
 
 }  // namespace

@@ -1,4 +1,6 @@
+#include "phasor/io/c_header.hpp"
 #include "phasor/io/npy.hpp"
+#include "render/save_c_header.hpp"
 #include "render/savers.hpp"
 
 namespace phasor::render {
@@ -11,6 +13,15 @@ void save_text(const Result& result, const Target& target) {
 
 void save_npy(const Result& result, const Target& target) {
   io::write_npy(target.sink, ExactValues(result).view());
+}
+
+void save_c_header(const Result& result, const Target& target) {
+  const std::string& path = target.sink.name();
+  const std::string file = path.substr(path.rfind('/') + 1);
+  // Standard output has no extension, and no name worth taking.
+  const std::size_t dot = file.rfind('.');
+  io::write_c_header(target.sink, ExactValues(result).view(),
+                     dot != std::string::npos ? file.substr(0, dot) : "");
 }
 
 void save_raw(const Result& result, const Target& target) {

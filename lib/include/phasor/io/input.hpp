@@ -53,6 +53,7 @@ class Input {
   Description describe();
 
  private:
+  bool is_plain_npy() const;
   void read_array();
   void reject_misplaced_options(Kind kind) const;
   std::unique_ptr<AudioReader> open_signal(bool floating);

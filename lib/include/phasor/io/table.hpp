@@ -1,7 +1,9 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "phasor/array.hpp"
@@ -60,6 +62,9 @@ Table bare_grid(const ArrayView& values);
 Table indexed_table(const Shape& shape);
 /// Adds `re` and `im` for complex values, or else one column called `name`.
 void add_values(Table& table, const std::string& name, const ArrayView& values);
+
+/// The seconds in a unit of time such as "ms", "Second" or "min"; nothing for any other word.
+std::optional<double> seconds_in(std::string_view unit);
 
 enum class TextFormat { csv, tsv, json };
 

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "phasor/quantize.hpp"
+#include "phasor/render/result.hpp"
+
+namespace phasor::render {
+
+/// The same result with its numbers stored as `format` says. In a table, indices, times and frequencies that
+/// only label an array's values stay as they are, and so do figures. `warn` hears once how many values were
+/// clipped.
+Result quantized(const Result& result, const Quantization& format, const Notify& warn = {});
+
+}  // namespace phasor::render

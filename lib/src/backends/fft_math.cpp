@@ -65,13 +65,15 @@ Array<std::complex<T>> bluestein_kernel(std::size_t n) {
   return kernel;
 }
 
-Array<Complex> bluestein_spectrum(std::size_t n) {
-  auto kernel = bluestein_kernel<double>(n);
-  Array<std::complex<double>> spectrum(kernel.shape());
-  make_kiss_line<double>(kernel.size())->forward(kernel.data(), spectrum.data());
-  return Array<Complex>(ArrayView(spectrum));
+template <class T>
+Array<std::complex<T>> bluestein_spectrum(std::size_t n) {
+  auto spectrum = bluestein_kernel<double>(n);
+  cpu::transform_once(*make_kiss_line<double>(spectrum.size()), spectrum.data());
+  return AnyArray(std::move(spectrum)).take<std::complex<T>>();
 }
 
+template Array<std::complex<float>> bluestein_spectrum(std::size_t);
+template Array<std::complex<double>> bluestein_spectrum(std::size_t);
 template Array<std::complex<float>> bluestein_chirp(std::size_t);
 template Array<std::complex<double>> bluestein_chirp(std::size_t);
 template Array<std::complex<float>> bluestein_kernel(std::size_t);

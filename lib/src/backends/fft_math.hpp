@@ -32,7 +32,7 @@ bool is_smooth(std::size_t n, std::size_t largest);
 /// The radices of a transform whose length has no prime factor above 7: as few passes as possible.
 std::vector<std::size_t> radices_of(std::size_t n);
 
-/// Bluestein's algorithm writes a transform of any length n as a convolution with a chirp:
+/// Bluestein's algorithm (1970) writes a transform of any length n as a convolution with a chirp:
 ///   X[k] = chirp[k] Σ (x[j] chirp[j]) conj(chirp[k - j]).
 /// This is the length at which that convolution runs.
 std::size_t bluestein_length(std::size_t n);
@@ -46,7 +46,8 @@ template <class T>
 Array<std::complex<T>> bluestein_kernel(std::size_t n);
 
 /// The spectrum of that kernel, computed in double.
-Array<Complex> bluestein_spectrum(std::size_t n);
+template <class T = float>
+Array<std::complex<T>> bluestein_spectrum(std::size_t n);
 
 /// Plans by length. It forgets them all now and then, so that a long batch of odd sizes stays small.
 template <class Plan>

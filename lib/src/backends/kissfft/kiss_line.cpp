@@ -11,20 +11,20 @@
 namespace phasor {
 namespace {
 
-/// KissFFT's C library is float only.
-class FloatLine final : public LineFft<float> {
+/// KissFFT's C library, which is float only, with the interface of its C++ template.
+class KissFloat {
  public:
-  explicit FloatLine(std::size_t n) {
+  KissFloat(std::size_t n, bool inverse) {
     if (n > static_cast<std::size_t>(std::numeric_limits<int>::max())) {
       throw Error(ErrorKind::backend, codes::beyond_backend, "KissFFT cannot transform an axis this long");
     }
     std::size_t size = 0;
-    kiss_fft_alloc(static_cast<int>(n), 0, nullptr, &size);
+    kiss_fft_alloc(static_cast<int>(n), inverse, nullptr, &size);
     storage_ = Buffer(size);
-    plan_ = kiss_fft_alloc(static_cast<int>(n), 0, storage_.data(), &size);
+    plan_ = kiss_fft_alloc(static_cast<int>(n), inverse, storage_.data(), &size);
   }
 
-  void forward(Complex* in, Complex* out) const override {
+  void transform(const Complex* in, Complex* out) const {
     kiss_fft(plan_, reinterpret_cast<const kiss_fft_cpx*>(in), reinterpret_cast<kiss_fft_cpx*>(out));
   }
 
@@ -33,35 +33,42 @@ class FloatLine final : public LineFft<float> {
   kiss_fft_cfg plan_;
 };
 
-class DoubleLine final : public LineFft<double> {
+template <class T>
+class KissLine final : public cpu::LineFft<T> {
+  using Value = std::complex<T>;
+
  public:
-  explicit DoubleLine(std::size_t n) : plan_(n, false) {}
-  void forward(std::complex<double>* in, std::complex<double>* out) const override {
-    plan_.transform(in, out);
+  explicit KissLine(std::size_t n) : n_(n), plan_(n, false) {}
+
+  std::size_t scratch_size(std::size_t) const override { return 2 * n_; }
+
+  void run(const Value* in, Value* out, bool inverse, T scale, const cpu::Crew<T>& crew) const override {
+    // KissFFT would allocate for a single value, and for a transform in place.
+    auto* copy = n_ == 1 ? out : reinterpret_cast<Value*>(crew.scratch);
+    for (std::size_t j = 0; j < n_; ++j) copy[j] = in[j] * scale;
+    if (inverse) std::reverse(copy + 1, copy + n_);
+    if (n_ > 1) plan_.transform(copy, out);
   }
 
  private:
-  kissfft<double> plan_;
-};
-
-template <class T>
-class SingleValue final : public LineFft<T> {
- public:
-  void forward(std::complex<T>* in, std::complex<T>* out) const override { *out = *in; }
+  std::size_t n_;
+  std::conditional_t<std::is_same_v<T, float>, KissFloat, kissfft<double>> plan_;
 };
 
 }  // namespace
 
 template <class T>
-SharedLine<T> make_kiss_line(std::size_t n) {
+cpu::SharedLine<T> make_kiss_line(std::size_t n) {
   // Beyond radices 2 to 5, KissFFT is quadratic and writes to scratch in the plan, which threads share.
-  if (n == 1) return std::make_shared<SingleValue<T>>();
-  if (!is_smooth(n, 5)) return make_bluestein_line<T>(n, make_kiss_line<T>(bluestein_length(n)));
+  if (!is_smooth(n, 5)) {
+    return cpu::make_bluestein_line<T>(n, make_kiss_line<T>(bluestein_length(n)),
+                                       {cpu::untangle<T>, cpu::multiply<T>});
+  }
   require_memory(static_cast<double>(n) * sizeof(std::complex<T>));
-  return std::make_shared<std::conditional_t<std::is_same_v<T, float>, FloatLine, DoubleLine>>(n);
+  return std::make_shared<KissLine<T>>(n);
 }
 
-template SharedLine<float> make_kiss_line(std::size_t);
-template SharedLine<double> make_kiss_line(std::size_t);
+template cpu::SharedLine<float> make_kiss_line(std::size_t);
+template cpu::SharedLine<double> make_kiss_line(std::size_t);
 
 }  // namespace phasor

@@ -6,55 +6,37 @@ namespace phasor {
 namespace {
 
 template <class T>
-class KissTransforms {
+class KissSteps final : public cpu::StepMaker<T> {
  public:
-  void forward(ThreadPool& pool, const Planes& planes, const RowSource<T>& rows, std::complex<T>* bins) {
-    ByLines<T>::forward_rows(pool, *line(row_transform_length(planes.width)), planes, rows, bins);
-    if (planes.height > 1) ByLines<T>::columns(pool, *line(planes.height), planes, false, bins);
+  std::shared_ptr<const cpu::RowFft<T>> rows(std::size_t, std::size_t width, bool real) override {
+    return (real ? real_rows_ : complex_rows_).get(width, [&] {
+      return cpu::make_line_rows<T>(width, real, line(cpu::line_length(width, real)),
+                                    {cpu::untangle<T>, cpu::multiply<T>});
+    });
   }
-
-  void inverse(ThreadPool& pool, const Planes& planes, std::complex<T>* bins, T* out) {
-    if (planes.height > 1) ByLines<T>::columns(pool, *line(planes.height), planes, true, bins);
-    ByLines<T>::inverse_rows(pool, *line(row_transform_length(planes.width)), planes, bins, out);
+  std::shared_ptr<const cpu::ColumnFft<T>> columns(std::size_t height, std::size_t count) override {
+    return cpu::make_line_columns<T>(height, count, line(height));
   }
 
  private:
-  SharedLine<T> line(std::size_t n) {
+  cpu::SharedLine<T> line(std::size_t n) {
     return lines_.get(n, [n] { return make_kiss_line<T>(n); });
   }
 
-  PlanCache<LineFft<T>> lines_;
+  PlanCache<cpu::LineFft<T>> lines_;
+  PlanCache<cpu::RowFft<T>> real_rows_;
+  PlanCache<cpu::RowFft<T>> complex_rows_;
 };
 
-class KissBackend final : public CpuBackend {
- public:
-  explicit KissBackend(ThreadPool& pool) : CpuBackend(pool, polar_of_pairs, gradient_row<float>) {}
-
-  void forward(const Planes& planes, const RowSource<float>& rows, Complex* bins) override {
-    single_.forward(pool(), planes, rows, bins);
-  }
-  void inverse(const Planes& planes, Complex* bins, float* out) override {
-    single_.inverse(pool(), planes, bins, out);
-  }
-  void forward_double(const Planes& planes, const RowSource<double>& rows,
-                      std::complex<double>* bins) override {
-    double_.forward(pool(), planes, rows, bins);
-  }
-  void inverse_double(const Planes& planes, std::complex<double>* bins, double* out) override {
-    double_.inverse(pool(), planes, bins, out);
-  }
-
- private:
-  KissTransforms<float> single_;
-  KissTransforms<double> double_;
-};
+std::unique_ptr<Backend> create_kissfft(ThreadPool& pool, std::size_t) {
+  return std::make_unique<CpuBackend>(pool, std::make_unique<KissSteps<float>>(),
+                                      std::make_unique<KissSteps<double>>(), polar_of_pairs,
+                                      gradient_row<float>);
+}
 
 }  // namespace
 
 const BackendEntry kissfft_backend{"kissfft", [] { return std::vector<std::string>{"portable"}; },
-                                   [](ThreadPool& pool, std::size_t) -> std::unique_ptr<Backend> {
-                                     return std::make_unique<KissBackend>(pool);
-                                   },
-                                   ""};
+                                   create_kissfft, ""};
 
 }  // namespace phasor

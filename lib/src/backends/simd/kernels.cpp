@@ -16,13 +16,25 @@
 #include <hwy/highway.h>
 
 #if HWY_TARGET != HWY_SCALAR && HWY_TARGET != HWY_EMU128 && !HWY_HAVE_SCALABLE
-#include "backends/simd/fft-inl.hpp"
+#include "backends/simd/line-inl.hpp"
 #include "backends/simd/polar-inl.hpp"
+#include "backends/simd/rows-inl.hpp"
 
 namespace phasor::simd::HWY_NAMESPACE {
+template <class T>
+constexpr FftKernels<T> fft_kernels{lanes_of<T>,
+                                    columns<T>,
+                                    fold_down<T>,
+                                    fold_across<T>,
+                                    {untangle<T>, multiply<T>},
+                                    complex_rows<T>,
+                                    forward_even_rows<T>,
+                                    inverse_even_rows<T>,
+                                    forward_odd_rows<T>,
+                                    inverse_odd_rows<T>};
+
 constexpr Kernels named(const char* name) {
-  return {name,    lanes, forward_even_rows, forward_odd_rows, inverse_even_rows, inverse_odd_rows,
-          columns, polar, any_gradient_row};
+  return {name, fft_kernels<float>, fft_kernels<double>, polar, any_gradient_row};
 }
 }  // namespace phasor::simd::HWY_NAMESPACE
 #endif

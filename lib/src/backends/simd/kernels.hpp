@@ -2,38 +2,53 @@
 
 #include <vector>
 
+#include "backends/cpu/line.hpp"
 #include "backends/cpu_backend.hpp"
-#include "backends/simd/plan.hpp"
+#include "backends/simd/lane_plan.hpp"
 
 namespace phasor::simd {
 
-inline constexpr std::size_t max_lanes = 16;
-/// The columns that are transformed together when they are too long for the cache.
-inline constexpr std::size_t wide_strip = 32;
-
-/// The kernels of one instruction set. Row kernels take one row pointer for each lane, and `work` of
-/// plan.work_size() elements, or `length + 1` more for an inverse.
-struct Kernels {
-  const char* name;
+/// The FFT kernels of one instruction set at one precision. `work` is aligned for vectors.
+///
+/// Columns are taken a vector at a time, with plan.work_size() elements of work for each vector. There are at
+/// least `lanes` of them, and where they do not fill the last vector, it overlaps the one before.
+///
+/// Rows are taken one in each lane, so their group has a row for every lane.
+template <class T>
+struct FftKernels {
+  using Rows = cpu::RowGroup<T>;
   std::size_t lanes;
 
-  /// Rows of 2 * plan.length values. Writes plan.length bins; the real bin at the Nyquist frequency takes
-  /// the place of bin 0's imaginary part.
-  void (*forward_even_rows)(const Plan& plan, const float* const* in, float* const* out, float* work);
-  /// Rows of plan.length values. With `paired`, twice as many rows go through for the same work.
-  void (*forward_odd_rows)(const Plan& plan, const float* const* in, float* const* out, bool paired,
-                           float* work);
-  void (*inverse_even_rows)(const Plan& plan, const float* const* in, float* const* out, float* work);
-  void (*inverse_odd_rows)(const Plan& plan, const float* const* in, float* const* out, float* work);
-  /// Transforms `count` adjacent columns in place, with a work buffer for each vector of them.
-  void (*columns)(const Plan& plan, Complex* corner, std::size_t stride, std::size_t count, bool inverse,
-                  float* work);
+  void (*columns)(const LanePlan<T>& plan, const cpu::Columns<T>& columns, bool inverse, T scale, T* work);
 
+  /// The two halves of a folded line, each for `count` columns from `left` on.
+  void (*fold_down)(const Fold<T>& fold, const T* line, std::size_t left, std::size_t count, bool inverse,
+                    T scale, T* strips, T* work);
+  void (*fold_across)(const Fold<T>& fold, const T* strips, std::size_t left, std::size_t count, bool inverse,
+                      T* line, T* work);
+  cpu::LineKernels<T> line;
+
+  void (*complex_rows)(const LanePlan<T>& plan, const Rows& rows, bool inverse, T scale, T* work);
+  /// Real rows of 2 * plan.length samples. The inverse needs twice the work.
+  void (*forward_even_rows)(const LanePlan<T>& plan, const Rows& rows, T* work);
+  void (*inverse_even_rows)(const LanePlan<T>& plan, const Rows& rows, cpu::BinLayout layout, T scale,
+                            T* work);
+  /// Real rows of plan.length samples. A group may have two rows for every lane, at the same cost.
+  void (*forward_odd_rows)(const LanePlan<T>& plan, const Rows& rows, T* work);
+  void (*inverse_odd_rows)(const LanePlan<T>& plan, const Rows& rows, cpu::BinLayout layout, T scale,
+                           T* work);
+};
+
+/// The kernels of one instruction set.
+struct Kernels {
+  const char* name;
+  FftKernels<float> floats;
+  FftKernels<double> doubles;
   PolarKernel polar;
   GradientRowKernel<float> gradient_row;
 };
 
-/// Those that this processor can run, best first.
+/// Those that this processor can run, widest first.
 std::vector<const Kernels*> supported_kernels();
 
 }  // namespace phasor::simd

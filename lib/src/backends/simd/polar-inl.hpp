@@ -13,6 +13,12 @@
 HWY_BEFORE_NAMESPACE();
 namespace phasor::simd::HWY_NAMESPACE {
 
+using Vector = VectorOf<float>;
+inline constexpr auto floats = tag<float>;
+inline constexpr std::size_t lanes = lanes_of<float>;
+
+HWY_INLINE Vector all(float value) { return every(value); }
+
 /// `larger` is the larger of |x| and |y|.
 HWY_INLINE Vector hypotenuse(Vector x, Vector y, Vector larger) {
   const auto huge = larger > all(0x1p60F);

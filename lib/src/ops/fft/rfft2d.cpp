@@ -64,11 +64,10 @@ Array<std::complex<T>> forward(Engine& engine, const ArrayView& input, const Fft
   const Planes planes = options.rows_only ? Planes{target.rows(), 1, target.width} : target;
   const auto rows =
       prepared_rows<T>(input, target, options, scale_for(options.norm, FftNorm::forward, planes));
-  if constexpr (std::is_same_v<T, float>) {
-    engine.backend().forward(planes, rows, bins.data());
-  } else {
-    engine.backend().forward_double(planes, rows, bins.data());
-  }
+  if constexpr (std::is_same_v<T, float>)
+    engine.backend().plan_real(planes)->forward(planes.count, rows, bins.data());
+  else
+    engine.backend().plan_real_double(planes)->forward(planes.count, rows, bins.data());
   if (!is_integer(input.type)) require_finite_result(input, bins);
   return bins;
 }
@@ -89,14 +88,8 @@ Array<T> inverse(Engine& engine, Array<std::complex<T>> bins, const InverseFftOp
   shape.back() = planes.width;
   Array<T> values(shape);
   if (options.rows_only) planes = {planes.rows(), 1, planes.width};
-  // Scaling first keeps the sums in range.
-  const double scale = scale_for(options.norm, FftNorm::backward, planes);
-  for (auto& bin : bins) bin = std::complex<T>(std::complex<double>(bin) * scale);
-  if constexpr (std::is_same_v<T, float>) {
-    engine.backend().inverse(planes, bins.data(), values.data());
-  } else {
-    engine.backend().inverse_double(planes, bins.data(), values.data());
-  }
+  RealFft<T>(engine, {planes.height, planes.width}, planes.count)
+      .inverse(bins, values, static_cast<T>(scale_for(options.norm, FftNorm::backward, planes)));
   return values;
 }
 

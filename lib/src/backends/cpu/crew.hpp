@@ -1,0 +1,79 @@
+#pragma once
+
+#include <algorithm>
+#include <bit>
+#include <cstddef>
+
+#include "core/numeric.hpp"
+#include "core/thread_pool.hpp"
+
+namespace phasor::cpu {
+
+/// Rounds up a count of floats or doubles, so that what follows starts on a cache line.
+constexpr std::size_t in_whole_lines(std::size_t size) { return divide_up(size, 16) * 16; }
+
+/// A step of a transform, as items that threads can share. Which thread takes an item never changes its
+/// arithmetic, so the bytes are the same for any number of threads.
+struct Loop {
+  std::size_t items = 0;
+  /// The complex values in an item.
+  std::size_t item_size = 1;
+  /// What a thread needs to work on items alone.
+  std::size_t scratch_each = 0;
+  /// The tasks into which one item can be cut in its turn.
+  std::size_t tasks_within = 1;
+
+  /// The most threads that could have work.
+  std::size_t tasks() const { return std::max(tasks_across(), tasks_within); }
+  /// Whether threads take whole items, rather than all working within each.
+  bool is_dealt(std::size_t slots) const {
+    return tasks_across() >= std::min(tasks_within, tasks_per_slot * slots);
+  }
+  std::size_t slots_used(std::size_t slots) const {
+    return is_dealt(slots) ? std::min(slots, tasks_across()) : 1;
+  }
+  std::size_t scratch_size(std::size_t slots) const {
+    return slots_used(slots) * in_whole_lines(scratch_each);
+  }
+  /// A power of two where it can be, which keeps strips of columns whole.
+  std::size_t grain(std::size_t slots) const {
+    return std::max(least_grain(), std::bit_floor(items / (tasks_per_slot * slots)));
+  }
+
+ private:
+  /// A smaller step is over in the few microseconds that it takes to gather the threads.
+  static constexpr std::size_t least_shared_size = 16384;
+  /// About a microsecond of work.
+  static constexpr std::size_t least_task_size = 1024;
+  /// Enough for the other threads to make up for a slow one.
+  static constexpr std::size_t tasks_per_slot = 4;
+
+  std::size_t least_grain() const { return divide_up(least_task_size, item_size); }
+  std::size_t tasks_across() const {
+    return items * item_size < least_shared_size ? 1 : divide_up(items, least_grain());
+  }
+};
+
+/// The threads that a step may use, and the scratch memory that the plan has set aside for them.
+template <class T>
+struct Crew {
+  ThreadPool& pool;
+  std::size_t slots;
+  T* scratch;
+
+  /// The same threads, for a step within one that keeps `size` values of the scratch.
+  Crew after(std::size_t size) const { return {pool, slots, scratch + in_whole_lines(size)}; }
+
+  /// Calls work(begin, end, crew) for ranges that cover the loop.
+  template <class Work>
+  void share(const Loop& loop, const Work& work) const {
+    const std::size_t used = slots == 1 ? 1 : loop.slots_used(slots);
+    if (used == 1) return work(0, loop.items, *this);
+    pool.for_ranges(loop.items, loop.grain(used), used,
+                    [&](std::size_t begin, std::size_t end, std::size_t slot) {
+                      work(begin, end, Crew{pool, 1, scratch + slot * in_whole_lines(loop.scratch_each)});
+                    });
+  }
+};
+
+}  // namespace phasor::cpu

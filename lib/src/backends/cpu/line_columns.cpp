@@ -1,0 +1,59 @@
+#include "backends/cpu/line.hpp"
+
+namespace phasor::cpu {
+namespace {
+
+/// Copies a strip of columns into lines, and back.
+template <class T>
+class LineColumns final : public ColumnFft<T> {
+  using Value = std::complex<T>;
+
+ public:
+  LineColumns(std::size_t height, std::size_t count, SharedLine<T> line)
+      : height_(height), strip_(std::min(count, values_in_cache_line)), line_(std::move(line)) {}
+
+  std::size_t group_size() const override { return strip_; }
+  std::size_t scratch_size(std::size_t slots) const override {
+    return in_whole_lines(2 * strip_ * height_) + line_->scratch_size(slots);
+  }
+
+  void run(const Columns<T>& columns, bool inverse, T scale, const Crew<T>& crew) const override {
+    auto* lines = reinterpret_cast<Value*>(crew.scratch);
+    for (std::size_t left = 0; left < columns.count; left += strip_) {
+      const Columns<T> strip = columns.part(left, std::min(left + strip_, columns.count));
+      for (std::size_t y = 0; y < height_; ++y) {
+        const auto* row = reinterpret_cast<const Value*>(strip.from + y * strip.from_stride);
+        for (std::size_t x = 0; x < strip.count; ++x) lines[x * height_ + y] = row[x];
+      }
+      for (Value* line = lines; line < lines + strip.count * height_; line += height_) {
+        line_->run(line, line, inverse, scale, crew.after(2 * strip_ * height_));
+      }
+      for (std::size_t y = 0; y < height_; ++y) {
+        auto* row = reinterpret_cast<Value*>(strip.to + y * strip.to_stride);
+        for (std::size_t x = 0; x < strip.count; ++x) row[x] = lines[x * height_ + y];
+      }
+    }
+  }
+
+ private:
+  static constexpr std::size_t values_in_cache_line = 64 / sizeof(Value);
+
+  std::size_t height_;
+  std::size_t strip_;
+  SharedLine<T> line_;
+};
+
+}  // namespace
+
+template <class T>
+std::shared_ptr<const ColumnFft<T>> make_line_columns(std::size_t height, std::size_t count,
+                                                      SharedLine<T> line) {
+  return std::make_shared<LineColumns<T>>(height, count, std::move(line));
+}
+
+template std::shared_ptr<const ColumnFft<float>> make_line_columns(std::size_t, std::size_t,
+                                                                   SharedLine<float>);
+template std::shared_ptr<const ColumnFft<double>> make_line_columns(std::size_t, std::size_t,
+                                                                    SharedLine<double>);
+
+}  // namespace phasor::cpu

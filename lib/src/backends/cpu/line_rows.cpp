@@ -1,0 +1,162 @@
+#include "backends/cpu/line.hpp"
+#include "backends/fft_math.hpp"
+
+namespace phasor::cpu {
+namespace {
+
+template <class T>
+class RowsOnLine : public RowFft<T> {
+ public:
+  explicit RowsOnLine(SharedLine<T> line) : line_(std::move(line)) {}
+  std::size_t tasks() const override { return line_->tasks(); }
+  std::size_t scratch_size(std::size_t slots) const override { return line_->scratch_size(slots); }
+
+ protected:
+  static const std::complex<T>* in(const RowGroup<T>& rows) {
+    return reinterpret_cast<const std::complex<T>*>(rows.in[0]);
+  }
+  static std::complex<T>* out(const RowGroup<T>& rows) {
+    return reinterpret_cast<std::complex<T>*>(rows.out[0]);
+  }
+  const LineFft<T>& line() const { return *line_; }
+
+ private:
+  SharedLine<T> line_;
+};
+
+template <class T>
+class ComplexLineRows final : public RowsOnLine<T> {
+ public:
+  using RowsOnLine<T>::RowsOnLine;
+
+  void forward(RowGroup<T>& rows, const Crew<T>& crew) const override {
+    this->line().run(this->in(rows), this->out(rows), false, 1, crew);
+  }
+  void inverse(RowGroup<T>& rows, BinLayout, T scale, const Crew<T>& crew) const override {
+    this->line().run(this->in(rows), this->out(rows), true, scale, crew);
+  }
+};
+
+/// See Untangling.
+template <class T>
+class EvenLineRows final : public RowsOnLine<T> {
+  using Value = std::complex<T>;
+
+ public:
+  EvenLineRows(std::size_t n, SharedLine<T> line, LineKernels<T> kernels)
+      : RowsOnLine<T>(std::move(line)),
+        n_(n),
+        kernels_(kernels),
+        cosines_(Shape{std::min(block, n / 2)}),
+        sines_(cosines_.shape()),
+        turns_(Shape{divide_up(n / 2, block)}) {
+    const Roots roots(2 * n);
+    for (std::size_t i = 0; i < cosines_.size(); ++i) {
+      const Value root(roots[i + 1]);
+      cosines_[i] = {root.imag(), root.imag()};
+      sines_[i] = {root.real(), -root.real()};
+    }
+    for (std::size_t i = 0; i < turns_.size(); ++i) turns_[i] = Value(roots[i * block]);
+  }
+
+  void forward(RowGroup<T>& rows, const Crew<T>& crew) const override {
+    Value* bins = this->out(rows);
+    this->line().run(this->in(rows), bins, false, T{0.5}, crew);
+    bins[0] = {2 * (bins[0].real() + bins[0].imag()), 2 * (bins[0].real() - bins[0].imag())};
+    untangle_blocks(bins, bins, false, crew);
+  }
+
+  void inverse(RowGroup<T>& rows, BinLayout layout, T scale, const Crew<T>& crew) const override {
+    const T first = rows.in[0][0];
+    const T last = rows.in[0][layout.nyquist];
+    Value* samples = this->out(rows);
+    samples[0] = {first + last, first - last};
+    untangle_blocks(this->in(rows), samples, true, crew);
+    this->line().run(samples, samples, false, scale, crew);
+  }
+
+ private:
+  /// The roots of one block stay in the cache, and serve the others after a turn.
+  static constexpr std::size_t block = 1024;
+
+  void untangle_blocks(const Value* from, Value* to, bool inverse, const Crew<T>& crew) const {
+    crew.share({turns_.size(), 2 * block}, [&](std::size_t begin, std::size_t end, const Crew<T>&) {
+      for (std::size_t i = begin; i < end; ++i) {
+        kernels_.untangle({from, to, n_, inverse, 1 + i * block, std::min(block, n_ / 2 - i * block),
+                           cosines_.data(), sines_.data(), turns_[i]});
+      }
+    });
+  }
+
+  std::size_t n_;
+  LineKernels<T> kernels_;
+  Array<Value> cosines_;
+  Array<Value> sines_;
+  Array<Value> turns_;
+};
+
+/// The samples are widened to complex numbers.
+template <class T>
+class OddLineRows final : public RowsOnLine<T> {
+  using Value = std::complex<T>;
+
+ public:
+  OddLineRows(std::size_t n, SharedLine<T> line) : RowsOnLine<T>(std::move(line)), n_(n) {}
+
+  std::size_t scratch_size(std::size_t slots) const override {
+    return in_whole_lines(2 * n_) + this->line().scratch_size(slots);
+  }
+
+  void forward(RowGroup<T>& rows, const Crew<T>& crew) const override {
+    auto* wide = reinterpret_cast<Value*>(crew.scratch);
+    std::copy_n(rows.in[0], n_, wide);
+    this->line().run(wide, wide, false, 1, crew.after(2 * n_));
+    wide[0].imag(0);
+    std::copy_n(wide, n_ / 2 + 1, this->out(rows));
+  }
+
+  void inverse(RowGroup<T>& rows, BinLayout layout, T scale, const Crew<T>& crew) const override {
+    auto* wide = reinterpret_cast<Value*>(crew.scratch);
+    const auto* bins = reinterpret_cast<const Value*>(rows.in[0] + layout.bin_one);
+    wide[0] = rows.in[0][0];
+    for (std::size_t k = 1; 2 * k < n_; ++k) {
+      wide[k] = std::conj(bins[k - 1]);
+      wide[n_ - k] = bins[k - 1];
+    }
+    this->line().run(wide, wide, false, scale, crew.after(2 * n_));
+    for (std::size_t j = 0; j < n_; ++j) rows.out[0][j] = wide[j].real();
+  }
+
+ private:
+  std::size_t n_;
+};
+
+}  // namespace
+
+template <class T>
+void untangle(const Untangling<T>& job) {
+  for (std::size_t i = 0, k = job.first; i < job.count; ++i, ++k) {
+    const std::complex<T> a = job.in[job.inverse ? job.n - k : k];
+    const std::complex<T> b = std::conj(job.in[job.inverse ? k : job.n - k]);
+    const std::complex<T> odd = times(times(a - b, {job.cosines[i].real(), job.sines[i].imag()}), job.turn);
+    job.out[k] = a + b + odd;
+    job.out[job.n - k] = std::conj(a + b - odd);
+  }
+}
+
+template <class T>
+std::shared_ptr<const RowFft<T>> make_line_rows(std::size_t width, bool real, SharedLine<T> line,
+                                                LineKernels<T> kernels) {
+  if (!real) return std::make_shared<ComplexLineRows<T>>(std::move(line));
+  if (width % 2 == 1) return std::make_shared<OddLineRows<T>>(width, std::move(line));
+  return std::make_shared<EvenLineRows<T>>(width / 2, std::move(line), kernels);
+}
+
+template void untangle(const Untangling<float>&);
+template void untangle(const Untangling<double>&);
+template std::shared_ptr<const RowFft<float>> make_line_rows(std::size_t, bool, SharedLine<float>,
+                                                             LineKernels<float>);
+template std::shared_ptr<const RowFft<double>> make_line_rows(std::size_t, bool, SharedLine<double>,
+                                                              LineKernels<double>);
+
+}  // namespace phasor::cpu

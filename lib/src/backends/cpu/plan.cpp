@@ -1,0 +1,210 @@
+#include <cassert>
+
+#include "backends/cpu/edge_columns.hpp"
+#include "backends/cpu/steps.hpp"
+
+namespace phasor::cpu {
+namespace {
+
+/// Rows and then columns, or the reverse. Between the two, the values lie in the caller's output.
+template <class Sample>
+class RowColumnPlan final : public FftPlan<Sample> {
+  using T = RealOf<Sample>;
+  using Bin = std::complex<T>;
+  static constexpr bool real = std::is_same_v<Sample, T>;
+
+ public:
+  RowColumnPlan(ThreadPool& pool, StepMaker<T>& steps, const Planes& planes)
+      : pool_(pool),
+        height_(planes.height),
+        width_(planes.width),
+        stride_(bins_per_row<Sample>(width_)),
+        packed_(real && width_ % 2 == 0),
+        column_count_(packed_ ? stride_ - 1 : stride_),
+        rows_(steps.rows(height_, width_, real)),
+        group_size_(rows_->group_size()) {
+    assert(group_size_ <= RowGroup<T>::capacity);
+    row_loop_ = {divide_up(height_ > 1 ? height_ : planes.count, group_size_), group_size_ * column_count_,
+                 rows_->scratch_size(1), rows_->tasks()};
+    if (height_ > 1) plan_columns(steps);
+    plane_loop_ = {height_ > 1 ? planes.count : 1, height_ * column_count_, plane_scratch_size(1),
+                   std::max(row_loop_.tasks(), column_loop_.tasks())};
+    slots_ = pool.slots_for(plane_loop_.tasks());
+    scratch_ = Array<T>(Shape{std::max(plane_loop_.scratch_size(slots_), plane_scratch_size(slots_))});
+  }
+
+  void forward(std::size_t count, const RowSource<Sample>& source, Bin* bins) override {
+    if (height_ == 1) return forward_rows(source, 0, count, bins, whole_crew());
+    for_each_plane(count, [&](std::size_t plane, const Crew<T>& crew) {
+      forward_rows(source, plane * height_, height_, bins, crew);
+      Bin* corner = bins + plane * height_ * stride_;
+      const Columns<T> all{parts(corner), 2 * stride_, parts(corner), 2 * stride_, column_count_};
+      for_column_ranges(crew, [&](std::size_t begin, std::size_t end, const Crew<T>& own) {
+        columns_->run(all.part(begin, end), false, 1, own);
+      });
+      if (packed_) unpack_edge_columns(corner, height_, stride_);
+    });
+  }
+
+  void inverse(std::size_t count, const Bin* bins, T scale, Sample* samples) override {
+    if (height_ == 1) {
+      return inverse_rows(parts(bins), 2 * stride_, BinLayout::plain(width_), count, scale, samples,
+                          whole_crew());
+    }
+    for_each_plane(count, [&](std::size_t plane, const Crew<T>& crew) {
+      Sample* out = samples + plane * height_ * width_;
+      for_column_ranges(crew, [&](std::size_t begin, std::size_t end, const Crew<T>& own) {
+        inverse_columns(bins + plane * height_ * stride_, begin, end, scale, parts(out), own);
+      });
+      inverse_rows(parts(out), row_parts(), BinLayout::packed(width_), height_, 1, out, crew);
+    });
+  }
+
+ private:
+  template <class Value>
+  static auto* parts(Value* values) {
+    return reinterpret_cast<std::conditional_t<std::is_const_v<Value>, const T, T>*>(values);
+  }
+  std::size_t row_parts() const { return real ? width_ : 2 * width_; }
+  Crew<T> whole_crew() { return {pool_, slots_, scratch_.data()}; }
+
+  void plan_columns(StepMaker<T>& steps) {
+    columns_ = steps.columns(height_, column_count_);
+    const std::size_t group = columns_->group_size();
+    const std::size_t groups = std::max<std::size_t>(1, column_count_ / group);
+    if (real) staged_count_ = groups == 1 ? column_count_ : group;
+    column_loop_ = {groups, group * height_,
+                    in_whole_lines(2 * staged_count_ * height_) + columns_->scratch_size(1)};
+  }
+
+  std::size_t plane_scratch_size(std::size_t slots) const {
+    return std::max(
+        {row_loop_.scratch_size(slots), rows_->scratch_size(slots), column_loop_.scratch_size(slots)});
+  }
+
+  template <class Work>
+  void for_each_plane(std::size_t count, const Work& work) {
+    Loop loop = plane_loop_;
+    loop.items = count;
+    whole_crew().share(loop, [&](std::size_t begin, std::size_t end, const Crew<T>& crew) {
+      for (std::size_t plane = begin; plane < end; ++plane) work(plane, crew);
+    });
+  }
+
+  /// Calls work(first row, rows, crew) for each group.
+  template <class Work>
+  void for_row_groups(std::size_t count, const Crew<T>& crew, const Work& work) const {
+    if (count <= group_size_) return work(0, count, crew);
+    Loop loop = row_loop_;
+    loop.items = divide_up(count, group_size_);
+    crew.share(loop, [&](std::size_t begin, std::size_t end, const Crew<T>& own) {
+      for (std::size_t top = begin * group_size_; top < end * group_size_; top += group_size_) {
+        work(top, std::min(group_size_, count - top), own);
+      }
+    });
+  }
+
+  /// The last range also takes the columns that do not fill a group.
+  template <class Work>
+  void for_column_ranges(const Crew<T>& crew, const Work& work) const {
+    const std::size_t group = columns_->group_size();
+    crew.share(column_loop_, [&](std::size_t begin, std::size_t end, const Crew<T>& own) {
+      work(begin * group, end == column_loop_.items ? column_count_ : end * group,
+           Crew<T>{pool_, 1, own.scratch});
+    });
+  }
+
+  void forward_rows(const RowSource<Sample>& source, std::size_t first, std::size_t count, Bin* bins,
+                    const Crew<T>& crew) const {
+    for_row_groups(count, crew, [&](std::size_t top, std::size_t size, const Crew<T>& own) {
+      RowGroup<T> group;
+      group.count = size;
+      for (std::size_t i = 0, row = first + top; i < size; ++i, ++row) {
+        // A row of bins is long enough to hold the samples first.
+        group.out[i] = parts(bins + row * stride_);
+        group.in[i] = parts(source.get(row, reinterpret_cast<Sample*>(group.out[i])));
+      }
+      rows_->forward(group, own);
+      for (std::size_t row = first + top; packed_ && height_ == 1 && row < first + top + size; ++row) {
+        Bin* edges = bins + row * stride_;
+        edges[stride_ - 1] = edges[0].imag();
+        edges[0].imag(0);
+      }
+    });
+  }
+
+  void inverse_rows(const T* bins, std::size_t stride, BinLayout layout, std::size_t count, T scale,
+                    Sample* samples, const Crew<T>& crew) const {
+    for_row_groups(count, crew, [&](std::size_t top, std::size_t size, const Crew<T>& own) {
+      RowGroup<T> group;
+      group.count = size;
+      for (std::size_t i = 0; i < size; ++i) {
+        group.in[i] = bins + (top + i) * stride;
+        group.out[i] = parts(samples + (top + i) * width_);
+      }
+      rows_->inverse(group, layout, scale, own);
+    });
+  }
+
+  /// Real rows are left packed, so an inverse needs no copy of the bins.
+  void inverse_columns(const Bin* plane, std::size_t begin, std::size_t end, T scale, T* out,
+                       const Crew<T>& crew) const {
+    if (real && begin == 0) {
+      inverse_first_columns(plane, scale, out, crew);
+      begin = staged_count_;
+    }
+    if (begin == end) return;
+    T* to = out + 2 * begin - row_parts() % 2;
+    columns_->run({parts(plane + begin), 2 * stride_, to, row_parts(), end - begin}, true, scale, crew);
+  }
+
+  /// Column 0 must be packed, so its group goes through scratch.
+  void inverse_first_columns(const Bin* plane, T scale, T* out, const Crew<T>& crew) const {
+    const std::size_t pitch = 2 * staged_count_;
+    Bin* staged = reinterpret_cast<Bin*>(crew.scratch);
+    for (std::size_t y = 0; y < height_; ++y) {
+      std::copy_n(plane + y * stride_, staged_count_, staged + y * staged_count_);
+      if (packed_) staged[y * staged_count_] = packed_edge(plane, height_, stride_, y);
+    }
+    columns_->run({crew.scratch, pitch, crew.scratch, pitch, staged_count_}, true, scale,
+                  crew.after(pitch * height_));
+    const std::size_t dropped = packed_ ? 0 : 1;
+    for (std::size_t y = 0; y < height_; ++y) {
+      std::copy_n(crew.scratch + y * pitch + dropped, pitch - dropped, out + y * width_);
+      out[y * width_] = crew.scratch[y * pitch];
+    }
+  }
+
+  ThreadPool& pool_;
+  std::size_t height_;
+  std::size_t width_;
+  std::size_t stride_;
+  bool packed_;
+  std::size_t column_count_;
+  std::size_t staged_count_ = 0;
+  std::shared_ptr<const RowFft<T>> rows_;
+  std::shared_ptr<const ColumnFft<T>> columns_;
+  std::size_t group_size_;
+  Loop row_loop_;
+  Loop column_loop_;
+  Loop plane_loop_;
+  std::size_t slots_ = 1;
+  Array<T> scratch_;
+};
+
+}  // namespace
+
+template <class Sample>
+std::unique_ptr<FftPlan<Sample>> make_plan(ThreadPool& pool, StepMaker<RealOf<Sample>>& steps,
+                                           const Planes& planes) {
+  return std::make_unique<RowColumnPlan<Sample>>(pool, steps, planes);
+}
+
+template std::unique_ptr<FftPlan<float>> make_plan<float>(ThreadPool&, StepMaker<float>&, const Planes&);
+template std::unique_ptr<FftPlan<double>> make_plan<double>(ThreadPool&, StepMaker<double>&, const Planes&);
+template std::unique_ptr<FftPlan<Complex>> make_plan<Complex>(ThreadPool&, StepMaker<float>&, const Planes&);
+template std::unique_ptr<FftPlan<std::complex<double>>> make_plan<std::complex<double>>(ThreadPool&,
+                                                                                        StepMaker<double>&,
+                                                                                        const Planes&);
+
+}  // namespace phasor::cpu

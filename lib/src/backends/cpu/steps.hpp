@@ -1,0 +1,97 @@
+#pragma once
+
+#include <array>
+#include <complex>
+#include <memory>
+
+#include "backends/backend.hpp"
+#include "backends/cpu/crew.hpp"
+
+/// A CPU back end supplies transforms of rows and of columns, and make_plan composes them.
+namespace phasor::cpu {
+
+/// A part of a transform. It holds only tables, so plans and threads share it.
+class Step {
+ public:
+  virtual ~Step() = default;
+  /// The most threads that one call could use.
+  virtual std::size_t tasks() const { return 1; }
+  /// The floats or doubles that a crew of so many slots needs.
+  virtual std::size_t scratch_size(std::size_t slots) const = 0;
+};
+
+/// Rows that are transformed together. Each `out` is its `in`, or apart from it.
+template <class T>
+struct RowGroup {
+  /// Two rows for each lane of the widest vector.
+  static constexpr std::size_t capacity = 32;
+
+  std::size_t count;
+  std::array<const T*, capacity> in;
+  std::array<T*, capacity> out;
+};
+
+/// Where the bins of a real row lie, counted in floats or doubles. Bin 0 is real, and comes first.
+struct BinLayout {
+  std::size_t bin_one;
+  /// For an even width, whose last bin is real too.
+  std::size_t nyquist;
+
+  static BinLayout plain(std::size_t width) { return {2, width}; }
+  /// Without the imaginary parts that are zero, the bins fit in the place of the samples.
+  static BinLayout packed(std::size_t width) { return {2 - width % 2, 1}; }
+};
+
+template <class T>
+class RowFft : public Step {
+ public:
+  /// The rows that one call takes at most.
+  virtual std::size_t group_size() const { return 1; }
+  /// A real row comes out packed if its width is even, and otherwise plain.
+  virtual void forward(RowGroup<T>& rows, const Crew<T>& crew) const = 0;
+  virtual void inverse(RowGroup<T>& rows, BinLayout layout, T scale, const Crew<T>& crew) const = 0;
+};
+
+/// Adjacent complex columns. `to` is `from`, or apart from it. Strides count floats or doubles.
+template <class T>
+struct Columns {
+  const T* from;
+  std::size_t from_stride;
+  T* to;
+  std::size_t to_stride;
+  std::size_t count;
+
+  Columns part(std::size_t begin, std::size_t end) const {
+    return {from + 2 * begin, from_stride, to + 2 * begin, to_stride, end - begin};
+  }
+};
+
+template <class T>
+class ColumnFft : public Step {
+ public:
+  /// A call should take at least so many columns.
+  virtual std::size_t group_size() const = 0;
+  virtual void run(const Columns<T>& columns, bool inverse, T scale, const Crew<T>& crew) const = 0;
+};
+
+/// Makes the steps of one back end at one precision. Threads may call it at once.
+template <class T>
+class StepMaker {
+ public:
+  virtual ~StepMaker() = default;
+  /// The choice may depend on the shape but not on the batch, so that a row's bytes do not either.
+  virtual std::shared_ptr<const RowFft<T>> rows(std::size_t height, std::size_t width, bool real) = 0;
+  virtual std::shared_ptr<const ColumnFft<T>> columns(std::size_t height, std::size_t count) = 0;
+};
+
+/// The length of the complex transform behind a row: an even real row is taken as half as many complex
+/// values.
+constexpr std::size_t line_length(std::size_t width, bool real) {
+  return real && width % 2 == 0 ? width / 2 : width;
+}
+
+template <class Sample>
+std::unique_ptr<FftPlan<Sample>> make_plan(ThreadPool& pool, StepMaker<RealOf<Sample>>& steps,
+                                           const Planes& planes);
+
+}  // namespace phasor::cpu

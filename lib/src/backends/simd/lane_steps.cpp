@@ -1,0 +1,119 @@
+#include "backends/simd/lane_steps.hpp"
+
+namespace phasor::simd {
+namespace {
+
+using cpu::Crew;
+
+template <class T>
+class LaneRows final : public cpu::RowFft<T> {
+ public:
+  LaneRows(const FftKernels<T>& kernels, SharedLanePlan<T> plan, std::size_t height, std::size_t width,
+           bool real)
+      : kernels_(kernels),
+        plan_(std::move(plan)),
+        real_(real),
+        even_(width % 2 == 0),
+        in_plane_(height > 1) {}
+
+  /// Paired rows share their rounding errors, so only those that a plane's columns mix anyway are paired.
+  std::size_t group_size() const override { return (real_ && !even_ && in_plane_ ? 2 : 1) * kernels_.lanes; }
+  std::size_t scratch_size(std::size_t) const override {
+    return (plan_->work_size() + (real_ && even_ ? plan_->length : 0)) * 2 * kernels_.lanes;
+  }
+
+  void forward(cpu::RowGroup<T>& rows, const Crew<T>& crew) const override {
+    fill_spare_lanes(rows);
+    if (!real_) return kernels_.complex_rows(*plan_, rows, false, 1, crew.scratch);
+    (even_ ? kernels_.forward_even_rows : kernels_.forward_odd_rows)(*plan_, rows, crew.scratch);
+  }
+
+  void inverse(cpu::RowGroup<T>& rows, cpu::BinLayout layout, T scale, const Crew<T>& crew) const override {
+    fill_spare_lanes(rows);
+    if (!real_) return kernels_.complex_rows(*plan_, rows, true, scale, crew.scratch);
+    (even_ ? kernels_.inverse_even_rows : kernels_.inverse_odd_rows)(*plan_, rows, layout, scale,
+                                                                     crew.scratch);
+  }
+
+ private:
+  /// They repeat the last row.
+  void fill_spare_lanes(cpu::RowGroup<T>& rows) const {
+    for (std::size_t lane = rows.count; lane < group_size(); ++lane) {
+      rows.in[lane] = rows.in[rows.count - 1];
+      rows.out[lane] = rows.out[rows.count - 1];
+    }
+  }
+
+  const FftKernels<T>& kernels_;
+  SharedLanePlan<T> plan_;
+  bool real_;
+  bool even_;
+  bool in_plane_;
+};
+
+template <class T>
+class LaneColumns final : public cpu::ColumnFft<T> {
+ public:
+  LaneColumns(const FftKernels<T>& kernels, SharedLanePlan<T> plan, std::size_t count)
+      : kernels_(kernels),
+        plan_(std::move(plan)),
+        strips_(Strips::of(*plan_, kernels.lanes, count)),
+        padded_size_(count < kernels.lanes ? 2 * kernels.lanes * plan_->length : 0) {}
+
+  std::size_t group_size() const override { return kernels_.lanes; }
+  std::size_t scratch_size(std::size_t) const override { return strips_.work_size + padded_size_; }
+
+  void run(const cpu::Columns<T>& columns, bool inverse, T scale, const Crew<T>& crew) const override {
+    if (columns.count < kernels_.lanes) return run_padded(columns, inverse, scale, crew.scratch);
+    strips_.for_each(0, columns.count, [&](std::size_t left, std::size_t count) {
+      kernels_.columns(*plan_, columns.part(left, left + count), inverse, scale, crew.scratch);
+    });
+  }
+
+ private:
+  /// A plane narrower than a vector is copied into one that is as wide.
+  void run_padded(const cpu::Columns<T>& columns, bool inverse, T scale, T* work) const {
+    const std::size_t stride = 2 * kernels_.lanes;
+    T* padded = work + strips_.work_size;
+    std::fill_n(padded, padded_size_, T{0});
+    for (std::size_t y = 0; y < plan_->length; ++y) {
+      std::copy_n(columns.from + y * columns.from_stride, 2 * columns.count, padded + y * stride);
+    }
+    kernels_.columns(*plan_, {padded, stride, padded, stride, kernels_.lanes}, inverse, scale, work);
+    for (std::size_t y = 0; y < plan_->length; ++y) {
+      std::copy_n(padded + y * stride, 2 * columns.count, columns.to + y * columns.to_stride);
+    }
+  }
+
+  const FftKernels<T>& kernels_;
+  SharedLanePlan<T> plan_;
+  Strips strips_;
+  std::size_t padded_size_;
+};
+
+}  // namespace
+
+template <class T>
+std::shared_ptr<const cpu::RowFft<T>> make_lane_rows(const FftKernels<T>& kernels, SharedLanePlan<T> plan,
+                                                     std::size_t height, std::size_t width, bool real) {
+  return std::make_shared<LaneRows<T>>(kernels, std::move(plan), height, width, real);
+}
+
+template <class T>
+std::shared_ptr<const cpu::ColumnFft<T>> make_lane_columns(const FftKernels<T>& kernels,
+                                                           SharedLanePlan<T> plan, std::size_t count) {
+  return std::make_shared<LaneColumns<T>>(kernels, std::move(plan), count);
+}
+
+template std::shared_ptr<const cpu::RowFft<float>> make_lane_rows(const FftKernels<float>&,
+                                                                  SharedLanePlan<float>, std::size_t,
+                                                                  std::size_t, bool);
+template std::shared_ptr<const cpu::RowFft<double>> make_lane_rows(const FftKernels<double>&,
+                                                                   SharedLanePlan<double>, std::size_t,
+                                                                   std::size_t, bool);
+template std::shared_ptr<const cpu::ColumnFft<float>> make_lane_columns(const FftKernels<float>&,
+                                                                        SharedLanePlan<float>, std::size_t);
+template std::shared_ptr<const cpu::ColumnFft<double>> make_lane_columns(const FftKernels<double>&,
+                                                                         SharedLanePlan<double>, std::size_t);
+
+}  // namespace phasor::simd

@@ -1,0 +1,138 @@
+// Short rows, one in each lane. Compiled once for each instruction set.
+#if defined(PHASOR_ROWS_INL) == defined(HWY_TARGET_TOGGLE)
+#ifdef PHASOR_ROWS_INL
+#undef PHASOR_ROWS_INL
+#else
+#define PHASOR_ROWS_INL
+#endif
+
+#include "backends/simd/passes-inl.hpp"
+#include "backends/simd/shuffles-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace phasor::simd::HWY_NAMESPACE {
+
+template <class T>
+HWY_NOINLINE void transform_rows(const LanePlan<T>& plan, T* work) {
+  transform(plan, work);
+}
+
+/// Value `offset` of every row.
+template <class T>
+HWY_INLINE VectorOf<T> value_of_rows(const T* const* rows, std::size_t offset) {
+  HWY_ALIGN T values[lanes_of<T>];
+  for (std::size_t lane = 0; lane < lanes_of<T>; ++lane) values[lane] = rows[lane][offset];
+  return hn::Load(tag<T>, values);
+}
+
+template <class T>
+HWY_FLATTEN void complex_rows(const LanePlan<T>& plan, const cpu::RowGroup<T>& rows, bool inverse, T scale,
+                              T* work) {
+  const std::size_t n = plan.length;
+  const std::uint32_t* slots = plan.slots.data();
+  read_rows(rows.in.data(), 0, 2 * n, [=](std::size_t j, const Lanes<T>& z) HWY_ATTR {
+    store(scaled(z, every(scale)), work + slots[inverse && j > 0 ? n - j : j] * element<T>);
+  });
+  transform_rows(plan, work);
+  write_rows(rows.out.data(), 2 * n, [=](std::size_t k) HWY_ATTR { return load(work + k * element<T>); });
+}
+
+/// Half of the sum in cpu::Untangling.
+template <class T>
+HWY_INLINE Lanes<T> untangled(const Lanes<T>& z, const Lanes<T>& mirror, const std::complex<T>& half_root) {
+  const Lanes<T> odd = rotated(Lanes<T>{z.im + mirror.im, mirror.re - z.re}, half_root);
+  return add_scaled(odd, 0.5, {z.re + mirror.re, z.im - mirror.im});
+}
+
+template <class T>
+HWY_FLATTEN void forward_even_rows(const LanePlan<T>& plan, const cpu::RowGroup<T>& rows, T* work) {
+  const std::size_t n = plan.length;
+  const std::uint32_t* slots = plan.slots.data();
+  const std::complex<T>* roots = plan.half_roots.data();
+  read_rows(rows.in.data(), 0, 2 * n,
+            [=](std::size_t j, const Lanes<T>& z) HWY_ATTR { store(z, work + slots[j] * element<T>); });
+  transform_rows(plan, work);
+  write_rows(rows.out.data(), 2 * n, [=](std::size_t k) HWY_ATTR {
+    const Lanes<T> z = load(work + k * element<T>);
+    return k == 0 ? Lanes<T>{z.re + z.im, z.re - z.im}
+                  : untangled(z, load(work + (n - k) * element<T>), roots[k]);
+  });
+}
+
+template <class T>
+HWY_FLATTEN void inverse_even_rows(const LanePlan<T>& plan, const cpu::RowGroup<T>& rows,
+                                   cpu::BinLayout layout, T scale, T* work) {
+  const std::size_t n = plan.length;
+  const std::uint32_t* slots = plan.slots.data();
+  const std::complex<T>* roots = plan.half_roots.data();
+  T* bins = work + plan.work_size() * element<T>;
+  const auto last = value_of_rows(rows.in.data(), layout.nyquist) * every(scale);
+  read_rows(rows.in.data(), 0, 2 * n, [=](std::size_t k, const Lanes<T>& z) HWY_ATTR {
+    store(scaled(z, every(2 * scale)), bins + k * element<T>);
+  });
+  const auto first = load(bins).re * every(T{0.5});
+  store({first + last, first - last}, work);
+  for (std::size_t k = 1; k < n; ++k) {
+    store(untangled(load(bins + (n - k) * element<T>), load(bins + k * element<T>), roots[k]),
+          work + slots[k] * element<T>);
+  }
+  transform_rows(plan, work);
+  write_rows(rows.out.data(), 2 * n, [=](std::size_t j) HWY_ATTR { return load(work + j * element<T>); });
+}
+
+/// A lane's first row is its real part and its second row the imaginary part; symmetry separates their bins.
+template <class T>
+HWY_FLATTEN void forward_odd_rows(const LanePlan<T>& plan, const cpu::RowGroup<T>& rows, T* work) {
+  constexpr std::size_t lanes = lanes_of<T>;
+  const std::size_t n = plan.length;
+  const std::uint32_t* slots = plan.slots.data();
+  for (std::size_t j = 0; rows.count <= lanes && j < n; ++j) store(Lanes<T>(), work + j * element<T>);
+  for (std::size_t part = 0; part < rows.count; part += lanes) {
+    read_rows(rows.in.data() + part, 0, n, [=](std::size_t j, const Lanes<T>& samples) HWY_ATTR {
+      hn::Store(samples.re, tag<T>, work + slots[2 * j] * element<T> + part);
+      if (2 * j + 1 < n) hn::Store(samples.im, tag<T>, work + slots[2 * j + 1] * element<T> + part);
+    });
+  }
+  transform_rows(plan, work);
+  for (std::size_t part = 0; part < rows.count; part += lanes) {
+    write_rows(rows.out.data() + part, n + 1, [=](std::size_t k) HWY_ATTR {
+      const Lanes<T> z = scaled(load(work + k * element<T>), every(T{0.5}));
+      const Lanes<T> mirror = k == 0 ? z : scaled(load(work + (n - k) * element<T>), every(T{0.5}));
+      if (k == 0) return Lanes<T>{part == 0 ? z.re + z.re : z.im + z.im, every(T{0})};
+      return part == 0 ? Lanes<T>{z.re + mirror.re, z.im - mirror.im}
+                       : Lanes<T>{z.im + mirror.im, mirror.re - z.re};
+    });
+  }
+}
+
+template <class T>
+HWY_FLATTEN void inverse_odd_rows(const LanePlan<T>& plan, const cpu::RowGroup<T>& rows,
+                                  cpu::BinLayout layout, T scale, T* work) {
+  constexpr std::size_t lanes = lanes_of<T>;
+  const std::size_t n = plan.length;
+  const std::uint32_t* slots = plan.slots.data();
+  store(Lanes<T>(), work);
+  for (std::size_t part = 0; part < rows.count; part += lanes) {
+    hn::Store(value_of_rows(rows.in.data() + part, 0) * every(scale), tag<T>, work + part);
+    read_rows(rows.in.data() + part, layout.bin_one, n - 1, [=](std::size_t j, const Lanes<T>& bin) HWY_ATTR {
+      const Lanes<T> z = scaled(bin, every(scale));
+      T* low = work + slots[j + 1] * element<T>;
+      T* high = work + slots[n - j - 1] * element<T>;
+      store(part == 0 ? conjugate(z) : add_i(load(low), conjugate(z)), low);
+      store(part == 0 ? z : add_i(load(high), z), high);
+    });
+  }
+  transform_rows(plan, work);
+  for (std::size_t part = 0; part < rows.count; part += lanes) {
+    const auto sample = [=](std::size_t j) HWY_ATTR {
+      return hn::Load(tag<T>, work + HWY_MIN(j, n - 1) * element<T> + part);
+    };
+    write_rows(rows.out.data() + part, n, [=](std::size_t j) HWY_ATTR {
+      return Lanes<T>{sample(2 * j), sample(2 * j + 1)};
+    });
+  }
+}
+
+}  // namespace phasor::simd::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+#endif

@@ -13,29 +13,40 @@ inline Wide root(std::size_t k, std::size_t n) {
                                    static_cast<long double>(n)));
 }
 
-/// X[k, l] for [planes, height, width], cropped or padded to `rows` by `columns`.
-inline Array<Wide> naive_rfft2d(const Array<float>& x, std::size_t rows, std::size_t columns) {
+inline std::vector<Wide> roots_of_unity(std::size_t n) {
+  std::vector<Wide> table(n);
+  for (std::size_t k = 0; k < n; ++k) table[k] = root(k, n);
+  return table;
+}
+
+/// The first `bins` columns of X[k, l] for real or complex [planes, height, width], cropped or padded to
+/// `rows` by `columns`.
+inline Array<Wide> naive_dft(const ArrayView& samples, std::size_t bins, std::size_t rows,
+                             std::size_t columns) {
+  const Array<Wide> x(samples);
   const std::size_t height = x.shape()[1];
-  const std::size_t bins = columns / 2 + 1;
-  const auto roots = [](std::size_t n) {
-    std::vector<Wide> table(n);
-    for (std::size_t k = 0; k < n; ++k) table[k] = root(k, n);
-    return table;
-  };
-  const std::vector<Wide> down = roots(rows);
-  const std::vector<Wide> across = roots(columns);
+  const std::vector<Wide> down = roots_of_unity(rows);
+  const std::vector<Wide> across = roots_of_unity(columns);
   Array<Wide> result({x.shape()[0], rows, bins}, 0);
   for (std::size_t plane = 0; plane < x.shape()[0]; ++plane) {
     for (std::size_t m = 0; m < std::min(height, rows); ++m) {
       for (std::size_t l = 0; l < bins; ++l) {
         Wide sum;
         for (std::size_t n = 0; n < std::min(x.shape()[2], columns); ++n)
-          sum += across[l * n % columns] * static_cast<double>(x.row(plane * height + m)[n]);
+          sum += across[l * n % columns] * x.row(plane * height + m)[n];
         for (std::size_t k = 0; k < rows; ++k) result.row(plane * rows + k)[l] += sum * down[k * m % rows];
       }
     }
   }
   return result;
+}
+
+inline Array<Wide> naive_dft(const ArrayView& samples, std::size_t bins) {
+  return naive_dft(samples, bins, samples.shape[1], samples.shape[2]);
+}
+
+inline Array<Wide> naive_rfft2d(const ArrayView& samples, std::size_t rows, std::size_t columns) {
+  return naive_dft(samples, columns / 2 + 1, rows, columns);
 }
 
 /// Runs `check` on every SIMD target and on KissFFT, or on every OpenCL device.

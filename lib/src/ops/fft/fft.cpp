@@ -33,6 +33,8 @@ Fft<Sample>::Fft(Engine& engine, const Shape& shape, std::size_t batch) : batch_
     throw Error(ErrorKind::usage, "a batch of " + std::to_string(batch) + " transforms of " +
                                       format_shape(shape) + " has no samples");
   }
+  // Planning takes time and tables in step with the axes, so an absurd one is refused first.
+  require_memory(static_cast<double>(planes.height + planes.width) * sizeof(Real));
   width_ = planes.width;
   size_ = planes.height * planes.width;
   bin_count_ = planes.height * bins_per_row<Sample>(planes.width);

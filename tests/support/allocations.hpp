@@ -1,0 +1,12 @@
+#pragma once
+
+#include <cstddef>
+
+#include "phasor/function_ref.hpp"
+
+namespace phasor::testing {
+
+/// The calls of operator new on all threads while `work` runs. A new Buffer throws.
+std::size_t allocations_in(FunctionRef<void()> work);
+
+}  // namespace phasor::testing

@@ -93,19 +93,15 @@ class Backend {
 
   /// Several threads may make plans at once, and run different plans at once. A back end without double
   /// precision throws codes::beyond_backend.
-  virtual std::unique_ptr<FftPlan<float>> plan_real(const Planes& planes);
-  virtual std::unique_ptr<FftPlan<double>> plan_real_double(const Planes& planes);
-  virtual std::unique_ptr<FftPlan<Complex>> plan_complex(const Planes& planes);
-  virtual std::unique_ptr<FftPlan<std::complex<double>>> plan_complex_double(const Planes& planes);
+  virtual std::unique_ptr<FftPlan<float>> plan_real(const Planes& planes) = 0;
+  virtual std::unique_ptr<FftPlan<double>> plan_real_double(const Planes& planes) = 0;
+  virtual std::unique_ptr<FftPlan<Complex>> plan_complex(const Planes& planes) = 0;
+  virtual std::unique_ptr<FftPlan<std::complex<double>>> plan_complex_double(const Planes& planes) = 0;
 
-  /// Whole unscaled transforms, on which the default plans run.
-  virtual void forward(const Planes& planes, const RowSource<float>& rows, Complex* bins);
+  /// Whole unscaled transforms, planned anew each time.
+  void forward(const Planes& planes, const RowSource<float>& rows, Complex* bins);
   /// Overwrites `bins`.
-  virtual void inverse(const Planes& planes, Complex* bins, float* out);
-  /// These throw ErrorKind::backend unless overridden.
-  virtual void forward_double(const Planes& planes, const RowSource<double>& rows,
-                              std::complex<double>* bins);
-  virtual void inverse_double(const Planes& planes, std::complex<double>* bins, double* out);
+  void inverse(const Planes& planes, Complex* bins, float* out);
 
   /// Null unless the back end has memory of its own.
   virtual Chains* chains() { return nullptr; }

@@ -36,10 +36,6 @@ std::size_t find_device(const BackendEntry& entry, const std::string& wanted) {
               backend + " has no device '" + wanted + "'; it has " + joined(names, ", "));
 }
 
-[[noreturn]] void refuse_double() {
-  throw Error(ErrorKind::backend, codes::beyond_backend, "this back end has no double precision");
-}
-
 }  // namespace
 
 void Backend::forward(const Planes& planes, const RowSource<float>& rows, Complex* bins) {
@@ -48,10 +44,6 @@ void Backend::forward(const Planes& planes, const RowSource<float>& rows, Comple
 void Backend::inverse(const Planes& planes, Complex* bins, float* out) {
   plan_real(planes)->inverse(planes.count, bins, 1, out);
 }
-void Backend::forward_double(const Planes&, const RowSource<double>&, std::complex<double>*) {
-  refuse_double();
-}
-void Backend::inverse_double(const Planes&, std::complex<double>*, double*) { refuse_double(); }
 
 Engine::Engine(const EngineOptions& options) : pool_(std::make_unique<ThreadPool>(options.threads)) {
   const BackendEntry& entry = find_backend(options.backend);

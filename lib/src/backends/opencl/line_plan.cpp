@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "backends/fft_math.hpp"
-#include "backends/opencl/chirp_spectrum.hpp"
 #include "backends/opencl/sources.hpp"
 #include "phasor/engine.hpp"
 #include "phasor/text.hpp"

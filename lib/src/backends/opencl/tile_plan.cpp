@@ -6,7 +6,6 @@
 #include <numeric>
 
 #include "backends/fft_math.hpp"
-#include "backends/opencl/chirp_spectrum.hpp"
 #include "backends/opencl/sources.hpp"
 
 namespace phasor::opencl {

@@ -28,7 +28,13 @@ endif()
 add_executable(library_tests)
 phasor_add_sources(library_tests library/*.cpp)
 target_link_libraries(library_tests PRIVATE phasor_test_support phasor::render)
+phasor_use_library(library_tests z zlib1g-dev)
 add_test(NAME library COMMAND library_tests)
+
+# Written against the headers of 1.0, and never to be edited.
+add_executable(released_program released/1.0/program.cpp)
+target_link_libraries(released_program PRIVATE phasor::io)
+add_test(NAME released_program COMMAND released_program WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/released/1.0)
 
 add_executable(cli_tests cli/cli_test.cpp)
 target_compile_definitions(cli_tests PRIVATE PHASOR_FOLDER="$<TARGET_FILE_DIR:phasor>")

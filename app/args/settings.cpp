@@ -1,6 +1,7 @@
 #include "args/settings.hpp"
 
 #include "args/input_flags.hpp"
+#include "args/input_values.hpp"
 
 namespace phasor::app {
 namespace {
@@ -42,13 +43,15 @@ void add_shared_flags(FlagSet& flags, Settings& settings) {
   flags.group("Output", true);
   add_output_flag(
       flags, settings, "",
-      "write here, in the format of its extension; {stem}, {name} and {dir} stand for the input's");
+      "write here, in the format of its extension; {stem}, {name}, {dir} and {page} stand for the input's");
   Choices<const render::Format*> formats;
   for (const render::Format& format : render::output_formats()) {
     formats.emplace_back(format.name, &format);
     if (*format.alias != '\0') formats.emplace_back(format.alias, &format);
   }
   flags.choice("--format", "the format of standard output", settings.stdout_format, formats).letter = "-f";
+  flags.value("--as", "TYPE[:SCALE]", "scale, round and saturate the numbers, such as cint16:2^-4",
+              settings.as, parse_quantization);
   flags.toggle("--quiet", "no notes and no progress; warnings and errors still show", settings.quiet).letter =
       "-q";
   add_batch_flags(flags, settings);
@@ -75,8 +78,10 @@ void add_picture_flags(FlagSet& flags, Settings& settings, bool offers_figure, b
                Choices<render::Colormap>{
                    {"magma", magma}, {"inferno", inferno}, {"viridis", viridis}, {"gray", gray}});
   if (!has_frequencies) return;
-  flags.value("--min-frequency", "F", "the lowest frequency shown", style.min_frequency, parse_frequency);
-  flags.value("--max-frequency", "F", "the highest frequency shown", style.max_frequency, parse_frequency);
+  flags.value("--min-frequency", "F", "the lowest frequency shown", style.min_frequency,
+              parse_signed_frequency);
+  flags.value("--max-frequency", "F", "the highest frequency shown", style.max_frequency,
+              parse_signed_frequency);
   flags.toggle("--log-frequency", "space frequencies by octaves", style.log_frequency);
 }
 

@@ -7,6 +7,7 @@
 #include "args/flags.hpp"
 #include "phasor/engine.hpp"
 #include "phasor/io.hpp"
+#include "phasor/quantize.hpp"
 #include "phasor/render/formats.hpp"
 
 namespace phasor::app {
@@ -41,6 +42,7 @@ struct Settings {
 
   std::vector<Destination> outputs;
   const render::Format* stdout_format = nullptr;
+  std::optional<Quantization> as;
   render::Style style;
   bool keep_partial = false;
   bool quiet = false;

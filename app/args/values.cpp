@@ -76,14 +76,20 @@ double parse_positive(std::string_view text) {
 
 double parse_non_negative(std::string_view text) { return in_units(text, {{"", 1}}, "a number from 0 up"); }
 
-double parse_frequency(std::string_view text) {
+double parse_signed_frequency(std::string_view text) {
   const std::string expected = "a frequency such as 50, 2.5k, 100M or 2.4GHz";
   auto [value, prefix] = split_quantity(text, expected);
   if (lowercase(prefix).ends_with("hz")) prefix.remove_suffix(2);
   // Case matters, since a small m would be milli.
   const auto scale = look_up<double>(prefix, {{"", 1}, {"k", 1e3}, {"K", 1e3}, {"M", 1e6}, {"G", 1e9}});
-  if (!scale || value < 0) fail_expecting(text, expected);
+  if (!scale) fail_expecting(text, expected);
   return value * *scale;
+}
+
+double parse_frequency(std::string_view text) {
+  const double frequency = parse_signed_frequency(text);
+  if (frequency < 0) fail_expecting(text, "a frequency from 0 up");
+  return frequency;
 }
 
 double parse_positive_frequency(std::string_view text) {

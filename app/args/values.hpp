@@ -36,6 +36,8 @@ double parse_non_negative(std::string_view text);
 double parse_scale(std::string_view text);
 /// "50", "50Hz", "2.5k", "2.4GHz"; not negative.
 double parse_frequency(std::string_view text);
+/// The same, of either sign.
+double parse_signed_frequency(std::string_view text);
 /// The same, above 0.
 double parse_positive_frequency(std::string_view text);
 /// "512M", "2GiB".

@@ -31,7 +31,7 @@ void deliver_filtered(Job& job, io::Data exact) {
     if (!output.role.empty()) continue;
     const render::Format& format = output.format_or(as_floats.pipe_format);
     const bool keeps_floats = format.text ? !is_integer(data.stored_type) : !format.audio;
-    if (keeps_floats || job.outputs.is_drawing(output)) {
+    if (keeps_floats || job.settings.as || job.outputs.is_drawing(output)) {
       job.outputs.deliver_to(output, as_floats);
       continue;
     }

@@ -36,7 +36,7 @@ class Spectrum final : public Command {
   void run(Job& job) const override {
     io::Input& input = job.inputs.open(0, io::ChannelChoice::mix);
     job.inputs.reject_unfit_flags(input);
-    input.kind() == io::Kind::audio ? audio_.run(job, input, shared_) : image_.run(job, input, shared_);
+    input.is_signal() ? audio_.run(job, input, shared_) : image_.run(job, input, shared_);
   }
 
  private:

@@ -30,11 +30,9 @@ class LiveScreen {
 
  private:
   using Clock = std::chrono::steady_clock;
-  /// An input that ends sooner than this is no live one.
-  static constexpr std::chrono::milliseconds first_wait{300};
   static constexpr std::chrono::milliseconds interval{100};
 
-  Clock::time_point due_ = Clock::now() + first_wait;
+  Clock::time_point due_;
   render::Terminal terminal_;
   std::size_t lines_ = 0;
 };

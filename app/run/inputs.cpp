@@ -5,20 +5,34 @@
 namespace phasor::app {
 
 Inputs::Inputs(const Run& run, std::size_t job, Messages& messages)
-    : run_(run), messages_(messages), paths_(run.plan.inputs(job)) {}
+    : run_(run), page_(run.plan.page(job)), messages_(messages), paths_(run.plan.inputs(job)) {}
 
 io::ReadOptions Inputs::read_options(std::size_t input, io::ChannelChoice::Mode by_default,
                                      double working_bytes) {
   io::ReadOptions options = run_.settings.read;
   options.channel = run_.settings.channel.value_or(io::ChannelChoice{by_default});
   options.working_bytes = working_bytes;
-  options.notify = messages_.notes(io::input_name(paths_.at(input)));
-  options.warn = messages_.warnings(io::input_name(paths_.at(input)));
+  options.threads = run_.plan.size() > 1 ? 1 : run_.settings.engine.threads;
+  // The reference is one picture, whichever pages it is held against.
+  if (input > 0 && !run_.settings.reference.empty()) options.page.reset();
+  options.notify = messages_.notes(name_of_input(input));
+  options.warn = messages_.warnings(name_of_input(input));
   return options;
 }
 
 io::Input& Inputs::open(std::size_t input, io::ChannelChoice::Mode by_default, double working_bytes) {
-  return open(paths_.at(input), read_options(input, by_default, working_bytes));
+  return open(input, read_options(input, by_default, working_bytes));
+}
+
+io::Input& Inputs::open(std::size_t input, io::ReadOptions options) {
+  if (!is_paged(input)) return open(paths_.at(input), std::move(options));
+  options.page = page_->number;
+  return open(paths_.at(input), std::move(options));
+}
+
+std::string Inputs::name_of_input(std::size_t input) const {
+  return io::input_name(paths_.at(input)) +
+         (is_paged(input) ? ", page " + std::to_string(page_->number) : "");
 }
 
 io::Input& Inputs::open(const std::string& path, io::ReadOptions options) {
@@ -28,7 +42,7 @@ io::Input& Inputs::open(const std::string& path, io::ReadOptions options) {
 }
 
 void Inputs::reject_unfit_flags(io::Input& input) const {
-  const io::Kind kind = input.kind();
+  const io::Kind kind = input.is_signal() ? io::Kind::audio : input.kind();
   for (const auto& [flag, suits] : run_.settings.narrow_flags) {
     if ((suits == Suits::signals) == (kind == io::Kind::audio)) continue;
     throw Error(ErrorKind::input,
@@ -48,7 +62,7 @@ PixelSize Inputs::pixel_size(const io::Data& data) {
                    ", so frequencies are in cycles/" + data.calibration->unit);
     return *data.calibration;
   }
-  if (data.calibration && !settings.pixel_size) {
+  if (data.calibration && !data.calibration_is_dpi && !settings.pixel_size) {
     messages_.note("is calibrated at " + rounded(data.calibration->x) + " " + data.calibration->unit +
                    " a pixel, which is not being used; add --pixel-size auto");
   }
@@ -58,7 +72,7 @@ PixelSize Inputs::pixel_size(const io::Data& data) {
 std::unique_ptr<io::AudioReader> Inputs::require_signal(io::Input& input) {
   if (input.kind() == io::Kind::image)
     throw Error(ErrorKind::input, "is an image, not audio; phasor spectrum reads images", input.name());
-  if (input.kind() == io::Kind::array)
+  if (!input.is_signal())
     throw Error(ErrorKind::input, codes::needs_rate, "has no sample rate").with_subject(input.name());
   return input.stream(true);
 }

@@ -22,6 +22,8 @@ class Inputs {
   io::ReadOptions read_options(std::size_t input, io::ChannelChoice::Mode by_default,
                                double working_bytes = 0);
   io::Input& open(std::size_t input, io::ChannelChoice::Mode by_default, double working_bytes = 0);
+  io::Input& open(std::size_t input, io::ReadOptions options);
+  /// A further file, such as a mask.
   io::Input& open(const std::string& path, io::ReadOptions options);
 
   /// Refuses the flags that suit only the other kind of input.
@@ -34,7 +36,11 @@ class Inputs {
   void for_each_block(io::AudioReader& reader, const std::function<void(const ArrayView&)>& use) const;
 
  private:
+  bool is_paged(std::size_t input) const { return page_ != nullptr && input < page_->stacks.size(); }
+  std::string name_of_input(std::size_t input) const;
+
   const Run& run_;
+  const Page* page_;
   Messages& messages_;
   std::vector<std::string> paths_;
   std::deque<io::Input> opened_;

@@ -8,7 +8,9 @@ namespace phasor::app {
 
 void Messages::add(const std::string& subject, const Message& message, bool is_warning) {
   const std::lock_guard lock(mutex_);
-  waiting_.push_back({subject + ": " + advised(message), is_warning});
+  Line line{subject + ": " + advised(message), is_warning};
+  // Several outputs can have the same thing to say.
+  if (waiting_.empty() || waiting_.back().text != line.text) waiting_.push_back(std::move(line));
 }
 
 Notify Messages::listener(const std::string& subject, bool is_warning) {

@@ -1,6 +1,8 @@
 #include "run/outputs.hpp"
 
 #include "phasor/process.hpp"
+#include "phasor/render/quantized_view.hpp"
+#include "run/paths.hpp"
 
 namespace phasor::app {
 
@@ -57,7 +59,14 @@ void Outputs::deliver(const render::Result& result, const std::string& role) {
   }
 }
 
-void Outputs::deliver_to(const Destination& output, const render::Result& result) {
+void Outputs::deliver_to(const Destination& output, const render::Result& exact) {
+  const auto& as = run_.settings.as;
+  render::Result stored;
+  if (as) stored = render::quantized(exact, *as, messages_.warnings());
+  // Pictures and sound have types of their own.
+  if (as && render::format_named(stored.pipe_format)->content > render::Content::values)
+    stored.pipe_format = "npy";
+  const render::Result& result = as ? stored : exact;
   if (is_view(output)) return show(result);
   const render::Format& format = output.format_or(result.pipe_format);
   if (is_merged(output)) {
@@ -112,6 +121,7 @@ io::Sink& Outputs::open_sink(const std::string& path) {
 }
 
 bool Outputs::stream_rows(const std::string& pipe_format) {
+  if (run_.settings.as) return false;  // clipping is counted over a whole result
   for (const Destination& output : destinations_) {
     const auto text = output.format_or(pipe_format).text;
     if (text && output.role.empty() && !is_view(output) && !is_merged(output))
@@ -127,8 +137,11 @@ void Outputs::append_rows(const io::Table& rows) {
   }
 }
 
-io::Table Outputs::labelled(io::Table table, bool with_file) const {
-  if (!with_file) return table;
+io::Table Outputs::labelled(io::Table table, bool with_source) const {
+  if (const Page* page = run_.plan.page(job_); page != nullptr && with_source)
+    table.columns.insert(table.columns.begin(),
+                         io::column_of("page", std::vector<std::uint64_t>{page->number}));
+  if (!with_source || !run_.plan.names_files()) return table;
   // A spreadsheet would run a name that starts like a formula. With "./" it is still the same file.
   const std::string path = run_.plan.inputs(job_).front();
   const bool like_formula =

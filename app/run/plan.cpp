@@ -3,77 +3,12 @@
 #include <filesystem>
 #include <map>
 
-#include "phasor/io/bytes.hpp"
-#include "phasor/io/input.hpp"
+#include "run/paths.hpp"
 
 namespace phasor::app {
 namespace {
 
 namespace fs = std::filesystem;
-
-fs::file_status status_of(const std::string& path) {
-  std::error_code ignored;
-  return fs::status(path, ignored);
-}
-
-bool is_folder(const std::string& path) { return path != "-" && fs::is_directory(status_of(path)); }
-
-/// Its own files in order of name, without hidden ones or those of its subfolders.
-std::vector<std::string> files_in(const std::string& folder) {
-  std::vector<std::string> files;
-  std::error_code error;
-  for (fs::directory_iterator entry(folder, error); !error && entry != fs::directory_iterator();
-       entry.increment(error)) {
-    std::error_code ignored;
-    if (!entry->path().filename().string().starts_with('.') && !entry->is_directory(ignored))
-      files.push_back(entry->path());
-  }
-  if (error)
-    throw Error(ErrorKind::file,
-                "cannot list the folder: " + lowercase(error.message()) + "; check the permissions", folder);
-  if (files.empty())
-    throw Error(ErrorKind::input, "the folder holds no files; for subfolders, use find with --files-from",
-                folder);
-  std::ranges::sort(files);
-  return files;
-}
-
-std::vector<std::string> listed_files(const Settings& settings) {
-  const std::string list = io::read_bytes(settings.files_from);
-  std::string_view text = list;
-  if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
-  if (!settings.null_separated && text.find('\0') != std::string_view::npos)
-    fail_usage("the names in --files-from end in NUL; add -0");
-  std::vector<std::string> files;
-  for (std::string_view name : split(text, settings.null_separated ? '\0' : '\n')) {
-    if (!settings.null_separated && name.ends_with('\r')) name.remove_suffix(1);
-    if (!name.empty()) files.emplace_back(name == "-" ? "./-" : name);
-  }
-  return files;
-}
-
-std::string expanded(std::string_view pattern, const std::string& input) {
-  const fs::path path = input == "-" ? "stdin" : input;
-  const std::map<std::string_view, std::string> fields{
-      {"{stem}", path.stem()},
-      {"{name}", path.filename()},
-      {"{dir}", path.has_parent_path() ? path.parent_path() : "."}};
-  std::string result;
-  while (!pattern.empty()) {
-    const auto field =
-        std::ranges::find_if(fields, [&](const auto& entry) { return pattern.starts_with(entry.first); });
-    result += field != fields.end() ? field->second : pattern.substr(0, 1);
-    pattern.remove_prefix(field != fields.end() ? field->first.size() : 1);
-  }
-  return result;
-}
-
-/// One spelling for every way to name a file.
-std::string identity_of(const std::string& path) {
-  std::error_code error;
-  const fs::path resolved = fs::weakly_canonical(fs::absolute(path, error), error);
-  return error || path == "-" ? path : resolved.string();
-}
 
 void check_format(const CommandEntry& entry, const Destination& output) {
   if (!output.format || output.format->content <= entry.offers) return;
@@ -105,8 +40,6 @@ void settle_formats(const CommandEntry& entry, Settings& settings) {
 
 }  // namespace
 
-bool is_pattern(const std::string& path) { return expanded(path, "x") != path; }
-
 Plan::Plan(const CommandEntry& entry, Settings& settings) : entry_(entry), settings_(settings) {
   settle_formats(entry, settings);
   find_inputs();
@@ -115,7 +48,8 @@ Plan::Plan(const CommandEntry& entry, Settings& settings) : entry_(entry), setti
       1) {
     fail_usage("standard input can be read only once; save it to a file first");
   }
-
+  names_files_ = is_batch_ || settings.with_filename;
+  if (settings.each_page) split_into_pages();
   check_outputs();
 }
 
@@ -172,12 +106,35 @@ void Plan::pair_folders(const std::string& first, const std::string& second) {
   }
 }
 
+void Plan::split_into_pages() {
+  const bool has_partners = !seconds_.empty() && settings_.reference.empty();
+  std::vector<std::string> firsts;
+  std::vector<std::string> seconds;
+  for (std::size_t job = 0; job < size(); ++job) {
+    const std::vector<std::string> files = inputs(job);
+    Page page{0, {std::make_shared<Stack>(files.front(), settings_.read)}};
+    if (has_partners) page.stacks.push_back(std::make_shared<Stack>(files.back(), settings_.read));
+    // The pages that only one of a pair has become jobs that fail.
+    for (; page.number < std::max(page.stacks.front()->count(), page.stacks.back()->count()); ++page.number) {
+      firsts.push_back(files.front());
+      if (files.size() > 1) seconds.push_back(files.back());
+      pages_.push_back(page);
+    }
+  }
+  firsts_ = std::move(firsts);
+  seconds_ = std::move(seconds);
+  is_batch_ = true;
+}
+
 void Plan::check_outputs() const {
   for (const Destination& output : settings_.outputs) {
+    if (pages_.empty() && output.path.find("{page}") != std::string::npos)
+      fail_usage("{page} has no value here; add --page each");
     if (!is_merged(output)) continue;
     if (output.format && !output.format->text) {
       fail_usage("several inputs cannot all go to " + (output.path == "-" ? "standard output" : output.path) +
-                 "; give a pattern such as -o 'out/{stem}." + output.format->name + "'");
+                 "; give a pattern such as -o 'out/{stem}" + (pages_.empty() ? "." : "-{page}.") +
+                 output.format->name + "'");
     }
     if (settings_.skip_existing)
       fail_usage(
@@ -195,8 +152,10 @@ void Plan::check_outputs() const {
       if (is_new) continue;
       if (earlier->second == job)
         fail_usage("two outputs would go to " + outputs[i].path + "; give each its own file");
-      fail_usage(firsts_[earlier->second] + " and " + firsts_[job] + " would both write " + outputs[i].path +
-                 "; put {name} or {dir} in the pattern");
+      fail_usage(
+          name(earlier->second) + " and " + name(job) + " would both write " + outputs[i].path + "; put " +
+          (firsts_[earlier->second] == firsts_[job] && !pages_.empty() ? "{page}" : "{name} or {dir}") +
+          " in the pattern");
     }
   }
   for (std::size_t job = 0; is_batch_ && job < size(); ++job) {
@@ -214,13 +173,23 @@ std::vector<std::string> Plan::inputs(std::size_t job) const {
   return {firsts_[job], seconds_[job % seconds_.size()]};
 }
 
-std::string Plan::name(std::size_t job) const { return io::input_name(firsts_[job]); }
+std::string Plan::name(std::size_t job) const {
+  return io::input_name(firsts_[job]) +
+         (pages_.empty() ? "" : ", page " + std::to_string(pages_[job].number));
+}
 
 std::vector<Destination> Plan::destinations(std::size_t job) const {
   std::vector<Destination> outputs = settings_.outputs;
+  std::string page;
+  if (!pages_.empty()) {
+    // Equal widths keep the names in order.
+    page = std::to_string(pages_[job].number);
+    const std::size_t width = std::to_string(pages_[job].stacks.front()->count() - 1).size();
+    page.insert(0, width - std::min(width, page.size()), '0');
+  }
   for (Destination& output : outputs) {
     const bool takes_extension = !output.format && output.path.ends_with("{name}");
-    output.path = expanded(output.path, firsts_[job]);
+    output.path = expanded(output.path, firsts_[job], page);
     if (takes_extension) output.format = render::format_of_path(output.path);
   }
   return outputs;

@@ -4,8 +4,16 @@
 #include <vector>
 
 #include "run/command.hpp"
+#include "run/stack.hpp"
 
 namespace phasor::app {
+
+/// A job's place in its stacks, under --page each.
+struct Page {
+  std::size_t number;
+  /// One for each input of the job, but for the reference.
+  std::vector<std::shared_ptr<Stack>> stacks;
+};
 
 /// The jobs of one run, checked as a whole before any of them starts.
 class Plan {
@@ -14,8 +22,12 @@ class Plan {
   Plan(const CommandEntry& entry, Settings& settings);
 
   std::size_t size() const { return firsts_.size(); }
-  /// Several inputs, a folder or a list, even if that came to one file.
+  /// Several inputs, a folder, a list or pages, even if that came to one file.
   bool is_batch() const { return is_batch_; }
+  /// Whether a table says which file its rows are of, where they are merged or the user asked.
+  bool names_files() const { return names_files_; }
+  /// Null unless the jobs are pages.
+  const Page* page(std::size_t job) const { return pages_.empty() ? nullptr : &pages_[job]; }
 
   std::vector<std::string> inputs(std::size_t job) const;
   /// For titles and messages.
@@ -30,6 +42,7 @@ class Plan {
  private:
   void find_inputs();
   void pair_folders(const std::string& first, const std::string& second);
+  void split_into_pages();
   void check_outputs() const;
 
   const CommandEntry& entry_;
@@ -37,9 +50,9 @@ class Plan {
   std::vector<std::string> firsts_;
   /// Empty, one for all jobs, or one each.
   std::vector<std::string> seconds_;
+  std::vector<Page> pages_;
   bool is_batch_ = false;
+  bool names_files_ = false;
 };
-
-bool is_pattern(const std::string& path);
 
 }  // namespace phasor::app

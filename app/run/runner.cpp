@@ -15,6 +15,8 @@ void check_settings(const Settings& settings, const std::optional<render::Termin
   if (settings.style.min_frequency >= settings.style.max_frequency)
     fail_usage("--min-frequency must be below --max-frequency");
   for (const Destination& output : settings.outputs) {
+    if (settings.as && output.format && output.format->content == render::Content::sound)
+      fail_usage("--as writes numbers, not " + std::string(output.format->name) + "; use raw, npy, c or csv");
     if (terminal && output.path == "-" && output.format && !output.format->is_printable) {
       fail_usage(std::string("a terminal cannot show ") + output.format->name +
                  "; add -o FILE, or redirect the output");

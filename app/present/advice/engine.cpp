@@ -14,6 +14,7 @@ constexpr Advice engine_remedies[] = {
     {codes::fft_overflow, "scale the data down, or use --precision double"},
     {codes::frames_left_out,
      "--fft-length {rows},{width} holds them all, and --frame sets the length of a row of audio"},
+    {codes::below_all_frequencies, "raise --max-frequency"},
     {codes::above_all_frequencies, "lower --min-frequency"},
 };
 const std::span<const Advice> engine_advice = engine_remedies;

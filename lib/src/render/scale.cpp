@@ -78,6 +78,7 @@ std::vector<Tick> Scale::ticks(double most) const {
 Scale frequency_scale(double from_hz, double to_hz, bool logarithmic) {
   const double highest = std::max(std::abs(from_hz), std::abs(to_hz));
   if (logarithmic || highest <= 3000) return {from_hz, to_hz, "Frequency (Hz)", logarithmic};
+  if (highest > 1e9 && to_hz - from_hz > 1e8) return {from_hz, to_hz, "Frequency (GHz)", false, 1e-9};
   return highest > 3e6 ? Scale{from_hz, to_hz, "Frequency (MHz)", false, 1e-6}
                        : Scale{from_hz, to_hz, "Frequency (kHz)", false, 1e-3};
 }

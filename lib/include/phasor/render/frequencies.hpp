@@ -26,4 +26,6 @@ Figure plane_figure(Picture plane, const Axis& down, const Axis& across, const S
 namespace phasor::codes {
 /// The style's lowest frequency lies above all of the data's.
 inline constexpr Code above_all_frequencies{"above_all_frequencies"};
+/// Its highest lies below them all.
+inline constexpr Code below_all_frequencies{"below_all_frequencies"};
 }  // namespace phasor::codes

@@ -15,7 +15,8 @@ struct Style {
   /// From the brightest to the darkest. By default the scale follows the data.
   std::optional<double> range_db = {};
   std::optional<Colormap> colormap = {};
-  double min_frequency = 0;
+  /// Only a two-sided spectrum has anything below 0.
+  double min_frequency = -std::numeric_limits<double>::infinity();
   double max_frequency = std::numeric_limits<double>::infinity();
   bool log_frequency = false;
 };

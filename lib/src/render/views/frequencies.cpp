@@ -11,7 +11,7 @@ namespace {
 struct Span {
   Span(const Axis& axis, double limit) {
     const auto reach =
-        static_cast<std::size_t>(std::min(limit / axis.step(), static_cast<double>(axis.count)));
+        static_cast<std::size_t>(std::clamp(limit / axis.step(), 0.0, static_cast<double>(axis.count)));
     const std::size_t centre = axis.count / 2;
     first = centre - std::min(centre, reach);
     count = std::min(axis.count, centre + reach + 1) - first;
@@ -35,12 +35,14 @@ void add_frequency_columns(io::Table& table, const Axis& down, const Axis& acros
 
 Scale limited_scale(const Style& style, double step, double highest, const std::string& unit) {
   const double to = std::min(style.max_frequency, highest);
-  if (style.min_frequency >= to)
+  const double least = std::max(style.min_frequency, 0.0);
+  if (to <= 0) throw Error(ErrorKind::input, codes::below_all_frequencies, "holds no negative frequencies");
+  if (least >= to)
     throw Error(ErrorKind::input, codes::above_all_frequencies,
                 "holds frequencies only up to " + rounded(highest, 6) + " " + unit);
   // Three decades hold all of hearing.
   const double lowest = std::clamp(step, to / 1200, to / 10);
-  const double from = style.log_frequency && style.min_frequency == 0 ? lowest : style.min_frequency;
+  const double from = style.log_frequency && least == 0 ? lowest : least;
   if (unit == "Hz") return frequency_scale(from, to, style.log_frequency);
   return {from, to, "Frequency (" + unit + ")", style.log_frequency};
 }

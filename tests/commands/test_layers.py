@@ -1,0 +1,48 @@
+"""Includes point one way, and only the platform's folder calls Linux."""
+
+import re
+
+import pytest
+from program import PROJECT
+
+# A folder may include from itself and from those before it.
+LAYERS = {
+    "app": ["args", "present", "run", "commands", "manual"],
+    "lib/src": ["platform", "core", "backends", "dsp", "ops", "io", "render"],
+}
+LINUX = re.compile(r"#include <(unistd|fcntl|dlfcn|poll|sched|spawn|pthread|malloc|termios|sys/\w+)\.h>")
+
+
+def sources(folder):
+    return sorted((PROJECT / folder).rglob("*.[ch]pp"))
+
+
+@pytest.mark.parametrize("root", LAYERS)
+def test_includes_point_one_way(root):
+    order = LAYERS[root]
+    assert sorted(order) == sorted(path.name for path in (PROJECT / root).iterdir() if path.is_dir())
+    upward = [
+        (path.name, header)
+        for rank, layer in enumerate(order)
+        for path in sources(f"{root}/{layer}")
+        for header in re.findall(r'#include "(.+)"', path.read_text())
+        if header.split("/")[0] not in ["phasor", *order[: rank + 1]]
+    ]
+    assert upward == []
+
+
+def test_linux_calls_are_in_one_folder():
+    callers = {path.parent for path in sources("app") + sources("lib") if LINUX.search(path.read_text())}
+    assert callers == {PROJECT / "lib/src/platform"}
+
+
+def test_the_library_names_no_flag():
+    flags = {flag for path in sources("app") for flag in re.findall(r'"(--[a-z-]+)"', path.read_text())}
+    named = {(path.name, word) for path in sources("lib") for word in re.findall(r"--[a-z_-]+", path.read_text())}
+    assert len(flags) > 50 and {(name, word) for name, word in named if word in flags} == set()
+
+
+def test_every_code_gets_advice():
+    declared = {code for path in sources("lib") for code in re.findall(r"constexpr Code (\w+)", path.read_text())}
+    handled = {code for path in sources("app") for code in re.findall(r"codes::(\w+)", path.read_text())}
+    assert len(declared) > 20 and declared - handled == set()

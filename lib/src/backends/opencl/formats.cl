@@ -38,28 +38,28 @@ INLINE Pack gather(global const Complex* values, const uint* starts) {
   return pack_of(re.all, im.all);
 }
 
-// Value k of each line. `weight` multiplies the real and the imaginary part, and so scales and conjugates.
-// The two formats of spectra are read only by inverse transforms.
-INLINE Pack read_values(global const Real* in, uint format, const uint* starts, uint run, uint k, uint length,
-                        global const Complex* roots, Complex weight) {
+// Reading value k of each line takes two calls, so that several reads can be under way before any is used.
+INLINE Pack fetch_values(global const Real* in, uint format, const uint* starts, uint run, uint k, uint length) {
   if (format == REAL_SAMPLES) {
     Lanes samples;
 #pragma unroll
     for (uint lane = 0; lane < LANES; ++lane) samples.each[lane] = in[starts[lane] + k];
-    return pack_of(samples.all * weight.x, 0);
+    return pack_of(samples.all, 0);
   }
-  global const Complex* values = (global const Complex*)in;
-  if (format == HALF_SPECTRUM && 2 * k > length) {
-    k = length - k;
-    weight.y = -weight.y;
-  }
+  return gather((global const Complex*)in + (format == HALF_SPECTRUM ? min(k, length - k) : k * run), starts);
+}
+
+// `weight` multiplies the real and the imaginary part, and so scales and conjugates. The two formats of spectra
+// are read only by inverse transforms.
+INLINE Pack finish_values(Pack fetched, global const Real* in, uint format, const uint* starts, uint k, uint length,
+                          global const Complex* roots, Complex weight) {
+  if (format == HALF_SPECTRUM && 2 * k > length) weight.y = -weight.y;
   // The first and the last bin of real samples are real, whatever they hold.
   if (format != COMPLEX_VALUES && k == 0) weight.y = 0;
-  const Pack value = gather(values + k * run, starts);
-  const Pack weighted = pack_of(value.re * weight.x, value.im * weight.y);
-  if (format != SPLIT_SPECTRUM) return weighted;
-  const Pack mirror = gather(values + (length - k), starts);
-  return split_bin(weighted, pack_of(mirror.re * weight.x, mirror.im * weight.y), root_of(roots, k));
+  const Pack value = pack_of(fetched.re * weight.x, fetched.im * weight.y);
+  if (format != SPLIT_SPECTRUM) return value;
+  const Pack mirror = gather((global const Complex*)in + (length - k), starts);
+  return split_bin(value, pack_of(mirror.re * weight.x, mirror.im * weight.y), root_of(roots, k));
 }
 
 // `sign` multiplies the imaginary part.

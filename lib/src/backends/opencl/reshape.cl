@@ -14,7 +14,8 @@ KERNEL reshape_lines(uint count, global const Real* in, uint in_format, uint in_
       value = split_bin(scaled(gather(bins + k % length, &start), NUMBER(0.5)),
                         scaled(gather(bins + (length - k) % length, &start), NUMBER(0.5)), root_of(roots, k));
     } else if (k < in_length) {
-      value = read_values(in, in_format, &start, inner, k, in_length, roots, weight);
+      value = fetch_values(in, in_format, &start, inner, k, in_length);
+      value = finish_values(value, in, in_format, &start, k, in_length, roots, weight);
       if (factors) value = times(value, factors[k]);
     }
     const uint place = item;

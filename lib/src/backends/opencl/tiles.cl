@@ -4,6 +4,9 @@
 // A step is (radix, span, offset into `factors`, flag). This radix stands for a multiplication.
 #define MULTIPLY 1
 
+// Tiles leave room for few groups on a GPU, so each item needs several reads under way to keep the memory busy.
+#define READ_AHEAD (LANES == 1 ? 4 : 1)
+
 // Strides that are powers of two would meet in one bank of local memory, or in one set of a cache. This
 // shuffles each run of TILE_BANKS packs by where the run lies.
 INLINE uint banked(uint index) {
@@ -81,6 +84,17 @@ INLINE void find_starts(uint* starts, uint first_line, uint lines, uint elements
   for (uint lane = 0; lane < LANES; ++lane) starts[lane] = start_of(min(first_line + lane, lines - 1), elements, run);
 }
 
+INLINE Pack roots_of_lanes(global const Complex* roots, uint k, const uint* positions) {
+  Lanes re;
+  Lanes im;
+  for (uint lane = 0; lane < LANES; ++lane) {
+    const Complex root = root_of(roots, k * positions[lane]);
+    re.each[lane] = root.x;
+    im.each[lane] = root.y;
+  }
+  return pack_of(re.all, im.all);
+}
+
 // The input is [outer, length, in_run] and the output [outer, length, out_run]. A line that is too long for a
 // tile takes several launches, each a Stockham pass whose radix is `length`; all but the first have an
 // `out_run` above `inner`, the run of the whole array, and need twiddles. Bin k ends up in slot places[k].
@@ -92,6 +106,7 @@ KERNEL transform_tiles(global const Real* in, uint in_format, uint in_run, globa
                        local Pack* tile) {
   const uint packs = 1 << pack_bits;
   const uint first_line = (get_group_id(0) << pack_bits) * LANES;
+  const Complex weight = (Complex)(scale, scale * sign);
   uint starts[LANES];
 
   const Share reading = share_of(in_run, length, packs);
@@ -99,19 +114,21 @@ KERNEL transform_tiles(global const Real* in, uint in_format, uint in_run, globa
     find_starts(starts, first_line + pack * LANES, lines, elements_of(in_format, length), in_run);
     uint positions[LANES];
     for (uint lane = 0; lane < LANES; ++lane) positions[lane] = starts[lane] % out_run / inner;
-    for (uint k = reading.first_value; k < length; k += reading.value_step) {
-      Pack value = read_values(in, in_format, starts, in_run, k, length, roots, (Complex)(scale, scale * sign));
-      if (out_run > inner) {
-        Lanes re;
-        Lanes im;
-        for (uint lane = 0; lane < LANES; ++lane) {
-          const Complex root = root_of(roots, k * positions[lane]);
-          re.each[lane] = root.x;
-          im.each[lane] = root.y;
-        }
-        value = product(value, pack_of(re.all, im.all));
+    for (uint first = reading.first_value; first < length; first += READ_AHEAD * reading.value_step) {
+      Pack fetched[READ_AHEAD];
+#pragma unroll
+      for (uint i = 0; i < READ_AHEAD; ++i) {
+        const uint k = first + i * reading.value_step;
+        fetched[i] = fetch_values(in, in_format, starts, in_run, k < length ? k : first, length);
       }
-      tile[banked((k << pack_bits) + pack)] = value;
+#pragma unroll
+      for (uint i = 0; i < READ_AHEAD; ++i) {
+        const uint k = first + i * reading.value_step;
+        if (k >= length) continue;
+        Pack value = finish_values(fetched[i], in, in_format, starts, k, length, roots, weight);
+        if (out_run > inner) value = product(value, roots_of_lanes(roots, k, positions));
+        tile[banked((k << pack_bits) + pack)] = value;
+      }
     }
   }
   barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);

@@ -7,7 +7,7 @@ typedef uchar Phase;
 typedef int Values;
 
 // PoCL's abs() is wrong for the most negative int.
-INLINE uint size_of(int value) { return value < 0 ? 0 - (uint)value : (uint)value; }
+INLINE uint size_of(int value) { return min((uint)value, 0 - (uint)value); }
 
 INLINE uint2 wide_product(uint a, uint b) { return (uint2)(a * b, mul_hi(a, b)); }
 

@@ -31,11 +31,19 @@ function(phasor_embed target name file)
     COMMAND ${CMAKE_COMMAND} -Dname=${name} -Dfile=${file} -Dsource=${source} -P ${script}
     DEPENDS ${file} ${script}
     VERBATIM)
-  set_source_files_properties(${source} PROPERTIES COMPILE_OPTIONS -Wno-overlength-strings SKIP_UNITY_BUILD_INCLUSION ON)
+  set_source_files_properties(${source} PROPERTIES COMPILE_OPTIONS -Wno-overlength-strings SKIP_UNITY_BUILD_INCLUSION ON
+                              SKIP_PRECOMPILE_HEADERS ON)
   target_sources(${target} PRIVATE ${source})
 endfunction()
 
 function(phasor_add_sources target)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${ARGN})
   target_sources(${target} PRIVATE ${sources})
+  # Parsing these is half of a file's compile time. A unity build parses them once anyway, and a compiler cache
+  # cannot keep what was built with them.
+  if(NOT CMAKE_UNITY_BUILD AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
+    target_precompile_headers(${target} PRIVATE
+      <algorithm> <array> <atomic> <chrono> <complex> <functional> <map> <memory> <mutex> <numeric> <optional> <span>
+      <string> <thread> <vector>)
+  endif()
 endfunction()

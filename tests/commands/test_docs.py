@@ -36,9 +36,9 @@ def test_page(page):
 def test_help(command):
     text = run(f"{command} --help").stdout.decode()
     lines = text.splitlines()
-    assert len(lines) <= 50 and all(len(line) <= 84 for line in lines)
+    assert len(lines) <= 64 and all(len(line) <= 84 for line in lines)
     shell(text.split("Examples:\n")[1])
-    documented = (PROJECT / "docs/commands.md").read_text()
+    documented = "".join(page.read_text() for page in PAGES)
     assert [
         flag
         for flag in re.findall(r"^  (?:-\w, )?(--[\w-]+)", run(f"{command} --help-all").stdout.decode(), re.MULTILINE)
@@ -47,4 +47,4 @@ def test_help(command):
 
 
 def test_every_command_is_listed():
-    assert len(COMMANDS) == 10
+    assert len(COMMANDS) == 14

@@ -202,7 +202,7 @@ def extras() -> None:
     for pair in EXTRAS:
         turns = [[measure(f"phasor {line}")[0] for line in pair] for _ in range(5)]
         best = np.min(turns, axis=0)
-        cells = [f"`{line.split(' -o ')[0]}` | {ms:.0f}" for line, ms in zip(pair, best)]
+        cells = [f"`{line.split(' -o ')[0]}` | {ms:.0f}" for line, ms in zip(pair, best, strict=True)]
         print(f"| {cells[0]} | {cells[1]} | {best[0] / best[1]:.2f} |", flush=True)
 
 

@@ -1,8 +1,8 @@
 #include "phasor/delay.hpp"
 
+#include <algorithm>
 #include <array>
 #include <cmath>
-#include <numeric>
 
 #include "commands/samples.hpp"
 #include "phasor/io/delay_state.hpp"
@@ -13,9 +13,6 @@ namespace phasor::app {
 namespace {
 
 bool is_fraction(double samples) { return samples != std::floor(samples); }
-std::size_t longest_of(const DelayOptions& options) {
-  return static_cast<std::size_t>(std::ceil(std::clamp(std::ranges::max(options.by), 0.0, 0x1p53)));
-}
 
 class DelayCommand final : public Command {
  public:
@@ -57,26 +54,18 @@ class DelayCommand final : public Command {
 
   void run(Job& job) const override {
     io::Input& input = job.inputs.open(0, io::ChannelChoice::keep, 4);
+    if (input.options().resample == io::Resampling::automatic)
+      input.options().resample = io::Resampling::never;
     input.kind() == io::Kind::audio && !input.is_array() ? delay_stream(job, input)
                                                          : delay_array(job, input.load());
   }
 
  private:
   DelayOptions in_samples(Job& job, double rate) const {
-    DelayOptions options{{}, tail_};
+    DelayOptions options{{}, tail_, axis_};
     for (const io::Duration& by : by_) {
-      if (by.in_seconds && rate == 0)
-        throw Error(ErrorKind::input,
-                    "has no sample rate, so a time means nothing; add --rate HZ, or count samples");
-      const double exact = by.samples(rate);
-      const bool is_whole = std::abs(exact - std::round(exact)) < 1e-9 * std::max(1.0, std::abs(exact) / 1e3);
-      const bool rounds = by.in_seconds && (is_whole || !fractional_);
-      options.by.push_back(rounds ? std::round(exact) : exact);
-      if (rounds && !is_whole) {
-        job.messages.note(rounded(by.value * 1e3, 8) + " ms is " + rounded(exact, 8) +
-                          " samples, rounded to " + rounded(std::round(exact), 16) +
-                          "; --fractional keeps the fraction");
-      }
+      options.by.push_back(by.in_seconds ? delay_in_samples(by.value, rate, fractional_, job.messages.notes())
+                                         : by.value);
     }
     if (has_bare_fraction_ && rate > 0 && !fractional_)
       job.messages.note("a bare number counts samples; for a time add a unit, such as s or ms");
@@ -96,13 +85,14 @@ class DelayCommand final : public Command {
     input.options().precise = may_interpolate;
     const auto reader = input.stream(may_interpolate);
     const io::AudioFormat& format = reader->format();
-    const DelayOptions options = in_samples(job, format.rate);
+    DelayOptions options = in_samples(job, format.rate);
+    if (format.frames_are_exact && state_path_.empty()) options.most_frames = format.frames;
     const auto line = StreamDelay::create(format.type, format.channels, options);
     if (!state_path_.empty()) {
-      line->restore(io::load_delay_state(state_path_, format.type, {format.channels, longest_of(options)},
+      line->restore(io::load_delay_state(state_path_, format.type, {format.channels, options.longest()},
                                          1 / io::full_scale(format.type)));
     }
-    stream_to_outputs(job, *reader, *line, tail_ ? longest_of(options) : 0);
+    stream_to_outputs(job, *reader, *line, tail_ ? options.longest() : 0);
     report(job, line->losses());
     if (state_path_.empty()) return;
 
@@ -110,35 +100,19 @@ class DelayCommand final : public Command {
   }
 
   void delay_array(Job& job, io::Data data) const {
-    const std::size_t rank = data.values.shape().size();
-    if (axis_ >= static_cast<int>(rank) || axis_ < -static_cast<int>(rank)) {
-      throw Error(ErrorKind::input, "is " + format_shape(data.values.shape()) + ", which has no axis " +
-                                        std::to_string(axis_) + "; axes count from 0");
-    }
-    // An image's axes are counted without its channels, so that 0 is down whatever its colours.
-    const std::size_t hidden = data.kind == io::Kind::image && data.has_channel_axis && axis_ >= 0 ? 1 : 0;
-    const std::size_t axis = std::min<std::size_t>(axis_ < 0 ? rank + axis_ : axis_ + hidden, rank - 1);
-    std::vector<std::size_t> order(rank);
-    std::iota(order.begin(), order.end(), 0);
-    std::rotate(order.begin() + static_cast<std::ptrdiff_t>(axis),
-                order.begin() + static_cast<std::ptrdiff_t>(axis) + 1, order.end());
-
+    DelayOptions options = in_samples(job, data.rate);
+    options.is_picture = data.kind == io::Kind::image;
+    options.has_colour_axis = options.is_picture && data.has_channel_axis;
     const bool is_mixed = data.values.type() != data.stored_type && job.settings.channel &&
                           job.settings.channel->mode == io::ChannelChoice::mix;
     const ElementType type = is_mixed ? data.values.type() : data.stored_type;
-    AnyArray values =
-        as_type(job, axis + 1 == rank ? std::move(data.values) : transposed(data.values, order), type);
-    const DelayOptions options = in_samples(job, data.rate);
-    Shape state_shape = values.shape();
-    state_shape.back() = longest_of(options);
-    AnyArray state =
-        state_path_.empty() ? AnyArray() : io::load_delay_state(state_path_, values.type(), state_shape);
-    Delayed delayed = delay(values, options, state_path_.empty() ? nullptr : &state);
-
-    std::vector<std::size_t> back(rank);
-    for (std::size_t i = 0; i < rank; ++i) back[order[i]] = i;
-    data.values =
-        as_type(job, axis + 1 == rank ? std::move(delayed.values) : transposed(delayed.values, back), type);
+    data.values = as_type(job, std::move(data.values), type);
+    AnyArray state;
+    if (!state_path_.empty())
+      state = io::load_delay_state(state_path_, data.values.type(),
+                                   delay_state_shape(data.values.shape(), options));
+    Delayed delayed = delay(data.values, options, state_path_.empty() ? nullptr : &state);
+    data.values = as_type(job, std::move(delayed.values), type);
     job.outputs.deliver(result_like_input(job, std::move(data)));
     report(job, delayed.losses);
     if (!state_path_.empty()) io::write_npy(job.outputs.open_sink(state_path_), state);

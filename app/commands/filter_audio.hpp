@@ -13,8 +13,6 @@ class AudioFilterCommand {
   void run(Job& job, io::Input& input, const FilterFlags& shared) const;
 
  private:
-  AnyArray filtered_signal(Job& job, io::Data& data) const;
-
   AudioFilterOptions audio_;
 };
 

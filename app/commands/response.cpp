@@ -1,18 +1,90 @@
-#include <array>
+#include "phasor/response.hpp"
 
-#include "run/job.hpp"
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "args/window_flag.hpp"
+#include "commands/lag_flags.hpp"
+#include "phasor/render/response_view.hpp"
 
 namespace phasor::app {
 namespace {
 
-class Response final : public Command {
+class ResponseCommand final : public Command {
  public:
-  void add_flags(FlagSet&, Settings&) override {}
-  void run(Job&) const override { fail_usage("not built yet"); }
+  void add_flags(FlagSet& flags, Settings& settings) override {
+    flags.count("--frame", "the samples in each averaged frame (8192)", options_.frame, 2,
+                std::size_t{1} << 30);
+    add_window_flag(flags, window_, "hann");
+    flags.value("--latency", "auto|DELAY", "take this out first: samples or a time (auto)", latency_,
+                [](const std::string& text) {
+                  return text == "auto" ? std::nullopt : std::optional(parse_duration(text));
+                });
+    add_output_flag(flags, settings, "impulse", "write the impulse response, latency included");
+    flags.text("--reference", "FILE", "take this as A, and each input as B", settings.reference);
+    add_picture_flags(flags, settings, false, true);
+  }
+
+  void prepare(Settings& settings) override {
+    if (settings.channel && settings.channel->mode == io::ChannelChoice::all)
+      fail_usage("response compares one channel of each input; drop --channel all");
+    if (window_) options_.window = *window_;
+  }
+
+  void run(Job& job) const override {
+    const LagInputs inputs(job);
+    if (inputs.b == nullptr && !job.settings.channel)
+      inputs.a.options().channel.mode = io::ChannelChoice::keep;
+    const auto a = Inputs::require_signal(inputs.a);
+    const auto b = inputs.b != nullptr ? Inputs::require_signal(*inputs.b) : nullptr;
+    const double rate = a->format().rate;
+    ResponseOptions options = options_for(job, rate);
+    const BlockSource from_a = blocks_of(inputs.a, *a, b ? 1 : 2);
+    if (b) options.rate_of_b = b->format().rate;
+    const Response response =
+        b ? measure_streamed_response(job.engine, from_a, blocks_of(*inputs.b, *b, 1), rate, options)
+          : measure_streamed_response(job.engine, from_a, rate, options);
+
+    const render::ResponseView view{b ? inputs.a.name() + " to " + inputs.b->name() : job.name(),
+                                    job.settings.style};
+    job.outputs.deliver(render::view_of(response, view));
+    if (options.impulse) job.outputs.deliver(render::impulse_view_of(response, view), "impulse");
+  }
+
+ private:
+  ResponseOptions options_for(Job& job, double rate) const {
+    ResponseOptions options = options_;
+    options.impulse = job.outputs.wants("impulse");
+    options.notify = job.messages.notes();
+    options.warn = job.messages.warnings();
+    if (!latency_) return options;
+    const double samples = latency_->samples(rate);
+    options.latency = std::llround(std::clamp(samples, -0x1p53, 0x1p53));
+    if (std::abs(samples - std::round(samples)) > 1e-6)
+      job.messages.note("the latency is rounded to " + rounded(std::round(samples), 16) + " samples");
+    return options;
+  }
+
+  static BlockSource blocks_of(const io::Input& input, io::AudioReader& reader, std::size_t channels) {
+    if (const std::size_t count = reader.format().channels; count != channels) {
+      throw Error(ErrorKind::input,
+                  "has " + counted(count, "channel") +
+                      (channels == 1 ? "; choose one with --channel"
+                                     : ", not A and B; give a second file, or choose two with --channel A,B"),
+                  input.name());
+    }
+    return [&input, &reader] { return about(input.name(), [&] { return reader.next(); }); };
+  }
+
+  ResponseOptions options_;
+  WindowChoice window_;
+  std::optional<io::Duration> latency_;
 };
 
 constexpr std::array response_examples{
-    Example{"", "phasor response mics.wav"},
+    Example{"from the left microphone to the right one", "phasor response mics.wav --frame 1024 -o bode.png"},
+    Example{"the impulse response too", "phasor response mics.wav --frame 1024 -o bode.csv --impulse ir.wav"},
 };
 
 }  // namespace
@@ -21,8 +93,8 @@ extern const CommandEntry response_command{"response",
                                            "What turned A into B: gain, phase and coherence",
                                            "A [B] [flags]",
                                            response_examples,
-                                           create<Response>,
-                                           render::Content::drawing,
+                                           create<ResponseCommand>,
+                                           render::Content::sound,
                                            Operands::pair_or_each};
 
 }  // namespace phasor::app

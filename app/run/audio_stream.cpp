@@ -101,4 +101,33 @@ void stream_to_outputs(Job& job, io::AudioReader& reader, StreamProcessor& proce
   outputs.finish();
 }
 
+io::Data load_signal(Job& job, io::Input& input, io::AudioFormat& format) {
+  if (input.is_array()) {
+    io::Data data = input.load();
+    data.values =
+        converted(data.values, fits_float32(data.values.type()) ? ElementType::float32 : ElementType::float64)
+            .values;
+    return data;
+  }
+  const auto reader = input.stream(true);
+  format = reader->format();
+  io::AudioCollector collector(format.type, format.channels);
+  about(input.name(),
+        [&] { job.inputs.for_each_block(*reader, [&](const ArrayView& block) { collector.add(block); }); });
+  io::Data data;
+  data.values = collector.take();
+  data.rate = format.rate;
+  return data;
+}
+
+void signal_to_outputs(Job& job, io::Data signal, io::AudioFormat format) {
+  const auto reader = io::read_from_memory(std::move(signal.values), signal.rate, false);
+  format.rate = signal.rate;
+  format.frames = reader->format().frames;
+  format.frames_are_exact = true;
+  AudioOutputs outputs(job, format);
+  for (ArrayView block; (block = reader->next()).size() > 0;) outputs.write(block);
+  outputs.finish();
+}
+
 }  // namespace phasor::app

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <cstdint>
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "phasor/engine.hpp"
@@ -19,10 +21,30 @@ struct AudioFilterOptions {
   std::vector<double> notches = {};
   /// Notches the multiples too, up to this one.
   std::size_t harmonics = 1;
+  /// Unless 0, the distance between the -6 dB points of every notch. A notch is then 60 dB deep within a
+  /// tenth of this from its centre, and flat to 0.1 dB beyond all of it.
+  double notch_width = 0;
+  /// An impulse response, [taps] or [channels, taps], to convolve with after the rest. Its first tap is at
+  /// time 0, and silence comes before the stream. It is copied.
+  ArrayView kernel = {};
+  /// Lengthens the output until the kernel has rung out, by one frame less than its taps.
+  bool tail = false;
+  /// Emits output as early as possible, instead of gathering work for every thread. The bytes are the same.
+  bool live = false;
+  /// The stream's length, if it is known, so that a job too large for the memory is refused before it starts.
+  std::optional<std::uint64_t> expected_frames = {};
+
+  /// The frames by which the output is longer than the input.
+  std::size_t added_frames() const;
 };
 
-/// A zero-phase filter. It emits float32 blocks that add up to the input's length.
+/// Cut-offs and notches have zero phase, and take the signal as mirrored beyond its ends. The filter emits
+/// float32 blocks that add up to the input's length. Its bytes depend on neither the threads nor the sizes of
+/// the blocks. The engine must outlive it.
 std::unique_ptr<StreamProcessor> make_audio_filter(Engine& engine, std::size_t channels, double rate,
                                                    const AudioFilterOptions& options);
+
+/// The same for a whole signal, [samples] or [channels, samples].
+Array<float> filter_audio(Engine& engine, const ArrayView& signal, double rate, AudioFilterOptions options);
 
 }  // namespace phasor

@@ -12,14 +12,47 @@ namespace phasor {
 /// inputs are unrelated or another answer is nearly as good.
 inline constexpr double doubtful_confidence = 0.35;
 
+/// What a holds at its sample t, b holds at t + samples + t * drift_ppm / 1e6, counted at a's rate.
 struct AudioLag {
   double samples = 0;
   int polarity = 1;
   double confidence = 0;
+  double drift_ppm = 0;
 };
 
-/// How far the 1-D signal b is behind a, by GCC-PHAT.
+struct AudioLagOptions {
+  /// In a's samples.
+  double max_lag = std::numeric_limits<double>::infinity();
+  /// The rate of b over that of a.
+  double rate_ratio = 1;
+  /// Also measures how fast the lag grows, up to most_drift_ppm. The confidence is then that of the match
+  /// once the drift has been taken out.
+  bool drift = false;
+  /// Hears that the match is doubtful, or that the drift could not be measured.
+  Notify warn = {};
+};
+
+/// Twice the 0.1% by which video rates differ. Quartz clocks stay within about 100 ppm.
+inline constexpr double most_drift_ppm = 2000;
+
+/// How far b is behind a, by GCC-PHAT. Each is [samples], or [channels, samples], which are mixed.
 AudioLag find_audio_lag(Engine& engine, const ArrayView& a, const ArrayView& b,
                         double max_lag = std::numeric_limits<double>::infinity());
+AudioLag measure_audio_lag(Engine& engine, const ArrayView& a, const ArrayView& b,
+                           const AudioLagOptions& options);
+
+/// Moves b, [samples] or [channels, samples], onto a signal of `length` samples that it lags behind, with the
+/// polarity put right and zeros where b has nothing. The result is float32 if that holds b's type, or else
+/// float64. A whole lag at one rate copies the samples; anything else is within -100 dB up to 0.45 of the
+/// lower rate.
+AnyArray align_audio(Engine& engine, const ArrayView& b, const AudioLag& lag, std::size_t length,
+                     double rate_ratio = 1);
 
 }  // namespace phasor
+
+namespace phasor::codes {
+/// The confidence of a lag between signals is under doubtful_confidence.
+inline constexpr Code doubtful_audio_lag{"doubtful_audio_lag"};
+/// The same, although drift was allowed for.
+inline constexpr Code doubtful_despite_drift{"doubtful_despite_drift"};
+}  // namespace phasor::codes

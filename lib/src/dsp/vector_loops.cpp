@@ -45,4 +45,21 @@ PHASOR_WIDE_TOO void add_products(std::span<Complex> sums, const Complex* bins, 
   }
 }
 
+PHASOR_WIDE_TOO void add_cross_powers(std::span<const Complex> a, double gain_a, const Complex* b,
+                                      double gain_b, double* sums) {
+  const auto* x = reinterpret_cast<const float*>(a.data());
+  const auto* y = reinterpret_cast<const float*>(b);
+  const std::size_t bins = a.size();
+  for (std::size_t k = 0; k < bins; ++k) {
+    const double a_real = gain_a * x[2 * k];
+    const double a_imag = gain_a * x[2 * k + 1];
+    const double b_real = gain_b * y[2 * k];
+    const double b_imag = gain_b * y[2 * k + 1];
+    sums[k] += a_real * b_real + a_imag * b_imag;
+    sums[bins + k] += a_real * b_imag - a_imag * b_real;
+    sums[2 * bins + k] += a_real * a_real + a_imag * a_imag;
+    sums[3 * bins + k] += b_real * b_real + b_imag * b_imag;
+  }
+}
+
 }  // namespace phasor

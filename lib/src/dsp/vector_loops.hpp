@@ -16,5 +16,8 @@ void merge_stereo(const float* left, const float* right, std::size_t count, floa
 void multiply_bins(std::span<Complex> bins, const Complex* gains);
 /// sums += bins * gains.
 void add_products(std::span<Complex> sums, const Complex* bins, const Complex* gains);
+/// Adds to the four rows of `sums`: the two parts of conj(a) * b, the power of a, and that of b.
+void add_cross_powers(std::span<const Complex> a, double gain_a, const Complex* b, double gain_b,
+                      double* sums);
 
 }  // namespace phasor

@@ -1,109 +1,159 @@
 #include "phasor/delay.hpp"
 
+#include <algorithm>
 #include <cmath>
+#include <numeric>
 
-#include "ops/fft/planes.hpp"
-#include "phasor/text.hpp"
+#include "core/visit.hpp"
+#include "dsp/interpolator.hpp"
+#include "ops/delay/delay_options.hpp"
 
 namespace phasor {
 namespace {
 
-using Bytes = std::span<std::byte>;
-using ConstBytes = std::span<const std::byte>;
+/// The rows of one channel, which share a delay.
+struct DelayedRows {
+  std::size_t first;
+  std::size_t end;
+  std::size_t width;
+  std::size_t out_width;
+  double by;
+};
 
-bool audible(ConstBytes bytes) {
-  return std::ranges::any_of(bytes, [](std::byte byte) { return byte != std::byte{0}; });
+/// The axes with the one that moves last.
+std::vector<std::size_t> delay_axis_order(const Shape& shape, const DelayOptions& options) {
+  const auto rank = static_cast<int>(std::max<std::size_t>(shape.size(), 1));
+  if (options.axis >= rank || options.axis < -rank) {
+    throw Error(ErrorKind::input, "is " + format_shape(shape) + ", which has no axis " +
+                                      std::to_string(options.axis) + "; axes count from 0");
+  }
+  const int axis = options.axis < 0 ? rank + options.axis
+                                    : std::min(options.axis + (options.has_colour_axis ? 1 : 0), rank - 1);
+  std::vector<std::size_t> order(rank);
+  std::iota(order.begin(), order.end(), 0);
+  std::rotate(order.begin() + axis, order.begin() + axis + 1, order.end());
+  return order;
 }
 
-/// Moves `row` to `offset` in `out`, which starts as silence.
-void place(ConstBytes row, std::ptrdiff_t offset, Bytes out, DelayLosses& losses) {
-  const std::size_t dropped = std::min<std::size_t>(std::max<std::ptrdiff_t>(-offset, 0), row.size());
-  const std::size_t start = std::min<std::size_t>(std::max<std::ptrdiff_t>(offset, 0), out.size());
-  const std::size_t count = std::min(row.size() - dropped, out.size() - start);
-  std::copy_n(row.data() + dropped, count, out.data() + start);
-  losses.at_start |= audible(row.first(dropped));
-  losses.at_end |= audible(row.subspan(dropped + count));
-}
-
-/// Plays the end of `state` at the start of `out`, then shifts `row` into it.
-void exchange_state(Bytes state, ConstBytes row, std::size_t delay, Bytes out) {
-  std::copy_n(state.last(delay).data(), std::min(delay, out.size()), out.data());
-  const std::size_t fresh = std::min(state.size(), row.size());
-  std::shift_left(state.begin(), state.end(), static_cast<std::ptrdiff_t>(fresh));
-  std::ranges::copy(row.last(fresh), state.last(fresh).begin());
-}
-
-/// A complex row goes through as two channels.
-void interpolate(const ArrayView& row, double by, Bytes out, DelayLosses& losses, bool tail) {
-  const std::size_t parts = is_complex(row.type) ? 2 : 1;
-  const AnyArray wide = converted(row, parts == 2 ? ElementType::complex128 : ElementType::float64).values;
-  const auto line = StreamDelay::create(ElementType::float64, parts, {{by}, tail});
-  const auto emit = [&](const ArrayView& block) {
-    std::memcpy(out.data(), block.data, block.size() * sizeof(double));
-    out = out.subspan(block.size() * sizeof(double));
+/// Notes whether a shift of `row` pushes out anything but zeros.
+template <class T>
+void note_losses(std::span<const T> row, const DelayedRows& rows, DelayLosses& losses) {
+  const auto count = [&](double samples) {
+    return static_cast<std::size_t>(std::clamp(std::ceil(samples), 0.0, static_cast<double>(row.size())));
   };
-  line->process({wide.bytes(), ElementType::float64, {row.size(), parts}}, emit);
-  line->finish(emit);
-  losses.at_start |= line->losses().at_start;
-  losses.at_end |= line->losses().at_end;
+  const auto audible = [](const T& sample) { return sample != T{}; };
+  const auto room = static_cast<double>(rows.out_width - rows.width);
+  losses.at_start = losses.at_start || std::ranges::any_of(row.first(count(-rows.by)), audible);
+  losses.at_end = losses.at_end || std::ranges::any_of(row.last(count(rows.by - room)), audible);
 }
 
-void check_state(const AnyArray& state, const ArrayView& input, Shape shape, std::size_t longest) {
-  shape.back() = longest;
-  if (state.type() == input.type && state.shape() == shape) return;
-  throw Error(ErrorKind::input,
-              "the state is not " + format_shape(shape) + " " + std::string(name_of(input.type)));
+/// T only has the size of the samples.
+template <class T>
+void delay_whole_rows(const T* input, const DelayedRows& rows, AnyArray* state, bool tail, Delayed& result) {
+  const double by = state != nullptr ? rows.by : shortest_equal_delay(rows.by, rows.width, tail);
+  const std::size_t kept = state != nullptr ? state->shape().back() : 0;
+  const auto advance = std::min(static_cast<std::size_t>(std::max(-by, 0.0)), rows.width);
+  Delay<T> line({static_cast<std::size_t>(std::max(by, 0.0))}, kept);
+  for (std::size_t row = rows.first; row < rows.end; ++row) {
+    const std::span in(input + row * rows.width, rows.width);
+    const std::span out(reinterpret_cast<T*>(result.values.bytes()) + row * rows.out_width, rows.out_width);
+    T* pending = kept > 0 ? reinterpret_cast<T*>(state->bytes()) + row * kept : nullptr;
+    kept > 0 ? line.restore({pending, kept}) : line.reset();
+    line.process(in.subspan(advance), out.first(rows.width - advance));
+    line.drain(out.subspan(rows.width - advance));
+    if (kept > 0) std::ranges::copy(line.state(), pending);
+    if (state == nullptr) note_losses(in, rows, result.losses);
+  }
+}
+
+/// The real and imaginary parts of a complex row go through one after the other.
+void delay_fractional_rows(const ArrayView& input, const DelayedRows& rows, bool is_picture,
+                           Delayed& result) {
+  const Shifter<double> shifter(is_picture ? picture_kernel : sound_kernel, rows.by);
+  const Border border = is_picture ? Border::mirror : Border::silence;
+  const bool complex = is_complex(input.type);
+  Array<double> line({rows.width});
+  Array<std::complex<double>> pairs({complex ? rows.width : 0});
+  Array<double> moved({complex ? rows.out_width : 0});
+  auto* values = reinterpret_cast<double*>(result.values.bytes());
+  for (std::size_t row = rows.first; row < rows.end; ++row) {
+    if (!complex) {
+      input.read(row * rows.width, rows.width, line.data());
+      shifter.run(line, {values + row * rows.out_width, rows.out_width}, border);
+      note_losses<double>(line, rows, result.losses);
+      continue;
+    }
+    input.read(row * rows.width, rows.width, pairs.data());
+    note_losses<std::complex<double>>(pairs, rows, result.losses);
+    for (const std::size_t part : {0, 1}) {
+      for (std::size_t i = 0; i < rows.width; ++i) line[i] = part == 0 ? pairs[i].real() : pairs[i].imag();
+      shifter.run(line, moved, border);
+      for (std::size_t i = 0; i < rows.out_width; ++i)
+        values[2 * (row * rows.out_width + i) + part] = moved[i];
+    }
+  }
+}
+
+ElementType delayed_type(ElementType type, const DelayOptions& options) {
+  if (!options.interpolates()) return type;
+  return is_complex(type) ? ElementType::complex128 : ElementType::float64;
+}
+
+Delayed delay_last_axis(const ArrayView& input, const DelayOptions& options, AnyArray* state) {
+  Shape shape = input.shape.empty() ? Shape{1} : input.shape;
+  const std::size_t width = shape.back();
+  const std::size_t groups = options.by.size();
+  const std::size_t rows_each = input.size() / width / groups;
+  if (options.tail) shape.back() += options.longest();
+  Delayed result{AnyArray(delayed_type(input.type, options), shape), {}};
+  const bool interpolates = options.interpolates();
+  for (std::size_t group = 0; group < groups; ++group) {
+    const DelayedRows rows{group * rows_each, (group + 1) * rows_each, width, shape.back(),
+                           options.by[group]};
+    if (interpolates) {
+      delay_fractional_rows(input, rows, options.is_picture, result);
+      continue;
+    }
+    visit_size(input.type, [&]<class T>(T) {
+      delay_whole_rows(static_cast<const T*>(input.data), rows, state, options.tail, result);
+    });
+  }
+  return result;
 }
 
 }  // namespace
 
-Delayed delay(const ArrayView& input, const DelayOptions& options, AnyArray* state) {
-  const Planes planes = planes_of(input.shape);
-  const std::size_t channels = input.shape.size() < 2 ? 1 : input.shape.front();
-  if (options.by.size() != 1 && options.by.size() != channels) {
-    throw Error(ErrorKind::input, "has " + counted(channels, "channel") + " but " +
-                                      counted(options.by.size(), "delay") +
-                                      " were given; give one, or one for each entry of the first axis");
-  }
-  if (!std::ranges::all_of(options.by, [](double by) { return std::abs(by) < 0x1p53; })) {
-    throw Error(ErrorKind::usage, "the delay is out of range");
-  }
-  const bool fractional = std::ranges::any_of(options.by, [](double by) { return by != std::floor(by); });
-  const auto [shortest, longest] = std::ranges::minmax(options.by);
-  Shape shape = input.shape.empty() ? Shape{1} : input.shape;
-  if (state != nullptr) {
-    if (fractional || shortest < 0)
-      throw Error(ErrorKind::usage, "a negative or fractional delay cannot carry state");
-    check_state(*state, input, shape, static_cast<std::size_t>(longest));
-  }
-  if (fractional) require_finite(input);
-  if (options.tail && longest > 0) shape.back() += static_cast<std::size_t>(std::ceil(longest));
+Shape delay_state_shape(const Shape& input, const DelayOptions& options) {
+  Shape shape;
+  for (const std::size_t axis : delay_axis_order(input, options))
+    shape.push_back(input.empty() ? 1 : input[axis]);
+  shape.back() = options.longest();
+  return shape;
+}
 
-  const ElementType wide = is_complex(input.type) ? ElementType::complex128 : ElementType::float64;
-  Delayed result{AnyArray(fractional ? wide : input.type, shape), {}};
-  const std::size_t size = size_of(input.type);
-  const auto row_of = [&](AnyArray& array, std::size_t row) {
-    const std::size_t bytes = array.byte_size() / planes.rows();
-    return Bytes(array.bytes() + row * bytes, bytes);
-  };
-  for (std::size_t row = 0; row < planes.rows(); ++row) {
-    const double by = options.by[row / (planes.rows() / channels) % options.by.size()];
-    const ConstBytes in(static_cast<const std::byte*>(input.data) + row * planes.width * size,
-                        planes.width * size);
-    const Bytes out = row_of(result.values, row);
-    std::ranges::fill(out, std::byte{0});
-    if (fractional) {
-      interpolate({in.data(), input.type, {planes.width}}, by, out, result.losses, options.tail);
-      continue;
-    }
-    const auto offset = static_cast<std::ptrdiff_t>(by) * static_cast<std::ptrdiff_t>(size);
-    place(in, offset, out, result.losses);
-    if (state != nullptr) exchange_state(row_of(*state, row), in, offset, out);
-  }
+Delayed delay(const ArrayView& input, const DelayOptions& options, AnyArray* state) {
+  require_samples(input);
+  const Shape state_shape = delay_state_shape(input.shape, options);
+  check_delays(options, state_shape.size() < 2 ? 1 : state_shape.front(), "entry of the first axis");
   if (state != nullptr) {
-    result.losses = {};
-    if (options.tail) std::fill_n(state->bytes(), state->byte_size(), std::byte{0});
+    require_state_allowed(options);
+    if (state->type() != input.type || state->shape() != state_shape) {
+      throw Error(ErrorKind::input,
+                  "the state is not " + format_shape(state_shape) + " " + std::string(name_of(input.type)));
+    }
   }
+  if (options.interpolates()) require_finite(input);
+
+  const std::vector<std::size_t> order = delay_axis_order(input.shape, options);
+  if (std::ranges::is_sorted(order)) return delay_last_axis(input, options, state);
+  // The output is held twice while it is turned back.
+  const auto width = static_cast<double>(input.shape[order.back()]);
+  const double growth = options.tail ? 1 + static_cast<double>(options.longest()) / width : 1;
+  require_memory(2 * growth * static_cast<double>(input.size() * size_of(delayed_type(input.type, options))));
+  Delayed result = delay_last_axis(transposed(input, order), options, state);
+  std::vector<std::size_t> back(order.size());
+  for (std::size_t i = 0; i < order.size(); ++i) back[order[i]] = i;
+  result.values = transposed(result.values, back);
   return result;
 }
 

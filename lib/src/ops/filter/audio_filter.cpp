@@ -1,123 +1,132 @@
+#include <algorithm>
 #include <bit>
-#include <iterator>
+#include <cmath>
 
-#include "backends/backend.hpp"
 #include "core/numeric.hpp"
-#include "dsp/deinterleave.hpp"
-#include "ops/filter/filter_design.hpp"
+#include "ops/filter/zero_phase_filter.hpp"
 
 namespace phasor {
 namespace {
 
-/// Convolution by overlap-save. Each row of `pending_` starts with the reach() samples before the next
-/// output.
+/// Far above any audio, and low enough for the sums of a long transform to fit a float.
+constexpr float largest_filtered_sample = 1e15F;
+
+/// Transforms span at most a second, so that a live stream flows. That holds for a file too, which then gives
+/// the same bytes as a pipe.
+ConvolverOptions pacing_for(double rate, bool live) {
+  constexpr double shortest = 256;
+  ConvolverOptions options{.live = live};
+  options.longest_transform = std::bit_floor(
+      static_cast<std::size_t>(std::clamp(rate, shortest, static_cast<double>(options.longest_transform))));
+  return options;
+}
+
+/// Checks the blocks, and sends them through the zero-phase filter and then the kernel.
 class AudioFilter final : public StreamProcessor {
  public:
-  AudioFilter(Engine& engine, std::size_t channels, FilterDesign design)
-      : engine_(engine),
-        design_(std::move(design)),
-        channels_(channels),
-        reach_(design_.reach()),
-        length_(std::bit_ceil(std::max<std::size_t>(2048, 6 * reach_))),
-        step_(length_ - 2 * reach_),
-        segments_(divide_up(32768, length_ * channels)),
-        capacity_(segments_ * step_ + 2 * reach_),
-        gains_(design_.response(engine, length_)),
-        pending_({channels, capacity_}),
-        bins_({segments_ * channels, length_ / 2 + 1}),
-        filtered_({segments_ * channels, length_}),
-        out_({segments_ * step_, channels}),
-        filled_(reach_) {
-    for (float& gain : gains_) gain /= static_cast<float>(length_);
+  AudioFilter(Engine& engine, std::size_t channels, double rate, const AudioFilterOptions& options)
+      : channels_(channels) {
+    if (channels == 0) throw Error(ErrorKind::usage, "a filter needs at least one channel");
+    FilterDesign design(options, rate);
+    ConvolverOptions pacing = pacing_for(rate, options.live);
+    if (!design.is_empty()) zero_phase_.emplace(engine, channels, std::move(design), pacing);
+    const double zero_phase_bytes =
+        zero_phase_ && options.expected_frames ? zero_phase_->bytes_needed(*options.expected_frames) : 0;
+    if (options.kernel.data != nullptr || !options.kernel.shape.empty()) {
+      require_finite(options.kernel);
+      pacing.tail = options.added_frames();
+      convolver_.emplace(engine, channels, options.kernel, pacing);
+    }
+    require_memory(zero_phase_bytes);
   }
 
   void process(const ArrayView& block, const Emit& emit) override {
-    for (std::size_t done = 0, size = block.size() / channels_; done < size;) {
-      const std::size_t count = std::min(capacity_ - filled_, size - done);
-      deinterleave(block, done, count, received_, pending_, filled_);
-      done += count;
-      filled_ += count;
-      received_ += count;
-      if (filled_ == capacity_) convolve(emit);
+    if (finished_) throw Error(ErrorKind::usage, "a filter takes no block after it has finished");
+    const std::size_t frames = frames_of(block, channels_);
+    // A piece is still in the cache when it has been checked.
+    constexpr std::size_t samples_per_piece = 1 << 16;
+    const std::size_t step = divide_up(samples_per_piece, channels_);
+    for (std::size_t first = 0; first < frames; first += step) {
+      const ArrayView piece = checked(block, first, std::min(step, frames - first));
+      zero_phase_ ? zero_phase_->process(piece, then_kernel(emit)) : then_kernel(emit)(piece);
     }
   }
 
   void finish(const Emit& emit) override {
-    if (received_ == 0) return;
-    std::vector<std::vector<float>> beyond;
-    for (std::size_t channel = 0; channel < channels_; ++channel) {
-      const auto last = std::make_reverse_iterator(pending_.row(channel) + filled_);
-      beyond.push_back(design_.extension({last, last + edge_length()}));
-    }
-    for (std::size_t used = 0; emitted_ < received_; convolve(emit)) {
-      const std::size_t count = std::min(capacity_ - filled_, reach_ - used);
-      for (std::size_t channel = 0; channel < channels_; ++channel) {
-        float* end = std::copy_n(beyond[channel].data() + used, count, pending_.row(channel) + filled_);
-        std::fill(end, pending_.row(channel + 1), 0.0F);
-      }
-      used += count;
-    }
+    if (std::exchange(finished_, true)) return;
+    if (zero_phase_) zero_phase_->finish(then_kernel(emit));
+    if (convolver_) convolver_->finish(emit);
+  }
+
+  std::size_t latency() const override {
+    return (zero_phase_ ? zero_phase_->latency() : 0) + (convolver_ ? convolver_->latency() : 0);
   }
 
  private:
-  std::ptrdiff_t edge_length() const {
-    return static_cast<std::ptrdiff_t>(
-        std::min<std::uint64_t>(received_, std::max<std::size_t>(2 * reach_, 1)));
-  }
-
-  void convolve(const Emit& emit) {
-    for (std::size_t channel = 0; emitted_ == 0 && channel < channels_; ++channel) {
-      float* first = pending_.row(channel) + reach_;
-      std::ranges::reverse_copy(design_.extension({first, first + edge_length()}), pending_.row(channel));
-    }
-    const Planes rows{segments_ * channels_, 1, length_};
-    const auto segment = [&](std::size_t row, float* out) {
-      std::copy_n(pending_.row(row % channels_) + row / channels_ * step_, length_, out);
+  Emit then_kernel(const Emit& emit) {
+    return [this, &emit](const ArrayView& block) {
+      convolver_ ? convolver_->process(block, emit) : emit(block);
     };
-    engine_.backend().forward(rows, {nullptr, 0, segment}, bins_.data());
-    for (std::size_t row = 0; row < rows.count; ++row) {
-      Complex* bins = bins_.row(row);
-      for (std::size_t k = 0; k < rows.bins(); ++k) bins[k] *= gains_[k];
-    }
-    engine_.backend().inverse(rows, bins_.data(), filtered_.data());
-    for (std::size_t row = 0; row < rows.count; ++row) {
-      const float* valid = filtered_.row(row) + reach_;
-      float* out = out_.row(row / channels_ * step_) + row % channels_;
-      for (std::size_t i = 0; i < step_; ++i) out[i * channels_] = valid[i];
-    }
-
-    const std::size_t count = std::min<std::uint64_t>(segments_ * step_, received_ - emitted_);
-    emit({out_.data(), ElementType::float32, {count, channels_}});
-    emitted_ += count;
-    filled_ = 2 * reach_;
-    for (std::size_t channel = 0; channel < channels_; ++channel) {
-      std::copy_n(pending_.row(channel) + segments_ * step_, filled_, pending_.row(channel));
-    }
   }
 
-  Engine& engine_;
-  FilterDesign design_;
+  /// Some of a block's frames as float32.
+  ArrayView checked(const ArrayView& block, std::size_t first, std::size_t frames) {
+    const std::size_t size = frames * channels_;
+    if (block.type != ElementType::float32) {
+      narrowed_.resize(size);
+      block.read(first * channels_, size, narrowed_.data());
+    }
+    const float* samples =
+        block.type == ElementType::float32 ? block.as<float>() + first * channels_ : narrowed_.data();
+    if (const std::size_t bad = find_beyond(samples, size, largest_filtered_sample); bad < size) {
+      throw Error(ErrorKind::input,
+                  std::string(std::isnan(samples[bad]) ? "NaN" : "infinity or a value above 1e15") +
+                      " at sample " + std::to_string(received_ + bad / channels_) + " of channel " +
+                      std::to_string(bad % channels_) + "; replace it with a finite value");
+    }
+    received_ += frames;
+    return {samples, ElementType::float32, {frames, channels_}};
+  }
+
   std::size_t channels_;
-  std::size_t reach_;
-  std::size_t length_;
-  std::size_t step_;
-  std::size_t segments_;
-  std::size_t capacity_;
-  Array<float> gains_;
-  Array<float> pending_;
-  Array<Complex> bins_;
-  Array<float> filtered_;
-  Array<float> out_;
-  std::size_t filled_;
+  std::optional<ZeroPhaseFilter> zero_phase_;
+  std::optional<Convolver> convolver_;
+  std::vector<float> narrowed_;
   std::uint64_t received_ = 0;
-  std::uint64_t emitted_ = 0;
+  bool finished_ = false;
 };
 
 }  // namespace
 
+std::size_t AudioFilterOptions::added_frames() const {
+  return tail && kernel.size() > 0 && !kernel.shape.empty() ? kernel.shape.back() - 1 : 0;
+}
+
 std::unique_ptr<StreamProcessor> make_audio_filter(Engine& engine, std::size_t channels, double rate,
                                                    const AudioFilterOptions& options) {
-  return std::make_unique<AudioFilter>(engine, channels, FilterDesign(options, rate));
+  return std::make_unique<AudioFilter>(engine, channels, rate, options);
+}
+
+Array<float> filter_audio(Engine& engine, const ArrayView& signal, double rate, AudioFilterOptions options) {
+  require_samples(signal);
+  const std::size_t channels = signal.shape.size() == 2 ? signal.shape[0] : 1;
+  const std::size_t frames = signal.size() / channels;
+  Array<float> filtered(signal.shape.size() == 2 ? Shape{channels, frames + options.added_frames()}
+                                                 : Shape{frames + options.added_frames()});
+  const AnyArray block = interleaved(signal);
+  options.expected_frames = frames;
+  AudioFilter filter(engine, channels, rate, options);
+  std::size_t done = 0;
+  const StreamProcessor::Emit collect = [&](const ArrayView& out) {
+    for (std::size_t channel = 0; channel < channels; ++channel) {
+      const float* from = out.as<float>() + channel;
+      for (std::size_t i = 0; i < out.shape[0]; ++i) filtered.row(channel)[done + i] = from[i * channels];
+    }
+    done += out.shape[0];
+  };
+  filter.process(block, collect);
+  filter.finish(collect);
+  return filtered;
 }
 
 }  // namespace phasor

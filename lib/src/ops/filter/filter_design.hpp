@@ -1,6 +1,5 @@
 #pragma once
 
-#include <span>
 #include <vector>
 
 #include "phasor/filter.hpp"
@@ -13,33 +12,42 @@ struct Band {
   double high;
 };
 
-/// A chain of symmetric FIR filters.
+/// Cut-offs and notches as one symmetric filter: the product of Kaiser-windowed band-stop filters. It is
+/// worked out bin by bin, so the cost follows the widths of the bands and not their number.
 class FilterDesign {
  public:
   FilterDesign(const AudioFilterOptions& options, double rate);
 
+  bool is_empty() const { return stops_.empty(); }
   /// How many samples on either side reach an output sample.
   std::size_t reach() const { return reach_; }
+  /// Where each notched tone may lie.
+  const std::vector<Band>& hums() const { return hums_; }
 
-  /// The real gain of each bin of a transform of `length`, which is above twice the reach.
-  Array<float> response(Engine& engine, std::size_t length) const;
-
-  /// The reach() samples that plausibly lie beyond an end, nearest first. `inward` runs from that end into
-  /// the signal. Hum is carried on in phase, so that it is removed right up to the end; the rest is mirrored.
-  std::vector<float> extension(std::vector<float> inward) const;
+  /// The gain of each bin of a real transform of `length` samples.
+  Array<float> gains(std::size_t length) const;
+  /// The 2 * reach() + 1 taps.
+  Array<float> taps(Engine& engine) const;
+  /// The most memory that `taps` holds at once.
+  double bytes_for_taps() const;
 
  private:
-  struct Stage {
-    std::vector<Band> stops;
-    double attenuation_db;
-    std::size_t half_length;
+  class Flank;
+  struct Stop {
+    Band band;
+    const Flank* flank;
+    double half_length;
   };
 
-  void add_stage(std::vector<Band> stops, double transition, double attenuation_db);
-  void add_notch(double frequency, std::size_t harmonics);
+  /// Bands whose flanks are `transition` wide and do not overlap each other.
+  void add_stage(const std::vector<Band>& bands, double transition, const Flank& flank);
+  void add_notch(double frequency, std::size_t harmonics, double width);
+  std::size_t design_length() const;
 
-  std::vector<Stage> stages_;
+  std::vector<Stop> stops_;
   std::vector<Band> hums_;
+  double half_length_sum_ = 0;
+  double half_length_squares_ = 0;
   std::size_t reach_ = 0;
 };
 

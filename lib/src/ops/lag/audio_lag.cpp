@@ -1,165 +1,152 @@
-#include <bit>
+#include <algorithm>
+#include <cmath>
 
-#include "dsp/correlation.hpp"
+#include "core/thread_pool.hpp"
 #include "ops/fft/planes.hpp"
-#include "phasor/lag.hpp"
-#include "phasor/rfft2d.hpp"
+#include "ops/lag/audio_match.hpp"
+#include "phasor/text.hpp"
 
 namespace phasor {
 namespace {
 
-using Phasor = std::complex<double>;
+/// Leaves room for the sums of the longest transform.
+constexpr double lag_headroom = 1e12;
+/// A lag this near a whole number is one, as far as it can be measured.
+constexpr double whole_lag_tolerance = 1e-3;
+constexpr double widest_rate_ratio = 1e4;
 
-/// Whitening stops 60 dB below the loud part of the band. Further down lies leakage, not sound.
-template <class Magnitude>
-double whitening_floor(std::size_t bins, const Magnitude& magnitude) {
-  std::vector<double> sample;
-  for (std::size_t k = 0; k < bins; k += 1 + bins / 20000) sample.push_back(magnitude(k));
-  return 1e-6 * percentile(std::move(sample), 0.98) + 1e-300;
+/// [samples, 1] is one channel too.
+std::size_t channels_of_signal(const ArrayView& signal) {
+  require_samples(signal);
+  if (signal.shape.size() > 2)
+    throw Error(ErrorKind::usage, "a signal is [channels, samples], not " + format_shape(signal.shape));
+  return signal.shape.size() == 2 && signal.shape[1] > 1 ? signal.shape[0] : 1;
 }
 
-Array<Complex> faded_spectrum(Engine& engine, const ArrayView& signal, std::size_t length) {
-  const std::size_t size = signal.size();
-  const auto mean = static_cast<float>(mean_of(signal));
-  const double ramp = std::min(256.0, static_cast<double>(size) / 8);
-  const auto faded = [&](std::size_t, float* out) {
-    signal.read(0, size, out);
-    for (std::size_t i = 0; i < size; ++i)
-      out[i] = (out[i] - mean) * static_cast<float>(end_fade(i, size, ramp));
-    std::fill(out + size, out + length, 0.0F);
-  };
-  return forward_planes(engine, {1, 1, length}, {nullptr, 0, faded});
+Array<float> downsampled(Engine& engine, Sound sound, double step) {
+  Array<float> out({static_cast<std::size_t>(std::ceil(static_cast<double>(sound.size()) / step))});
+  resample_on_threads<float>(engine, {sound_kernel, step}, sound, 0, out);
+  return out;
 }
 
-/// GCC-PHAT. A negative lag is at the end.
-Array<float> whitened_correlation(Engine& engine, const ArrayView& a, const ArrayView& b,
-                                  std::size_t length) {
-  Array<Complex> cross = faded_spectrum(engine, a, length);
-  {
-    const Array<Complex> second = faded_spectrum(engine, b, length);
-    const auto product = [&](std::size_t k) { return times(std::conj(Phasor(cross[k])), Phasor(second[k])); };
-    const double floor = whitening_floor(cross.size(), [&](std::size_t k) { return std::abs(product(k)); });
-    engine.pool().for_ranges(cross.size(), 1 << 16, [&](std::size_t begin, std::size_t end) {
-      for (std::size_t k = begin; k < end; ++k) {
-        const Phasor bin = product(k);
-        cross[k] = Complex(bin / (std::sqrt(power_of(bin)) + floor));
-      }
-    });
+AudioLag lag_at_one_rate(Engine& engine, Sound a, Sound b, double max_lag, const AudioLagOptions& options) {
+  const std::optional<AudioLag> drifting =
+      options.drift ? find_drifting_lag(engine, a, b, max_lag) : std::nullopt;
+  AudioLag lag = drifting ? *drifting : match_whole_samples(engine, a, b, {-max_lag, max_lag}).lag;
+  if (!drifting) refine_lag(engine, a, b, {-max_lag, max_lag}, lag);
+  if (!options.warn) return lag;
+  if (lag.confidence < doubtful_confidence) {
+    options.warn(
+        {options.drift ? codes::doubtful_despite_drift : codes::doubtful_audio_lag,
+         "the match is doubtful: the inputs are unrelated or featureless, or another lag fits nearly "
+         "as well"});
+  } else if (options.drift && !drifting) {
+    options.warn("the drift is taken as 0, since measuring it needs shared sound in two places or more");
   }
-  return inverse_planes(engine, {1, 1, length}, std::move(cross));
+  return lag;
 }
 
-AudioLag best_peak(const Array<float>& correlation, std::ptrdiff_t earliest, std::ptrdiff_t latest) {
-  const auto at = [&](std::ptrdiff_t lag) { return correlation[wrapped(lag, correlation.size())]; };
-  std::ptrdiff_t best = 0;
-  for (std::ptrdiff_t lag = earliest; lag <= latest; ++lag) {
-    if (std::abs(at(lag)) > std::abs(at(best))) best = lag;
+template <class T>
+Array<T> aligned(Engine& engine, const ArrayView& b, double first, double step, int polarity,
+                 std::size_t length) {
+  const std::size_t channels = channels_of_signal(b);
+  const std::size_t size = b.size() / channels;
+  Array<T> out(b.shape.size() == 2 && b.shape[1] == size ? Shape{channels, length} : Shape{length});
+  const bool is_whole =
+      std::abs(first - std::round(first)) + std::abs(step - 1) * static_cast<double>(length) <
+      whole_lag_tolerance;
+  const auto resampler = is_whole ? std::nullopt : std::optional(Resampler<T>(sound_kernel, step));
+  Array<T> converted_line({b.as<T>() != nullptr ? 0 : size});
+  for (std::size_t channel = 0; channel < channels; ++channel) {
+    if (b.as<T>() == nullptr) b.read(channel * size, size, converted_line.data());
+    const std::span line(b.as<T>() != nullptr ? b.as<T>() + channel * size : converted_line.data(), size);
+    const std::span row(out.row(channel), length);
+    resampler ? resample_on_threads<T>(engine, *resampler, line, first, row)
+              : Shifter<T>(sound_kernel, -std::round(first)).run(line, row, Border::silence);
+    // The kernel rings on beyond the ends, where b has nothing.
+    for (std::size_t i = 0; i < length; ++i)
+      row[i] =
+          covers(first + static_cast<double>(i) * step, size) ? static_cast<T>(polarity) * row[i] + T{0} : 0;
   }
-  if (at(best) == 0) return {};
-  const int polarity = at(best) > 0 ? 1 : -1;
-  const std::ptrdiff_t lobe =
-      6 * half_width(1000, [&](std::ptrdiff_t step) { return at(best + step) / at(best); });
-  // A rival counts even beyond the allowed lags, or a narrow search would always look sure.
-  float rival = 0;
-  for (std::ptrdiff_t lag = std::min(earliest, best - 20 * lobe); lag <= std::max(latest, best + 20 * lobe);
-       ++lag) {
-    const bool apart = std::abs(lag - best) > lobe && std::abs(lag - best) + lobe < std::ssize(correlation);
-    if (apart) rival = std::max(rival, std::abs(at(lag)));
-  }
-  return {
-      static_cast<double>(best), polarity,
-      rival == 0 && std::ssize(correlation) < 4 * lobe ? 0 : std::max(0.0, 1.0 - rival / std::abs(at(best)))};
-}
-
-/// The cross-spectrum of the parts that overlap at `lag`, with each bin's phase weighted by its coherence.
-std::vector<Phasor> coherent_phases(Engine& engine, const ArrayView& a, const ArrayView& b,
-                                    std::ptrdiff_t lag) {
-  const std::size_t start_a = std::max<std::ptrdiff_t>(0, -lag);
-  const std::size_t start_b = std::max<std::ptrdiff_t>(0, lag);
-  const std::size_t overlap = std::min(a.size() - start_a, b.size() - start_b);
-  const std::size_t frame =
-      std::clamp<std::size_t>(std::bit_floor(overlap / 8), std::min<std::size_t>(overlap, 32), 4096);
-  const Framing framing{frame, divide_up(frame, 2)};
-  const std::size_t frames = framing.count(overlap);
-  const std::vector<double> window = make_window(Window::hann, frame);
-  const std::size_t bins = frame / 2 + 1;
-  std::vector<Phasor> cross(bins);
-  std::vector<double> power_a(bins);
-  std::vector<double> power_b(bins);
-  for (std::size_t first = 0; first < frames; first += 64) {
-    const std::size_t count = std::min<std::size_t>(64, frames - first);
-    const auto windowed = [&](std::size_t row, float* out) {
-      const std::size_t start = std::min((first + row / 2) * framing.hop, overlap - frame);
-      row % 2 == 0 ? a.read(start_a + start, frame, out) : b.read(start_b + start, frame, out);
-      for (std::size_t i = 0; i < frame; ++i) out[i] *= static_cast<float>(window[i]);
-    };
-    const Array<Complex> spectra = forward_planes(engine, {2 * count, 1, frame}, {nullptr, 0, windowed});
-    for (std::size_t pair = 0; pair < count; ++pair) {
-      for (std::size_t k = 0; k < bins; ++k) {
-        const Phasor from_a = spectra.row(2 * pair)[k];
-        const Phasor from_b = spectra.row(2 * pair + 1)[k];
-        cross[k] += times(std::conj(from_a), from_b);
-        power_a[k] += power_of(from_a);
-        power_b[k] += power_of(from_b);
-      }
-    }
-  }
-  const double floor = whitening_floor(bins, [&](std::size_t k) { return std::abs(cross[k]); });
-  for (std::size_t k = 0; k < bins; ++k) {
-    // An offset leaks into the lowest bins, and the highest ones see their own mirror images.
-    const bool usable = k >= 2 && k + 2 < bins && power_a[k] * power_b[k] > 0;
-    const double coherence = usable ? power_of(cross[k]) / (power_a[k] * power_b[k]) : 0;
-    cross[k] *= phase_weight(coherence, static_cast<double>(frames)) / (std::abs(cross[k]) + floor);
-    // Converters and resamplers bend the phase of the top tenth, so it decides only if nothing else can.
-    if (10 * k > 9 * bins) cross[k] *= 0.01;
-  }
-  return cross;
-}
-
-/// Moves a whole-sample estimate to the nearby shift that best lines up the phases.
-void refine(const std::vector<Phasor>& phases, double max_lag, AudioLag& lag) {
-  if (phases.size() < 8) return;
-  const auto agreement = [&](double shift) {
-    const Phasor step = std::polar(1.0, pi * shift / static_cast<double>(phases.size() - 1));
-    Phasor sum;
-    for (auto bin = phases.rbegin(); bin != phases.rend(); ++bin) sum = times(sum, step) + *bin;
-    return sum.real();
-  };
-  double best = 0;
-  double height = std::abs(agreement(0));
-  for (double step = 0.25; step > 1e-5; step /= 4) {
-    const double centre = best;
-    const int reach = step == 0.25 ? static_cast<int>(std::min<std::size_t>(64, phases.size() / 2)) : 3;
-    for (int i = -reach; i <= reach; ++i) {
-      const double shift = centre + i * step;
-      const double value = std::abs(agreement(shift));
-      if (value <= height || std::abs(lag.samples + shift) > max_lag) continue;
-      best = shift;
-      height = value;
-    }
-  }
-  if (height == 0) return;
-  lag.samples += best;
-  lag.polarity = agreement(best) > 0 ? 1 : -1;
+  return out;
 }
 
 }  // namespace
 
-AudioLag find_audio_lag(Engine& engine, const ArrayView& a, const ArrayView& b, double max_lag) {
-  for (const ArrayView* signal : {&a, &b}) {
-    planes_of(signal->shape);
-    require_float_range(*signal, 1e12);
+void check_rate_ratio(double ratio) {
+  if (!(ratio > 0)) throw Error(ErrorKind::usage, "the ratio of two rates must be above 0");
+  if (std::max(ratio, 1 / ratio) > widest_rate_ratio) {
+    throw Error(ErrorKind::input, "the rates differ more than " + rounded(widest_rate_ratio, 8) +
+                                      " times; check that both are right");
   }
-  const auto within = [max_lag](std::size_t size) {
-    return static_cast<std::ptrdiff_t>(std::min(static_cast<double>(size - 1), std::ceil(max_lag)));
-  };
-  const std::ptrdiff_t earliest = -within(a.size());
-  const std::ptrdiff_t latest = within(b.size());
-  const std::size_t length = fast_length(std::max(a.size() + latest, b.size() - earliest));
-  require_memory(3.0 * sizeof(float) * static_cast<double>(length));
-  AudioLag lag = best_peak(whitened_correlation(engine, a, b, length), earliest, latest);
-  refine(coherent_phases(engine, a, b, static_cast<std::ptrdiff_t>(lag.samples)), max_lag, lag);
+}
+
+MonoSound::MonoSound(const ArrayView& signal) {
+  const std::size_t channels = channels_of_signal(signal);
+  const std::size_t size = signal.size() / channels;
+  const float* floats = signal.as<float>();
+  constexpr auto limit = static_cast<float>(std::numeric_limits<float>::max() / lag_headroom);
+  if (floats == nullptr || find_beyond(floats, signal.size(), limit) < signal.size())
+    require_float_range(signal, lag_headroom);
+  if (floats != nullptr && channels == 1) {
+    samples_ = {floats, size};
+    return;
+  }
+  owned_ = Array<float>({size}, 0);
+  samples_ = owned_;
+  std::vector<float> run(std::min<std::size_t>(size, 4096));
+  for (std::size_t first = 0; first < size; first += run.size()) {
+    const std::size_t count = std::min(run.size(), size - first);
+    for (std::size_t channel = 0; channel < channels; ++channel) {
+      signal.read(channel * size + first, count, run.data());
+      for (std::size_t i = 0; i < count; ++i) owned_[first + i] += run[i] / static_cast<float>(channels);
+    }
+  }
+}
+
+template <class T>
+void resample_on_threads(Engine& engine, const Resampler<T>& resampler, std::span<const T> line, double first,
+                         std::span<T> out) {
+  engine.pool().for_ranges(
+      out.size(), 16 * ThreadPool::grain_for(resampler.taps()), [&](std::size_t begin, std::size_t end) {
+        resampler.run(line, first, out.subspan(begin, end - begin), Border::silence, begin);
+      });
+}
+template void resample_on_threads(Engine&, const Resampler<float>&, Sound, double, std::span<float>);
+
+AudioLag find_audio_lag(Engine& engine, const ArrayView& a, const ArrayView& b, double max_lag) {
+  return measure_audio_lag(engine, a, b, {.max_lag = max_lag});
+}
+
+AudioLag measure_audio_lag(Engine& engine, const ArrayView& a, const ArrayView& b,
+                           const AudioLagOptions& options) {
+  if (!(options.max_lag >= 0)) throw Error(ErrorKind::usage, "the largest lag cannot be negative");
+  const double ratio = options.rate_ratio;
+  check_rate_ratio(ratio);
+  const MonoSound mono_a(a);
+  const MonoSound mono_b(b);
+  if (ratio == 1)
+    return lag_at_one_rate(engine, mono_a.samples(), mono_b.samples(), options.max_lag, options);
+  // The two share only the band of the slower one, so the faster one comes down to it.
+  if (ratio > 1)
+    return lag_at_one_rate(engine, mono_a.samples(), downsampled(engine, mono_b.samples(), ratio),
+                           options.max_lag, options);
+  AudioLag lag = lag_at_one_rate(engine, downsampled(engine, mono_a.samples(), 1 / ratio), mono_b.samples(),
+                                 options.max_lag * ratio, options);
+  lag.samples /= ratio;
   return lag;
+}
+
+AnyArray align_audio(Engine& engine, const ArrayView& b, const AudioLag& lag, std::size_t length,
+                     double rate_ratio) {
+  check_rate_ratio(rate_ratio);
+  const double first = lag.samples * rate_ratio;
+  if (!(std::abs(first) < 0x1p52 && std::abs(lag.drift_ppm) < 1e6 / 2) || std::abs(lag.polarity) != 1)
+    throw Error(ErrorKind::usage, "the lag, its drift or its polarity is out of range");
+  require_finite(b);
+  const double step = (1 + lag.drift_ppm / 1e6) * rate_ratio;
+  if (fits_float32(b.type)) return aligned<float>(engine, b, first, step, lag.polarity, length);
+  return aligned<double>(engine, b, first, step, lag.polarity, length);
 }
 
 }  // namespace phasor

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "core/numeric.hpp"
+#include "phasor/rfft2d.hpp"
+
+namespace phasor {
+
+/// A padded length from `least` on, for a single row: a long one is fastest if it also fills whole vectors.
+inline std::size_t quick_length(std::size_t least) {
+  constexpr std::size_t factor = 64;
+  return least > factor * factor ? factor * fast_length(divide_up(least, factor)) : fast_length(least);
+}
+
+}  // namespace phasor

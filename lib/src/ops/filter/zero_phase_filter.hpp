@@ -1,0 +1,46 @@
+#pragma once
+
+#include <optional>
+
+#include "dsp/convolver.hpp"
+#include "ops/filter/filter_design.hpp"
+
+namespace phasor {
+
+/// Runs a design over a stream that is mirrored beyond its ends, apart from hum, which is carried on in
+/// phase. The taps are made only once the stream has proved longer than they are, so a very narrow filter
+/// costs no more than its input. Blocks are float32.
+class ZeroPhaseFilter final : public StreamProcessor {
+ public:
+  ZeroPhaseFilter(Engine& engine, std::size_t channels, FilterDesign design, ConvolverOptions options);
+
+  /// The most memory that a stream of this length takes.
+  double bytes_needed(std::uint64_t frames) const;
+
+  void process(const ArrayView& block, const Emit& emit) override;
+  void finish(const Emit& emit) override;
+  std::size_t latency() const override;
+
+ private:
+  enum class End { start, finish };
+
+  void remember(const float* frames, std::size_t count);
+  void start_convolving(const Emit& emit);
+  /// The frames that plausibly lie just beyond an end, in order of time.
+  Array<float> beyond(End end) const;
+  void filter_whole(const Emit& emit);
+
+  Engine& engine_;
+  std::size_t channels_;
+  FilterDesign design_;
+  ConvolverOptions options_;
+  ConvolverLayout layout_;
+  /// The frames at an end that decide what lies beyond it.
+  std::size_t edge_;
+  /// The latest frames, as a ring of `edge_` once that many have come.
+  Array<float> recent_;
+  std::uint64_t received_ = 0;
+  std::optional<Convolver> convolver_;
+};
+
+}  // namespace phasor

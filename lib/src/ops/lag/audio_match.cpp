@@ -1,0 +1,188 @@
+#include "ops/lag/audio_match.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <numeric>
+
+#include "core/thread_pool.hpp"
+#include "dsp/correlation.hpp"
+#include "dsp/quick_length.hpp"
+#include "dsp/sums.hpp"
+#include "phasor/fft.hpp"
+
+// Long signals are first folded onto a short period, as in Hassanieh, Adib, Katabi and Indyk, "Faster GPS via
+// the sparse Fourier transform", 2012. That keeps every so-many-th bin, so the correlation is the whole one,
+// folded likewise, with more noise. Two periods together tell the true lag from its aliases. Only if no peak
+// stands far above the noise are longer periods tried, and at last the whole length.
+namespace phasor {
+namespace {
+
+/// Shorter periods would save next to nothing.
+constexpr std::size_t shortest_fold = 1 << 17;
+/// The two periods' aliases lie far apart up to this many turns.
+constexpr std::size_t most_fold_turns = 48;
+/// Below this many turns, two folds cost over half of what the whole length does.
+constexpr std::size_t fewest_fold_turns = 4;
+constexpr std::size_t fold_growth = 4;
+/// Noise then takes less than 0.1 from the confidence.
+constexpr double convincing_in_a_fold = 40;
+/// Rivals lie beyond this many half-widths of the peak, and are sought this many times as far again.
+constexpr std::ptrdiff_t lobe_half_widths = 6;
+constexpr std::ptrdiff_t rival_lobes = 20;
+constexpr std::size_t samples_per_lag_task = 1 << 14;
+
+struct CentredSound {
+  CentredSound(Engine& engine, Sound its_samples) : samples(its_samples) {
+    std::vector<double> sums(divide_up(samples.size(), samples_per_lag_task));
+    engine.pool().for_ranges(samples.size(), samples_per_lag_task, [&](std::size_t begin, std::size_t end) {
+      const float* run = &samples[begin];
+      sums[begin / samples_per_lag_task] =
+          sum_in_lanes<double>(end - begin, [run](std::size_t i) { return run[i]; });
+    });
+    mean = static_cast<float>(std::accumulate(sums.begin(), sums.end(), 0.0) /
+                              static_cast<double>(samples.size()));
+  }
+
+  /// Winds the signal around `out`, less its mean and with its ends faded.
+  void fold(Engine& engine, Array<float>& out) const {
+    const std::size_t size = samples.size();
+    engine.pool().for_ranges(out.size(), samples_per_lag_task / 4, [&](std::size_t begin, std::size_t end) {
+      float* sums = &out[begin];
+      std::fill_n(sums, end - begin, 0.0F);
+      for (std::size_t start = begin; start < size; start += out.size()) {
+        const float* run = &samples[start];
+        const float centre = mean;
+        for (std::size_t i = 0, count = std::min(end - begin, size - start); i < count; ++i)
+          sums[i] += run[i] - centre;
+      }
+    });
+    constexpr double longest_ramp = 256;
+    const double ramp = std::min(longest_ramp, static_cast<double>(size) / 8);
+    for (std::size_t inset = 0; static_cast<double>(inset) + 0.5 < ramp; ++inset) {
+      const auto lost = static_cast<float>(1 - end_fade(inset, size, ramp));
+      for (const std::size_t i : {inset, size - 1 - inset}) out[i % out.size()] -= lost * (samples[i] - mean);
+    }
+  }
+
+  Sound samples;
+  float mean;
+};
+
+/// A negative lag is at the end.
+Array<float> whitened_correlation(Engine& engine, const CentredSound& a, const CentredSound& b,
+                                  std::size_t period) {
+  require_memory(4.0 * sizeof(float) * static_cast<double>(period));  // three rows, and the plan
+  RealFft<float> fft(engine, {period});
+  Array<float> samples({period});
+  Array<Complex> cross({fft.bin_count()});
+  Array<Complex> second({fft.bin_count()});
+  a.fold(engine, samples);
+  fft.forward(samples, cross);
+  b.fold(engine, samples);
+  fft.forward(samples, second);
+  const auto product = [&](std::size_t k) { return times<double>(std::conj(cross[k]), second[k]); };
+  const double floor =
+      whitening_floor(cross.size(), [&](std::size_t k) { return std::sqrt(power_of(product(k))); });
+  engine.pool().for_ranges(cross.size(), samples_per_lag_task / 2, [&](std::size_t begin, std::size_t end) {
+    for (std::size_t k = begin; k < end; ++k) {
+      const std::complex<double> bin = product(k);
+      cross[k] = Complex(bin * (1 / (std::sqrt(power_of(bin)) + floor)));
+    }
+  });
+  fft.inverse(cross, samples);
+  return samples;
+}
+
+/// The correlation at a lag is the weaker of its values in two folds, which may be the same one.
+class FoldedCorrelation {
+ public:
+  FoldedCorrelation(Sound first, Sound second) : first_(first), second_(second) {}
+
+  float at(std::ptrdiff_t lag) const {
+    const float one = first_[wrapped(lag, first_.size())];
+    const float other = second_[wrapped(lag, second_.size())];
+    return std::abs(one) <= std::abs(other) ? one : other;
+  }
+
+  /// The earliest lag from `from` to `to` with the largest size, if that is above `best`'s; or else `best`.
+  std::optional<std::ptrdiff_t> strongest(std::ptrdiff_t from, std::ptrdiff_t to,
+                                          std::optional<std::ptrdiff_t> best) const {
+    float highest = best ? std::abs(at(*best)) : 0;
+    for (std::ptrdiff_t lag = from, count = 0; lag <= to; lag += count) {
+      const Sound one = first_.subspan(wrapped(lag, first_.size()));
+      const Sound other = second_.subspan(wrapped(lag, second_.size()));
+      count = std::min({to - lag + 1, std::ssize(one), std::ssize(other), std::ptrdiff_t{2048}});
+      const auto size_at = [&](std::size_t i) { return std::min(std::abs(one[i]), std::abs(other[i])); };
+      const float top =
+          combined_in_lanes(count, 0.0F, size_at, [](float x, float y) { return x > y ? x : y; });
+      if (top <= highest) continue;
+      highest = top;
+      for (best = lag; size_at(*best - lag) < top;) ++*best;
+    }
+    return best;
+  }
+
+  double deviation() const {
+    const double energy =
+        sum_in_lanes<double>(first_.size(), [&](std::size_t i) { return square(first_[i]); });
+    return std::sqrt(energy / static_cast<double>(first_.size()));
+  }
+
+ private:
+  Sound first_;
+  Sound second_;
+};
+
+/// The correlation repeats after `length` lags, or does not repeat within them.
+Match best_peak(const FoldedCorrelation& correlation, std::ptrdiff_t length, std::ptrdiff_t earliest,
+                std::ptrdiff_t latest) {
+  const std::ptrdiff_t nearest = std::clamp<std::ptrdiff_t>(0, earliest, latest);
+  const std::ptrdiff_t best = correlation.strongest(earliest, latest, nearest).value_or(nearest);
+  const double peak = correlation.at(best);
+  if (peak == 0) return {{static_cast<double>(nearest)}};
+  const std::ptrdiff_t lobe = lobe_half_widths * half_width(1000, [&](std::ptrdiff_t step) {
+                                return correlation.at(best + step) / peak;
+                              });
+  // A rival counts even beyond the allowed lags, or a narrow search would always look sure.
+  const std::ptrdiff_t from =
+      std::max(std::min(earliest, best - rival_lobes * lobe), best - length + lobe + 1);
+  const std::ptrdiff_t to = std::min(std::max(latest, best + rival_lobes * lobe), best + length - lobe - 1);
+  const auto rival =
+      correlation.strongest(best + lobe + 1, to, correlation.strongest(from, best - lobe - 1, {}));
+  const double confidence = rival               ? std::max(0.0, 1 - std::abs(correlation.at(*rival) / peak))
+                            : length < 4 * lobe ? 0
+                                                : 1;
+  return {{static_cast<double>(best), peak > 0 ? 1 : -1, confidence},
+          std::abs(peak),
+          std::abs(peak) / correlation.deviation()};
+}
+
+bool is_constant(Sound sound) {
+  return std::ranges::adjacent_find(sound, std::not_equal_to{}) == sound.end();
+}
+
+}  // namespace
+
+Match match_whole_samples(Engine& engine, Sound a, Sound b, LagRange range) {
+  const auto earliest =
+      static_cast<std::ptrdiff_t>(std::max(std::floor(range.earliest), 1.0 - static_cast<double>(a.size())));
+  const auto latest =
+      static_cast<std::ptrdiff_t>(std::min(std::ceil(range.latest), static_cast<double>(b.size()) - 1));
+  if (earliest > latest || is_constant(a) || is_constant(b)) return {};
+  const CentredSound centred_a(engine, a);
+  const CentredSound centred_b(engine, b);
+  const std::size_t needed = std::max(std::ssize(a) + std::max<std::ptrdiff_t>(latest, 0),
+                                      std::ssize(b) - std::min<std::ptrdiff_t>(earliest, 0));
+  const auto length = static_cast<std::ptrdiff_t>(quick_length(needed));
+  for (std::size_t period = std::max(shortest_fold, std::bit_ceil(needed / most_fold_turns));
+       period * fewest_fold_turns <= needed; period *= fold_growth) {
+    const Array<float> first = whitened_correlation(engine, centred_a, centred_b, period);
+    const Array<float> second = whitened_correlation(engine, centred_a, centred_b, period / 128 * 125);
+    const Match match = best_peak({first, second}, length, earliest, latest);
+    if (match.significance >= convincing_in_a_fold) return match;
+  }
+  const Array<float> whole = whitened_correlation(engine, centred_a, centred_b, length);
+  return best_peak({whole, whole}, length, earliest, latest);
+}
+
+}  // namespace phasor

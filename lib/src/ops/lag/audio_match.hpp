@@ -1,0 +1,71 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "core/numeric.hpp"
+#include "dsp/interpolator.hpp"
+#include "phasor/lag.hpp"
+
+/// The steps of finding a lag between two signals of one rate.
+namespace phasor {
+
+using Sound = std::span<const float>;
+
+/// A signal's channels mixed, as finite floats. It copies only if it must.
+class MonoSound {
+ public:
+  explicit MonoSound(const ArrayView& signal);
+  Sound samples() const { return samples_; }
+
+ private:
+  Array<float> owned_;
+  Sound samples_;
+};
+
+/// Throws unless one signal could be resampled to the other's rate.
+void check_rate_ratio(double ratio);
+
+/// The lags to search, both included.
+struct LagRange {
+  double earliest;
+  double latest;
+};
+
+struct Match {
+  AudioLag lag;
+  /// Of the peak, as a share of what two equal signals of this length give.
+  double height = 0;
+  /// The same in standard deviations of the correlation. Chance reaches 4 to 6.
+  double significance = 0;
+};
+
+/// No chance peak is this significant, even among the lags of a day's recording.
+inline constexpr double beyond_chance = 7.5;
+
+/// The best whole lag, by GCC-PHAT (Knapp and Carter, "The generalized correlation method for estimation of
+/// time delay", 1976).
+Match match_whole_samples(Engine& engine, Sound a, Sound b, LagRange range);
+
+/// Moves a whole lag to the nearby one that best lines up the phases of the coherent bins.
+void refine_lag(Engine& engine, Sound a, Sound b, LagRange range, AudioLag& lag);
+
+/// The lag at a's start and its drift, or nothing if too little matches.
+std::optional<AudioLag> find_drifting_lag(Engine& engine, Sound a, Sound b, double max_lag);
+
+/// Fills `out` with the line at first + i * the resampler's step, on the engine's threads.
+template <class T>
+void resample_on_threads(Engine& engine, const Resampler<T>& resampler, std::span<const T> line, double first,
+                         std::span<T> out);
+
+/// Whitening stops 60 dB below the loud part of the band. Further down lies leakage, not sound.
+template <class Magnitude>
+double whitening_floor(std::size_t bins, const Magnitude& magnitude) {
+  constexpr std::size_t most_looked_at = 20000;
+  std::vector<double> sample;
+  for (std::size_t k = 0; k < bins; k += 1 + bins / most_looked_at) sample.push_back(magnitude(k));
+  return 1e-6 * percentile(std::move(sample), 0.98) + 1e-300;
+}
+
+}  // namespace phasor

@@ -1,0 +1,198 @@
+#include "phasor/response.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "dsp/cross_spectrum.hpp"
+#include "ops/lag/audio_match.hpp"
+#include "ops/response/impulse.hpp"
+#include "ops/response/signal_pair.hpp"
+#include "phasor/stream.hpp"
+#include "phasor/text.hpp"
+#include "phasor/units.hpp"
+
+namespace phasor {
+namespace {
+
+/// The stretch in which the latency is sought, and its bounds in samples.
+constexpr double latency_search_s = 30;
+constexpr double shortest_latency_search = 1 << 16;
+constexpr double longest_latency_search = 1 << 21;
+constexpr std::size_t response_block = 1 << 14;
+/// Unrelated signals have a coherence of about 1 over the frames.
+constexpr std::uint64_t fewest_response_frames = 4;
+constexpr std::size_t whole_stream = std::numeric_limits<std::size_t>::max();
+
+void tell(const Notify& listener, const Message& message) {
+  if (listener) listener(message);
+}
+
+class ResponseMeter {
+ public:
+  ResponseMeter(Engine& engine, SignalPair& pair, double rate, const ResponseOptions& options)
+      : engine_(engine), pair_(pair), options_(options), frame_(options.frame) {
+    response_.rate = rate;
+  }
+
+  Response measure(bool holds_all) {
+    const auto [a, b] = pair_.peek(holds_all ? whole_stream : 1);
+    if (a.empty() || b.empty()) require_samples({});
+    response_.latency = options_.latency ? *options_.latency : find_latency(holds_all);
+    if (std::abs(static_cast<double>(response_.latency)) > 0x1p53) fail_beyond_end();
+    if (options_.impulse) find_impulse(a, b);
+    pair_.drop(response_.latency < 0 ? SignalPair::a : SignalPair::b, std::abs(response_.latency));
+    average_the_rest();
+    describe(average_->finish());
+    return std::move(response_);
+  }
+
+ private:
+  [[noreturn]] void fail_beyond_end() const {
+    throw Error(ErrorKind::input, codes::latency_beyond_end,
+                "a latency of " + rounded(static_cast<double>(response_.latency), 16) +
+                    " samples leaves nothing to compare");
+  }
+
+  /// Slides along until the signals match. What it passes is averaged as if there were no latency.
+  std::int64_t find_latency(bool holds_all) {
+    const double wanted =
+        std::clamp(latency_search_s * response_.rate, shortest_latency_search, longest_latency_search);
+    const std::size_t span =
+        holds_all ? whole_stream : std::max(static_cast<std::size_t>(wanted), 4 * frame_);
+    for (std::uint64_t passed = 0;; passed += span / 2) {
+      const auto [a, b] = pair_.peek(span);
+      const Match match = match_whole_samples(engine_, a, b, {-HUGE_VAL, HUGE_VAL});
+      // A clip too short to stand out from chance can still match well.
+      if (match.significance >= beyond_chance || match.height > 0.5) {
+        const auto latency = static_cast<std::int64_t>(match.lag.samples);
+        if (latency != 0) report_latency(latency, passed);
+        if (latency != 0) average_.reset();
+        return latency;
+      }
+      if (a.size() < span || b.size() < span) break;
+      add(a.first(span / 2), b.first(span / 2));
+    }
+    tell(options_.warn,
+         {codes::no_latency_found, "the signals match at no latency that was tried, so none is taken out"});
+    return 0;
+  }
+
+  void report_latency(std::int64_t latency, std::uint64_t passed) const {
+    std::string text = "a latency of " + std::to_string(latency) +
+                       (std::abs(latency) == 1 ? " sample (" : " samples (") +
+                       rounded(1e3 * static_cast<double>(latency) / response_.rate, 6) + " ms) is taken out";
+    if (passed > 0)
+      text += ", and the first " + rounded(static_cast<double>(passed) / response_.rate) +
+              " s, where nothing matches";
+    tell(options_.notify, {codes::latency_taken_out, text});
+  }
+
+  void add(Sound a, Sound b) {
+    if (!average_) average_.emplace(engine_, frame_, options_.window);
+    average_->add(a, b);
+    pair_.drop(SignalPair::a, a.size());
+    pair_.drop(SignalPair::b, b.size());
+  }
+
+  void average_the_rest() {
+    if (!average_) {
+      const auto [a, b] = pair_.peek(frame_);
+      if (a.empty() || b.empty()) fail_beyond_end();
+      frame_ = std::min(a.size(), b.size());
+    }
+    while (true) {
+      const auto [a, b] = pair_.peek(response_block);
+      const std::size_t count = std::min(a.size(), b.size());
+      if (count == 0) break;
+      add(a.first(count), b.first(count));
+    }
+    // If b goes on, then a was played into silence, and its end, such as the top of a sweep, needs frames
+    // too.
+    const Sound after = response_.latency >= 0 ? pair_.peek(SignalPair::b, frame_) : Sound();
+    if (!after.empty()) average_->add(std::vector<float>(after.size()), after);
+  }
+
+  void find_impulse(Sound a, Sound b) {
+    if (response_.latency >= std::ssize(b) || -response_.latency >= std::ssize(a)) fail_beyond_end();
+    Impulse impulse = fit_impulse(engine_, a, b, response_.latency, frame_);
+    response_.impulse = std::move(impulse.taps);
+    response_.impulse_start = impulse.start;
+    if (impulse.start < 0) {
+      tell(options_.warn, "B comes before A, so the impulse response starts " +
+                              counted(-impulse.start, "sample") + " before time 0");
+    } else if (impulse.is_cut_at_start) {
+      tell(options_.warn,
+           {codes::response_before_zero, "part of the impulse response lies before time 0, and is left out"});
+    }
+  }
+
+  void describe(const std::vector<CrossBin>& bins) {
+    if (std::ranges::all_of(bins, [](const CrossBin& bin) { return bin.power_a == 0; }))
+      throw Error(ErrorKind::input,
+                  "A is silent, so it shows no response; give the signal that went in as A");
+    response_.frames = average_->frames();
+    if (response_.frames < fewest_response_frames) {
+      tell(options_.warn, {codes::few_response_frames, "holds only " + counted(response_.frames, "frame") +
+                                                           ", so the coherence says little"});
+    }
+    response_.frequencies = Sampling{response_.rate}.half_spectrum(frame_);
+    const auto turn = [&](std::size_t from) {
+      return std::arg(bins[from + 1].cross * std::conj(bins[from].cross));
+    };
+    for (std::size_t k = 0; k < bins.size(); ++k) {
+      const CrossBin& bin = bins[k];
+      response_.gain_db.push_back(bin.power_a > 0 ? power_to_db(power_of(bin.cross / bin.power_a))
+                                                  : lowest_db);
+      const double phase =
+          std::arg(bin.cross + std::complex(0.0, 0.0)) * degrees_per_radian;  // -0 would give -180
+      response_.phase_deg.push_back(phase);
+      response_.coherence.push_back(bin.coherence());
+      const bool has_below = k > 0;
+      const bool has_above = k + 1 < bins.size();
+      const double slope =
+          ((has_below ? turn(k - 1) : 0) + (has_above ? turn(k) : 0)) / (has_below && has_above ? 2 : 1);
+      response_.group_delay_ms.push_back(0 - 1e3 * slope / (2 * pi * response_.frequencies.step()));
+    }
+  }
+
+  Engine& engine_;
+  SignalPair& pair_;
+  const ResponseOptions& options_;
+  std::size_t frame_;
+  std::optional<CrossSpectrum> average_;
+  Response response_;
+};
+
+Response measure_pair(Engine& engine, const BlockSource& first, const BlockSource* second, double rate,
+                      const ResponseOptions& options, bool holds_all) {
+  if (!(rate > 0 && std::isfinite(rate))) throw Error(ErrorKind::usage, "a response needs a rate above 0");
+  if (options.frame < 2 || options.frame > whole_stream / 8)
+    throw Error(ErrorKind::usage, "the frame is out of range");
+  const double step = options.rate_of_b == 0 ? 1 : options.rate_of_b / rate;
+  check_rate_ratio(step);
+  SignalPair pair(first, second, step);
+  return ResponseMeter(engine, pair, rate, options).measure(holds_all || options.impulse);
+}
+
+}  // namespace
+
+Response measure_response(Engine& engine, const ArrayView& a, const ArrayView& b, double rate,
+                          const ResponseOptions& options) {
+  const auto once = [](ArrayView signal) -> BlockSource {
+    return [signal]() mutable { return std::exchange(signal, {}); };
+  };
+  const BlockSource second = once(b);
+  return measure_pair(engine, once(a), &second, rate, options, true);
+}
+
+Response measure_streamed_response(Engine& engine, const BlockSource& a, const BlockSource& b, double rate,
+                                   const ResponseOptions& options) {
+  return measure_pair(engine, a, &b, rate, options, false);
+}
+
+Response measure_streamed_response(Engine& engine, const BlockSource& a_and_b, double rate,
+                                   const ResponseOptions& options) {
+  return measure_pair(engine, a_and_b, nullptr, rate, options, false);
+}
+
+}  // namespace phasor

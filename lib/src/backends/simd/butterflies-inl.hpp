@@ -44,36 +44,6 @@ HWY_INLINE void butterfly8(const In& in, const Out& out) {
   out(7, add_scaled(even[3], root_half, odd[3]));
 }
 
-/// Four by four, with the powers of exp(-2πi/16) between.
-template <class T, class In, class Out>
-HWY_INLINE void butterfly16(const In& in, const Out& out) {
-  constexpr T cosine = 0.92387953251128675613;
-  constexpr T sine = 0.38268343236508977173;
-  constexpr T half = std::numbers::sqrt2 / 2;
-  Lanes<T> z[4][4];
-  HWY_UNROLL(4)
-  for (std::size_t q = 0; q < 4; ++q) {
-    HWY_UNROLL(4)
-    for (std::size_t i = 0; i < 4; ++i) z[q][i] = in(q + 4 * i);
-    butterfly4(z[q][0], z[q][1], z[q][2], z[q][3]);
-  }
-  const auto finish = [&](std::size_t k, Lanes<T> b, Lanes<T> c, Lanes<T> d) HWY_ATTR {
-    butterfly4(z[0][k], b, c, d);
-    out(k, z[0][k]);
-    out(k + 4, b);
-    out(k + 8, c);
-    out(k + 12, d);
-  };
-  const auto eighth = [](const Lanes<T>& v) HWY_ATTR { return scaled(sub_i(v, v), every(half)); };
-  const auto three_eighths = [](const Lanes<T>& v) HWY_ATTR { return scaled(add_i(v, v), every(-half)); };
-  finish(0, z[1][0], z[2][0], z[3][0]);
-  finish(1, rotated(z[1][1], std::complex(cosine, -sine)), eighth(z[2][1]),
-         rotated(z[3][1], std::complex(sine, -cosine)));
-  finish(2, eighth(z[1][2]), conjugate(swapped(z[2][2])), three_eighths(z[3][2]));
-  finish(3, rotated(z[1][3], std::complex(sine, -cosine)), three_eighths(z[2][3]),
-         rotated(z[3][3], std::complex(-cosine, sine)));
-}
-
 /// cos and sin of 2πk/radix, from k = 1 to half the radix.
 template <std::size_t radix>
 inline constexpr double odd_roots[radix / 2][2] = {};
@@ -137,8 +107,6 @@ HWY_INLINE void butterfly(const In& in, const Out& out) {
     for (std::size_t k = 0; k < 4; ++k) out(k, z[k]);
   } else if constexpr (radix == 8) {
     butterfly8<T>(in, out);
-  } else if constexpr (radix == 16) {
-    butterfly16<T>(in, out);
   } else {
     odd_butterfly<T, radix>(in, out);
   }
@@ -160,10 +128,8 @@ HWY_INLINE void with_radix(std::size_t radix, const Arguments&... arguments) {
       return Kernel<5>::run(arguments...);
     case 7:
       return Kernel<7>::run(arguments...);
-    case 8:
-      return Kernel<8>::run(arguments...);
     default:
-      return Kernel<16>::run(arguments...);
+      return Kernel<8>::run(arguments...);
   }
 }
 

@@ -44,6 +44,15 @@ struct Buffers {
   std::size_t stride;
 };
 
+/// Asks the cache for one row of a matrix.
+template <class T>
+HWY_INLINE void prefetch_row(const Matrix<const T, true>& matrix, std::ptrdiff_t row) {
+  constexpr std::size_t cache_line = 64 / sizeof(T);
+  const std::size_t size = matrix.last_vector + element<T>;
+  for (std::size_t x = 0; x < size; x += cache_line) __builtin_prefetch(matrix.corner + row + x);
+  __builtin_prefetch(matrix.corner + row + size - 1);
+}
+
 /// The first pass, which reads the matrix. An inverse transform is a forward one of the rows in reverse.
 template <std::size_t radix>
 struct Gather {
@@ -58,8 +67,16 @@ struct Gather {
     const std::ptrdiff_t step = inverse ? -from.row_stride : from.row_stride;
     const std::ptrdiff_t leg = count * step;
     const std::ptrdiff_t origin = inverse ? plan.length * from.row_stride : 0;
+    // The processor does not foresee rows this far apart, and a shorter matrix is in the cache anyway.
+    constexpr std::ptrdiff_t ahead = 1 + 15 / radix;
+    constexpr std::size_t least_prefetched_length = 512;
+    const std::size_t prefetched = plan.length >= least_prefetched_length ? count - ahead : 0;
     for (std::size_t j = 0; j < count; ++j) {
       const std::ptrdiff_t row = origin + j * step;
+      if constexpr (interleaved) {
+        for (std::ptrdiff_t q = 0; j < prefetched && q < std::ptrdiff_t{radix}; ++q)
+          prefetch_row(from, row + ahead * step + q * leg);
+      }
       const std::ptrdiff_t first_leg = j == 0 ? 0 : row;
       for (std::size_t vector = 0; vector < work.count; ++vector) {
         const T* column = from.corner + from.start_of(vector);

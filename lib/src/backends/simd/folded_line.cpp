@@ -1,7 +1,9 @@
 #include <cassert>
 #include <cmath>
 
+#include "backends/fft_math.hpp"
 #include "backends/simd/lane_steps.hpp"
+#include "backends/simd/strips.hpp"
 
 namespace phasor::simd {
 namespace {
@@ -11,15 +13,15 @@ struct FoldHalf {
   template <class T>
   FoldHalf(const LanePlan<T>& plan, std::size_t lanes, std::size_t columns)
       : count(columns),
-        strips(Strips::of(plan, lanes, columns)),
-        loop{columns / lanes, lanes * plan.length, strips.work_size} {}
+        strips(plan, lanes, columns),
+        loop{columns / lanes, lanes * plan.length, strips.work_size()} {}
 
   /// Calls kernel(left, count, work). An overlapping last vector stays with the one before it, since both
   /// write the same values, rounded differently.
   template <class T, class Kernel>
   void run(const cpu::Crew<T>& crew, const Kernel& kernel) const {
     crew.share(loop, [&](std::size_t begin, std::size_t end, const cpu::Crew<T>& own) {
-      strips.for_each(begin * strips.lanes, end == loop.items ? count : end * strips.lanes,
+      strips.for_each(begin * strips.lanes(), end == loop.items ? count : end * strips.lanes(),
                       [&](std::size_t left, std::size_t width) { kernel(left, width, own.scratch); });
     });
   }
@@ -67,7 +69,7 @@ class FoldedLine final : public cpu::LineFft<T> {
 
 /// The time for one element of a column, in units of a radix-2 step. Each pass also loads and stores it.
 double column_cost(std::size_t length, std::size_t least_passes) {
-  const std::size_t passes = std::max(lane_radices(length).size(), least_passes);
+  const std::size_t passes = std::max(radices_of(length).size(), least_passes);
   return std::log2(static_cast<double>(length)) + static_cast<double>(passes);
 }
 
@@ -95,8 +97,7 @@ cpu::SharedLine<T> make_folded_line(KernelChoice<T> choice, std::size_t n) {
     for (const FftKernels<T>* kernels : choice) {
       if (divisor < kernels->lanes) continue;
       for (const std::size_t height : {divisor, n / divisor}) {
-        const double cost =
-            fold_cost(height, n / height, kernels->lanes) * (height == tune("H", 0) ? 0.01 : 1);
+        const double cost = fold_cost(height, n / height, kernels->lanes);
         if (cost >= least) continue;
         least = cost;
         best = kernels;
@@ -105,7 +106,6 @@ cpu::SharedLine<T> make_folded_line(KernelChoice<T> choice, std::size_t n) {
     }
   }
   assert(best != nullptr);
-  if (tune("V", 0)) printf(" <%zu x %zu L%zu>", best_height, n / best_height, best->lanes);
   return std::make_shared<FoldedLine<T>>(*best, best_height, n / best_height);
 }
 

@@ -7,21 +7,6 @@
 
 namespace phasor::simd {
 
-std::vector<std::size_t> lane_radices(std::size_t n) {
-  std::vector<std::size_t> radices;
-  if (getenv("R16")) {
-    int twos = std::countr_zero(n);
-    if (twos % 3 == 1 && twos >= 4)
-      radices.push_back(16), n /= 16;
-    else if (twos % 3 == 2 && twos >= 5 && *getenv("R16") == '2')
-      radices.push_back(16), n /= 16;
-    else if (twos % 3 == 2 && twos >= 8)
-      radices = {16, 16}, n /= 256;
-  }
-  for (auto r : radices_of(n)) radices.push_back(r);
-  return radices;
-}
-
 template <class T>
 LanePlan<T>::LanePlan(std::size_t n) : length(n), slots(n) {
   const Roots roots(2 * n);
@@ -30,7 +15,7 @@ LanePlan<T>::LanePlan(std::size_t n) : length(n), slots(n) {
 
   if (is_smooth(n, 7)) {
     std::size_t span = 1;
-    for (const std::size_t radix : lane_radices(n)) {
+    for (const std::size_t radix : radices_of(n)) {
       Pass<T> pass{radix, span, {}};
       const std::size_t step = 2 * n / (span * radix);
       for (std::size_t position = 1; position < span; ++position) {

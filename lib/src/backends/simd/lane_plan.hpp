@@ -44,9 +44,6 @@ struct LanePlan {
   Array<std::complex<T>> chirp_spectrum;
 };
 
-/// The radices of a length with no prime factor above 7, in the order of their passes.
-std::vector<std::size_t> lane_radices(std::size_t n);
-
 /// One line folded into a matrix, whose columns fill the lanes: they are transformed, turned by twiddle
 /// factors and transposed, and the new columns are transformed (Bailey's four steps, 1990). Between the
 /// halves, the matrix lies in strips one vector wide, each a run of across.length elements.

@@ -1,5 +1,7 @@
 #include "backends/simd/lane_steps.hpp"
 
+#include "backends/simd/strips.hpp"
+
 namespace phasor::simd {
 namespace {
 
@@ -57,11 +59,11 @@ class LaneColumns final : public cpu::ColumnFft<T> {
   LaneColumns(const FftKernels<T>& kernels, SharedLanePlan<T> plan, std::size_t count)
       : kernels_(kernels),
         plan_(std::move(plan)),
-        strips_(Strips::of(*plan_, kernels.lanes, count)),
+        strips_(*plan_, kernels.lanes, count),
         padded_size_(count < kernels.lanes ? 2 * kernels.lanes * plan_->length : 0) {}
 
   std::size_t group_size() const override { return kernels_.lanes; }
-  std::size_t scratch_size(std::size_t) const override { return strips_.work_size + padded_size_; }
+  std::size_t scratch_size(std::size_t) const override { return strips_.work_size() + padded_size_; }
 
   void run(const cpu::Columns<T>& columns, bool inverse, T scale, const Crew<T>& crew) const override {
     if (columns.count < kernels_.lanes) return run_padded(columns, inverse, scale, crew.scratch);
@@ -74,7 +76,7 @@ class LaneColumns final : public cpu::ColumnFft<T> {
   /// A plane narrower than a vector is copied into one that is as wide.
   void run_padded(const cpu::Columns<T>& columns, bool inverse, T scale, T* work) const {
     const std::size_t stride = 2 * kernels_.lanes;
-    T* padded = work + strips_.work_size;
+    T* padded = work + strips_.work_size();
     std::fill_n(padded, padded_size_, T{0});
     for (std::size_t y = 0; y < plan_->length; ++y) {
       std::copy_n(columns.from + y * columns.from_stride, 2 * columns.count, padded + y * stride);

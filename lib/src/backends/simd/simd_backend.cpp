@@ -7,6 +7,13 @@ namespace {
 /// Beyond this length, a transform in every lane no longer fits the cache.
 constexpr std::size_t longest_in_lanes = 16384;
 
+/// Up to this length, a row in each lane beats a fold, whose five short steps each wait for the one before.
+constexpr std::size_t longest_quicker_in_lanes = 1024;
+/// A plane that is worth sharing should have a strip of columns for each of so many threads.
+constexpr std::size_t wanted_strips = 16;
+/// Vectors narrower than this lose more speed than the extra strips could gain.
+constexpr std::size_t least_vector_bytes = 32;
+
 /// Chooses between a transform in each lane and lanes along each transform.
 template <class T>
 class SimdSteps final : public cpu::StepMaker<T> {
@@ -26,14 +33,17 @@ class SimdSteps final : public cpu::StepMaker<T> {
 
   std::shared_ptr<const cpu::ColumnFft<T>> columns(std::size_t height, std::size_t count) override {
     if (height > longest_in_lanes) return cpu::make_line_columns<T>(height, count, line(height));
-    return make_lane_columns<T>(filled_by(count), lane_plan(height), count);
+    const bool shared = cpu::Loop{count, height}.tasks() > 1;
+    const std::size_t lanes =
+        shared ? std::max(count / wanted_strips, least_vector_bytes / sizeof(T)) : count;
+    return make_lane_columns<T>(filled_by(std::min(lanes, count)), lane_plan(height), count);
   }
 
  private:
   bool rows_suit_lanes(std::size_t height, std::size_t n, bool odd) const {
     if (n < shortest_fold) return true;
     if (height < choice_.front()->lanes || n > longest_in_lanes) return false;
-    return n < tune("RL", 128) || odd || !is_smooth(n, 7);
+    return n <= longest_quicker_in_lanes || odd || !is_smooth(n, 7);
   }
 
   /// The widest kernels whose lanes so many transforms fill.

@@ -16,13 +16,14 @@ struct FftOptions {
   std::size_t width = 0;
   FftNorm norm = FftNorm::backward;
   /// Covers the input after cropping and before padding.
-  Window window = Window::none;
+  Taper window = Window::none;
   /// Transforms each row alone.
   bool rows_only = false;
 };
 
 /// TensorFlow Lite's RFFT2D: the real FFT over the last two axes, of shape [..., height, width / 2 + 1]. A
-/// 1-D input is one row. NaN, infinity and overflow throw ErrorKind::input.
+/// 1-D input is one row. NaN, infinity and overflow throw ErrorKind::input. A large offset costs the other
+/// bins no accuracy.
 Array<Complex> rfft2d(Engine& engine, const ArrayView& input, const FftOptions& options = {});
 Array<std::complex<double>> rfft2d_double(Engine& engine, const ArrayView& input,
                                           const FftOptions& options = {});
@@ -34,9 +35,9 @@ struct InverseFftOptions {
   bool rows_only = false;
 };
 
-/// The inverse. It works in the bins that it is given.
-Array<float> irfft2d(Engine& engine, Array<Complex> bins, const InverseFftOptions& options = {});
-Array<double> irfft2d(Engine& engine, Array<std::complex<double>> bins,
+/// The inverse.
+Array<float> irfft2d(Engine& engine, const Array<Complex>& bins, const InverseFftOptions& options = {});
+Array<double> irfft2d(Engine& engine, const Array<std::complex<double>>& bins,
                       const InverseFftOptions& options = {});
 
 /// Whether the last column lacks the conjugate symmetry that an even width would give it.
@@ -50,10 +51,14 @@ enum class Part { real, imag, magnitude, power, db, phase };
 /// A real part of each bin, at the bins' precision. Phase is in degrees, (-180, 180].
 AnyArray part_of(Engine& engine, const ArrayView& bins, Part part);
 
+/// A part of rfft2d's bins. On OpenCL, only the part comes back from the device.
+Array<float> rfft2d_part(Engine& engine, const ArrayView& input, Part part, const FftOptions& options = {});
+
 /// magnitude * exp(i phase).
 Array<Complex> from_polar(const ArrayView& magnitude, const ArrayView& phase, bool radians = false);
 
-/// How a signal is cut into rows. They start at 0 and go on until every sample is in one.
+/// How a signal is cut into rows. They start at 0, `hop` apart, and go on until one reaches the end. A hop
+/// longer than the frame skips samples.
 struct Framing {
   std::size_t frame = 1024;
   std::size_t hop = 1024;

@@ -45,11 +45,14 @@ Array<T> parts(ThreadPool& pool, const ArrayView& bins, Part part) {
 }  // namespace
 
 AnyArray part_of(Engine& engine, const ArrayView& bins, Part part) {
+  require_samples(bins);
   if (fits_float32(bins.type)) return parts<float>(engine.pool(), bins, part);
   return parts<double>(engine.pool(), bins, part);
 }
 
 Array<Complex> from_polar(const ArrayView& magnitude, const ArrayView& phase, bool radians) {
+  require_samples(magnitude);
+  require_samples(phase);
   if (magnitude.shape != phase.shape) {
     throw Error(ErrorKind::input, "the phase is " + format_shape(phase.shape) + " but the magnitude is " +
                                       format_shape(magnitude.shape) + "; give two arrays of one shape");

@@ -3,49 +3,14 @@
 #include <bit>
 #include <cmath>
 
+#include "backends/chains.hpp"
 #include "core/numeric.hpp"
-#include "ops/fft/planes.hpp"
+#include "ops/fft/prepared_rows.hpp"
 #include "phasor/error.hpp"
 
 namespace phasor {
 namespace {
 
-double scale_for(FftNorm norm, FftNorm divided, const Planes& planes) {
-  const double samples = static_cast<double>(planes.height) * static_cast<double>(planes.width);
-  return norm == FftNorm::ortho ? 1 / std::sqrt(samples) : norm == divided ? 1 / samples : 1;
-}
-
-Shape with_last_axes(Shape shape, std::size_t height, std::size_t width) {
-  shape.resize(std::max<std::size_t>(shape.size(), 2) - 2);
-  shape.insert(shape.end(), {height, width});
-  return shape;
-}
-
-/// The input's rows after cropping, weighting and padding to `target`.
-template <class T>
-RowSource<T> prepared_rows(const ArrayView& input, const Planes& target, const FftOptions& options,
-                           double scale) {
-  const Planes source = planes_of(input.shape);
-  const bool weighted = options.window != Window::none || scale != 1;
-  if (input.as<T>() != nullptr && !weighted && target.height == source.height &&
-      target.width <= source.width) {
-    return {input.as<T>(), source.width};
-  }
-  const std::size_t height = std::min(source.height, target.height);
-  const std::size_t width = std::min(source.width, target.width);
-  const auto down = make_window(options.rows_only ? Window::none : options.window, weighted ? height : 0);
-  const auto across = make_window(options.window, weighted ? width : 0);
-  return {nullptr, 0, [=](std::size_t row, T* out) {
-            const std::size_t y = row % target.height;
-            const std::size_t count = y < height ? width : 0;
-            if (count > 0) input.read((row / target.height * source.height + y) * source.width, count, out);
-            for (std::size_t x = 0; weighted && x < count; ++x)
-              out[x] = static_cast<T>(out[x] * (down[y] * scale) * across[x]);
-            std::fill(out + count, out + target.width, T{0});
-          }};
-}
-
-/// Checking the result costs no more than checking the input, and catches overflow too.
 void require_finite_result(const ArrayView& input, const ArrayView& result) {
   try {
     require_finite(result);
@@ -56,24 +21,35 @@ void require_finite_result(const ArrayView& input, const ArrayView& result) {
 }
 
 template <class T>
-Array<std::complex<T>> forward(Engine& engine, const ArrayView& input, const FftOptions& options) {
-  const Planes source = planes_of(input.shape);
-  const Planes target{source.count, options.height > 0 ? options.height : source.height,
-                      options.width > 0 ? options.width : source.width};
-  Array<std::complex<T>> bins(with_last_axes(input.shape, target.height, target.bins()));
-  const Planes planes = options.rows_only ? Planes{target.rows(), 1, target.width} : target;
-  const auto rows =
-      prepared_rows<T>(input, target, options, scale_for(options.norm, FftNorm::forward, planes));
-  if constexpr (std::is_same_v<T, float>)
-    engine.backend().plan_real(planes)->forward(planes.count, rows, bins.data());
-  else
-    engine.backend().plan_real_double(planes)->forward(planes.count, rows, bins.data());
-  if (!is_integer(input.type)) require_finite_result(input, bins);
+Array<std::complex<T>> forward(Engine& engine, const ArrayView& input, const PreparedRows<T>& rows) {
+  const Planes& planes = rows.planes();
+  Array<std::complex<T>> bins(rows.bins_shape());
+  RealFft<T>(engine, {planes.height, planes.width}, planes.count)
+      .forward([&](std::size_t row, T* out) { rows.fill(row, out); }, bins);
+  rows.restore_offsets(bins.data());
+  if (rows.may_overflow()) require_finite_result(input, bins);
   return bins;
 }
 
+/// Nothing where the device cannot take all the steps by itself.
+std::optional<Array<float>> part_on_device(Chains& chains, const PreparedRows<float>& rows, Part part) {
+  if (rows.has_offsets()) return std::nullopt;
+  const auto padded = [](const std::vector<double>& weights, std::size_t length) {
+    std::vector<float> all(weights.begin(), weights.end());
+    if (!all.empty()) all.resize(length);
+    return all;
+  };
+  const std::vector<float> down = padded(rows.down(), rows.planes().height);
+  const std::vector<float> across = padded(rows.across(), rows.planes().width);
+  const RowSource<float> source{nullptr, 0,
+                                [&](std::size_t row, float* out) { rows.fill_unweighted(row, out); }};
+  Array<float> values(rows.bins_shape());
+  if (!chains.forward_part(rows.planes(), source, {down, across}, part, values.data())) return std::nullopt;
+  return values;
+}
+
 template <class T>
-Array<T> inverse(Engine& engine, Array<std::complex<T>> bins, const InverseFftOptions& options) {
+Array<T> inverse(Engine& engine, const Array<std::complex<T>>& bins, const InverseFftOptions& options) {
   Planes planes = planes_of(bins.shape());
   const std::size_t columns = planes.width;
   planes.width = options.width > 0 ? options.width : std::max<std::size_t>(1, 2 * columns - 2);
@@ -83,35 +59,49 @@ Array<T> inverse(Engine& engine, Array<std::complex<T>> bins, const InverseFftOp
                     std::to_string(planes.width) + "; use " + std::to_string(2 * columns - 2) + " or " +
                     std::to_string(2 * columns - 1));
   }
-  require_finite(bins);
   Shape shape = bins.shape().empty() ? Shape{1} : bins.shape();
   shape.back() = planes.width;
   Array<T> values(shape);
   if (options.rows_only) planes = {planes.rows(), 1, planes.width};
+  const std::size_t parts = 2 * bins.size();
+  const bool may_overflow =
+      find_beyond(reinterpret_cast<const T*>(bins.data()), parts, safe_magnitude<T>(planes)) < parts;
+  if (may_overflow) require_finite(bins);
   RealFft<T>(engine, {planes.height, planes.width}, planes.count)
-      .inverse(bins, values, static_cast<T>(scale_for(options.norm, FftNorm::backward, planes)));
+      .inverse(bins, values, static_cast<T>(norm_scale(options.norm, FftNorm::backward, planes)));
+  if (may_overflow) require_finite_result(bins, values);
   return values;
 }
 
 }  // namespace
 
 Array<Complex> rfft2d(Engine& engine, const ArrayView& input, const FftOptions& options) {
-  return forward<float>(engine, input, options);
+  return forward(engine, input, PreparedRows<float>(engine.pool(), input, options));
 }
 
 Array<std::complex<double>> rfft2d_double(Engine& engine, const ArrayView& input, const FftOptions& options) {
-  return forward<double>(engine, input, options);
+  return forward(engine, input, PreparedRows<double>(engine.pool(), input, options));
 }
 
-Array<float> irfft2d(Engine& engine, Array<Complex> bins, const InverseFftOptions& options) {
-  return inverse(engine, std::move(bins), options);
+Array<float> rfft2d_part(Engine& engine, const ArrayView& input, Part part, const FftOptions& options) {
+  const PreparedRows<float> rows(engine.pool(), input, options);
+  if (Chains* chains = engine.backend().chains()) {
+    if (auto values = part_on_device(*chains, rows, part)) return std::move(*values);
+  }
+  return part_of(engine, forward(engine, input, rows), part).take<float>();
 }
 
-Array<double> irfft2d(Engine& engine, Array<std::complex<double>> bins, const InverseFftOptions& options) {
-  return inverse(engine, std::move(bins), options);
+Array<float> irfft2d(Engine& engine, const Array<Complex>& bins, const InverseFftOptions& options) {
+  return inverse(engine, bins, options);
+}
+
+Array<double> irfft2d(Engine& engine, const Array<std::complex<double>>& bins,
+                      const InverseFftOptions& options) {
+  return inverse(engine, bins, options);
 }
 
 bool proves_odd_width(const ArrayView& bins, bool rows_only) {
+  require_samples(bins);
   const Planes planes = planes_of(bins.shape);
   const std::size_t height = rows_only ? 1 : planes.height;
   const auto at = [&](std::size_t row, std::size_t column) {
@@ -140,6 +130,7 @@ bool proves_odd_width(const ArrayView& bins, bool rows_only) {
 
 std::size_t fast_length(std::size_t n) {
   if (n <= 1) return 1;
+  checked_size({n}, 5);  // the search multiplies by 5
   std::size_t best = std::bit_ceil(n);
   for (std::size_t fives = 1; fives < best; fives *= 5) {
     for (std::size_t odd = fives; odd < best; odd *= 3)

@@ -1,9 +1,16 @@
-# The peers are linked into this program alone.
+# The peers are linked into these programs alone, which see only the public headers.
 add_executable(kernel_bench kernel_bench.cpp)
-target_link_libraries(kernel_bench PRIVATE phasor_internals ${CMAKE_DL_LIBS})
+target_link_libraries(kernel_bench PRIVATE phasor::core ${CMAKE_DL_LIBS})
 phasor_use_header(kernel_bench fftw3.h libfftw3-dev)
-phasor_use_library(kernel_bench fftw3f_threads libfftw3-dev)
-phasor_use_library(kernel_bench fftw3f libfftw3-dev)
+foreach(library fftw3f_threads fftw3f fftw3_threads fftw3)
+  phasor_use_library(kernel_bench ${library} libfftw3-dev)
+endforeach()
 phasor_use_header(kernel_bench opencv2/imgproc.hpp libopencv-imgproc-dev opencv4)
 phasor_use_library(kernel_bench opencv_imgproc libopencv-imgproc-dev)
 phasor_use_library(kernel_bench opencv_core libopencv-imgproc-dev)
+
+add_executable(opencl_bench opencl_bench.cpp)
+target_link_libraries(opencl_bench PRIVATE phasor::core)
+phasor_use_header(opencl_bench clFFT.h libclfft-dev)
+phasor_use_library(opencl_bench clFFT libclfft-dev)
+phasor_use_library(opencl_bench OpenCL ocl-icd-opencl-dev)

@@ -1,254 +1,240 @@
-// Times our kernels beside their peers, and prints Markdown tables. MKL joins in if MKL_LIBRARY names
+// Times public calls beside their peers, and prints Markdown tables. MKL joins in if MKL_LIBRARY names
 // libmkl_rt.
-#include <dlfcn.h>
-#include <fftw3.h>
-
-#include <array>
 #include <chrono>
+#include <cmath>
 #include <cstdio>
-#include <cstring>
 #include <opencv2/imgproc.hpp>
 #include <random>
 
-#include "backends/opencl/opencl_backend.hpp"
-#include "phasor/engine.hpp"
+#include "fft_peers.hpp"
+#include "phasor/magphase.hpp"
 
-namespace phasor {
+namespace phasor::bench {
 namespace {
 
-using Work = std::function<void()>;
+using Sizes = std::vector<Size>;
 
-constexpr std::array<Planes, 9> sizes{{{1, 256, 256},
-                                       {1, 512, 512},
-                                       {1, 1024, 1024},
-                                       {1, 2048, 2048},
-                                       {1, 4096, 4096},
-                                       {1, 1080, 1920},
-                                       {1, 3000, 4000},
-                                       {1, 1009, 1013},
-                                       {1000, 32, 32}}};
-
-/// The best milliseconds of each. They take turns, so that a busy moment does not fall on one alone.
-std::vector<double> race(const std::vector<Work>& runners) {
+/// The best microseconds of each. They take turns, so that a busy moment does not fall on one alone.
+std::vector<double> race(const std::vector<Work>& runners, std::size_t samples) {
   using Clock = std::chrono::steady_clock;
+  constexpr int rounds = 7;
+  // Enough that reading the clock is no part of the time, and that the data is back in the cache.
+  const std::size_t calls = 1 + 500000 / samples;
   std::vector<double> best(runners.size(), HUGE_VAL);
-  for (int round = 0; round < 5; ++round) {
+  for (int round = 0; round < rounds; ++round) {
     for (std::size_t i = 0; i < runners.size(); ++i) {
-      for (double spent = 0; spent < 60;) {
-        const Clock::time_point start = Clock::now();
-        runners[i]();
-        const double taken = std::chrono::duration<double, std::milli>(Clock::now() - start).count();
-        best[i] = std::min(best[i], taken);
-        spent += taken;
-      }
+      const Clock::time_point start = Clock::now();
+      for (std::size_t call = 0; call < calls; ++call) runners[i]();
+      const std::chrono::duration<double, std::micro> taken = Clock::now() - start;
+      best[i] = std::min(best[i], taken.count() / static_cast<double>(calls));
     }
   }
   return best;
 }
 
-std::string name_of(const Planes& size) {
-  return (size.count > 1 ? std::to_string(size.count) + " of " : "") +
-         format_shape({size.height, size.width});
+std::string name_of(const Size& size) {
+  return (size.batch > 1 ? std::to_string(size.batch) + " of " : "") + format_shape(size.shape);
 }
 
-void fill_with_noise(Array<float>& values) {
+template <class Sample>
+Array<Sample> noise(const Shape& shape) {
+  using Real = RealOf<Sample>;
+  Array<Sample> values(shape);
   std::minstd_rand random(1);
-  for (float& value : values) value = static_cast<float>(random() % 256) - 127.5F;
+  std::generate(reinterpret_cast<Real*>(values.begin()), reinterpret_cast<Real*>(values.end()),
+                [&] { return static_cast<Real>(random() % 256) - Real{127.5}; });
+  return values;
 }
 
 /// A time counts only if the answer is the same.
 template <class T>
-void require_agreement(const Array<T>& ours, const T* theirs) {
+void require_agreement(const Array<T>& want, const T* got, double scale = 1) {
   double error = 0;
   double size = 0;
-  for (std::size_t i = 0; i < ours.size(); ++i) {
-    error += std::norm(ours[i] - theirs[i]);
-    size += std::norm(ours[i]);
+  for (std::size_t i = 0; i < want.size(); ++i) {
+    error += std::norm(std::complex<double>(want[i]) - std::complex<double>(got[i]) * scale);
+    size += std::norm(want[i]);
   }
-  if (!(error < 4e-12 * size)) throw std::runtime_error("a peer gives another result");
+  const double tolerance = sizeof(RealOf<T>) == 4 ? 2e-6 : 2e-14;
+  if (!(std::sqrt(error / size) < tolerance)) throw std::runtime_error("a peer gives another result");
 }
 
-Work fftw_transform(const Planes& size, int threads, float* in, Complex* out) {
-  const std::array lengths{static_cast<int>(size.height), static_cast<int>(size.width)};
-  fftwf_plan_with_nthreads(threads);
-  const std::shared_ptr<fftwf_plan_s> plan(
-      fftwf_plan_many_dft_r2c(2, lengths.data(), static_cast<int>(size.count), in, nullptr, 1,
-                              lengths[0] * lengths[1], reinterpret_cast<fftwf_complex*>(out), nullptr, 1,
-                              static_cast<int>(size.height * size.bins()), FFTW_MEASURE),
-      fftwf_destroy_plan);
-  return [plan] { fftwf_execute(plan.get()); };
-}
-
-/// Through MKL's own DFTI interface. It is loaded privately, since it also exports FFTW's names.
-Work mkl_transform(const Planes& size, int threads, float* in, Complex* out) {
-  static void* const library = std::getenv("MKL_LIBRARY") != nullptr
-                                   ? dlopen(std::getenv("MKL_LIBRARY"), RTLD_NOW | RTLD_LOCAL)
-                                   : nullptr;
-  if (library == nullptr) return {};
-  enum Parameter {
-    transforms = 7,
-    storage = 10,
-    placement = 11,
-    in_strides = 12,
-    out_strides = 13,
-    in_distance = 14,
-    out_distance = 15
-  };
-  enum Value { real = 33, complex_complex = 39, not_in_place = 44 };
-  const auto set = reinterpret_cast<long (*)(void*, int, ...)>(dlsym(library, "DftiSetValue"));
-  const auto compute = reinterpret_cast<long (*)(void*, void*, ...)>(dlsym(library, "DftiComputeForward"));
-  reinterpret_cast<void (*)(int)>(dlsym(library, "MKL_Set_Num_Threads"))(threads);
-  const std::array lengths{static_cast<long>(size.height), static_cast<long>(size.width)};
-  const std::array from{0L, lengths[1], 1L};
-  const std::array to{0L, static_cast<long>(size.bins()), 1L};
-  void* plan = nullptr;
-  reinterpret_cast<long (*)(void**, int, long, const long*)>(dlsym(library, "DftiCreateDescriptor_s_md"))(
-      &plan, real, 2, lengths.data());
-  set(plan, placement, not_in_place);
-  set(plan, storage, complex_complex);
-  set(plan, in_strides, from.data());
-  set(plan, out_strides, to.data());
-  set(plan, transforms, static_cast<long>(size.count));
-  set(plan, in_distance, lengths[0] * lengths[1]);
-  set(plan, out_distance, lengths[0] * to[1]);
-  if (reinterpret_cast<long (*)(void*)>(dlsym(library, "DftiCommitDescriptor"))(plan) != 0)
-    throw std::runtime_error("MKL refused a plan");
-  return [=] { compute(plan, in, out); };
-}
-
-void bench_fft(const std::string& target, unsigned threads) {
-  const Engine ours({"simd", target, threads});
-  const Engine kiss({"kissfft", "", threads});
-  std::printf(
-      "\n2-D real FFT, %s, %u thread(s)\n\n| Size | ms | FFTW | KissFFT | memcpy | MKL "
-      "|\n|---|---|---|---|---|---|\n",
-      target.c_str(), threads);
-  std::vector<double> logs;
-  for (const Planes& size : sizes) {
-    Array<float> in({size.rows(), size.width});
-    Array<Complex> bins({size.rows(), size.bins()});
-    Array<Complex> theirs(bins.shape());
-    std::vector<Work> runners{[&] {
-                                ours.backend().forward(size, {in.data(), size.width}, bins.data());
-                              },
-                              fftw_transform(size, static_cast<int>(threads), in.data(), theirs.data()),
-                              [&] {
-                                kiss.backend().forward(size, {in.data(), size.width}, theirs.data());
-                              }};
-    const Work mkl = mkl_transform(size, static_cast<int>(threads), in.data(), theirs.data());
-    if (mkl) runners.push_back(mkl);
-    fill_with_noise(in);
-    for (const Work& runner : runners) {
-      runner();
-      if (&runner != runners.data()) require_agreement(bins, theirs.data());
-    }
-    runners.insert(runners.begin() + 3, [&] {
-      std::memcpy(static_cast<void*>(theirs.data()), in.data(), in.size() * sizeof(float));
-    });
-    const std::vector<double> times = race(runners);
-    logs.resize(times.size());
-    std::printf("| %s | %.3g |", name_of(size).c_str(), times[0]);
-    for (std::size_t peer = 1; peer < times.size(); ++peer) {
-      std::printf(" %.2f |", times[peer] / times[0]);
-      logs[peer] += std::log(times[peer] / times[0]);
-    }
-    std::printf("\n");
+/// The best SIMD target, and AVX2 too, which more machines have.
+std::vector<std::string> targets() {
+  std::vector<std::string> names;
+  for (const Device& device : list_devices({"simd"})) {
+    if (device.index == 0 || device.name == "avx2") names.push_back(device.name);
   }
-  std::printf("| geometric mean | |");
-  for (std::size_t peer = 1; peer < logs.size(); ++peer)
-    std::printf(" %.2f |", std::exp(logs[peer] / sizes.size()));
+  return names;
+}
+
+/// The times of each target, then of KissFFT, FFTW and MKL.
+template <class Sample>
+std::vector<double> race_fft(const Size& size, bool inverse, unsigned threads) {
+  using Bin = typename Fft<Sample>::Bin;
+  std::vector<std::unique_ptr<Engine>> engines;
+  for (const std::string& target : targets())
+    engines.push_back(std::make_unique<Engine>(EngineOptions{"simd", target, threads}));
+  engines.push_back(std::make_unique<Engine>(EngineOptions{"kissfft", "", threads}));
+
+  Fft<Sample> first(*engines.front(), size.shape, size.batch);
+  const Array<Sample> true_samples = noise<Sample>({size.batch, first.size()});
+  Array<Bin> true_bins({size.batch, first.bin_count()});
+  first.forward(true_samples, true_bins);
+  Array<Sample> samples(true_samples.shape());
+  Array<Bin> bins(true_bins.shape());
+
+  std::vector<Work> runners;
+  for (const auto& engine : engines) {
+    const auto fft = std::make_shared<Fft<Sample>>(*engine, size.shape, size.batch);
+    runners.emplace_back([&, fft] { inverse ? fft->inverse(bins, samples) : fft->forward(samples, bins); });
+  }
+  const PeerJob<Sample> job{size, inverse, static_cast<int>(threads), samples.data(), bins.data()};
+  runners.push_back(fftw_work(job));
+  if (mkl_library() != nullptr) runners.push_back(mkl_work(job));
+
+  for (std::size_t i = 0; i < runners.size(); ++i) {
+    if (inverse) {
+      std::ranges::copy(true_bins, bins.begin());
+      std::ranges::fill(samples, Sample{});
+      runners[i]();
+      require_agreement(true_samples, samples.data(),
+                        i < engines.size() ? 1 : 1 / static_cast<double>(first.size()));
+    } else {
+      std::ranges::copy(true_samples, samples.begin());
+      std::ranges::fill(bins, Bin{});
+      runners[i]();
+      require_agreement(true_bins, bins.data());
+    }
+  }
+  return race(runners, samples.size());
+}
+
+void print_heading(const std::string& title, const Sizes& sizes, const std::vector<std::string>& means) {
+  std::printf("\n%s\n\n| Work | Target |", title.c_str());
+  for (const Size& size : sizes) std::printf(" %s |", name_of(size).c_str());
+  for (const std::string& peer : means) std::printf(" %s |", peer.c_str());
+  std::printf("\n|");
+  for (std::size_t column = 0; column < 2 + sizes.size() + means.size(); ++column) std::printf("---|");
   std::printf("\n");
 }
 
-const GradientTaps& sobel() {
-  static const GradientTaps taps{{2, 1}, {0, 1}};
-  return taps;
-}
-
-void bench_edges(const std::string& target, unsigned threads) {
-  const Engine ours({"simd", target, threads});
-  cv::setNumThreads(static_cast<int>(threads));
-  std::printf("\nSobel, magnitude and phase, %s, %u thread(s)\n\n| Size | ms | OpenCV |\n|---|---|---|\n",
-              target.c_str(), threads);
-  double logs = 0;
-  for (const Planes& size : sizes) {
-    Array<float> in({size.rows(), size.width});
-    Array<float> magnitude(in.shape());
-    Array<float> phase(in.shape());
-    fill_with_noise(in);
-    const cv::Mat image(static_cast<int>(size.rows()), static_cast<int>(size.width), CV_32F, in.data());
-    cv::Mat gx, gy, their_magnitude(image.size(), CV_32F), their_phase(image.size(), CV_32F);
-    const auto opencv = [&] {
-      for (int top = 0, height = static_cast<int>(size.height); top < image.rows; top += height) {
-        const cv::Range rows(top, top + height);
-        cv::Sobel(image.rowRange(rows), gx, CV_32F, 1, 0, 3, 1, 0, cv::BORDER_DEFAULT | cv::BORDER_ISOLATED);
-        cv::Sobel(image.rowRange(rows), gy, CV_32F, 0, 1, 3, 1, 0, cv::BORDER_DEFAULT | cv::BORDER_ISOLATED);
-        cv::cartToPolar(gx, gy, their_magnitude.rowRange(rows), their_phase.rowRange(rows), true);
-      }
-    };
-    const auto times = race({[&] {
-                               ours.backend().gradient_polar(size, {in.data(), size.width}, sobel(), {},
-                                                             {magnitude.data(), phase.data()});
-                             },
-                             opencv});
-    require_agreement(magnitude, their_magnitude.ptr<float>());
-    std::printf("| %s | %.3g | %.2f |\n", name_of(size).c_str(), times[0], times[1] / times[0]);
-    logs += std::log(times[1] / times[0]);
-  }
-  std::printf("| geometric mean | | %.2f |\n", std::exp(logs / sizes.size()));
-}
-
-void bench_opencl(const Device& device) {
-  const Engine cpu;
-  double kernel_seconds = 0;
-  const auto whole = opencl::make_backend({.device = device.index});
-  const auto timed = opencl::make_backend({.device = device.index, .kernel_seconds = &kernel_seconds});
-  std::printf("\nOpenCL on %s, ms\n\n| Job | SIMD | with transfers | kernels alone |\n|---|---|---|---|\n",
-              device.name.c_str());
-  for (const Planes& size : {sizes[0], sizes[3], sizes[7]}) {
-    Array<float> in({size.rows(), size.width});
-    Array<Complex> out({size.rows(), size.width});
-    fill_with_noise(in);
-    auto* halves = reinterpret_cast<float*>(out.data());
-    for (const bool fft : {true, false}) {
-      const auto on = [&](Backend& backend) {
-        fft ? backend.forward(size, {in.data(), size.width}, out.data())
-            : backend.gradient_polar(size, {in.data(), size.width}, sobel(), {},
-                                     {halves, halves + in.size()});
-      };
-      double alone = HUGE_VAL;
-      const auto in_kernels = [&] {
-        kernel_seconds = 0;
-        on(*timed);
-        alone = std::min(alone, kernel_seconds * 1e3);
-      };
-      const auto times = race({[&] { on(cpu.backend()); }, [&] { on(*whole); }, in_kernels});
-      std::printf("| %s %s | %.3g | %.3g | %.3g |\n", fft ? "FFT" : "edges", name_of(size).c_str(), times[0],
-                  times[1], alone);
+/// A line for each target, from the times at each size. `peers` are indices into those times.
+void print_lines(const std::string& work, const std::vector<std::vector<double>>& times,
+                 const std::vector<std::size_t>& peers) {
+  const std::vector<std::string> names = targets();
+  for (std::size_t ours = 0; ours < names.size(); ++ours) {
+    std::printf("| %s | %s |", work.c_str(), names[ours].c_str());
+    for (const auto& at : times)
+      std::printf(" %.*f (%.2f) |", at[ours] < 100 ? 2 : 0, at[ours], at[peers.front()] / at[ours]);
+    for (const std::size_t peer : peers) {
+      double logs = 0;
+      for (const auto& at : times) logs += std::log(at[peer] / at[ours]);
+      std::printf(" %.2f |", std::exp(logs / static_cast<double>(times.size())));
     }
+    std::printf("\n");
   }
+  std::fflush(stdout);
+}
+
+template <class Sample>
+void bench_transform(const std::string& name, const Sizes& sizes, unsigned threads) {
+  const std::size_t kiss = targets().size();
+  std::vector<std::size_t> peers{kiss + 1, kiss};
+  if (mkl_library() != nullptr) peers.push_back(kiss + 2);
+  for (const bool inverse : {false, true}) {
+    std::vector<std::vector<double>> times;
+    for (const Size& size : sizes) times.push_back(race_fft<Sample>(size, inverse, threads));
+    print_lines(name + (inverse ? " inverse" : ""), times, peers);
+  }
+}
+
+void bench_fft(const std::string& title, const Sizes& sizes, unsigned threads, bool every_type) {
+  std::vector<std::string> peers{"FFTW", "KissFFT"};
+  if (mkl_library() != nullptr) peers.emplace_back("MKL");
+  print_heading(title + ", " + std::to_string(threads) + " thread(s)", sizes, peers);
+  bench_transform<float>("real float", sizes, threads);
+  if (!every_type) return;
+  bench_transform<double>("real double", sizes, threads);
+  bench_transform<std::complex<float>>("complex float", sizes, threads);
+  bench_transform<std::complex<double>>("complex double", sizes, threads);
+}
+
+void bench_threads() {
+  const Shape shape{8192, 8192};
+  const Array<float> samples = noise<float>(shape);
+  Array<Complex> bins({shape[0], shape[1] / 2 + 1});
+  std::printf("\nReal float, %s\n\n| Threads | ms | Gain |\n|---|---|---|\n", format_shape(shape).c_str());
+  double alone = 0;
+  for (unsigned threads = 1; threads <= usable_cores(); threads *= 2) {
+    Engine engine({.threads = threads});
+    RealFft<float> fft(engine, shape);
+    const double time = race({[&] { fft.forward(samples, bins); }}, samples.size()).front();
+    if (threads == 1) alone = time;
+    std::printf("| %u | %.0f | %.2f |\n", threads, time / 1e3, alone / time);
+  }
+}
+
+/// Both sides allocate their results, as gradient_magphase always does.
+void bench_edges(const Sizes& sizes, unsigned threads) {
+  cv::setNumThreads(static_cast<int>(threads));
+  print_heading("Sobel, magnitude and phase, " + std::to_string(threads) + " thread(s)", sizes, {"OpenCV"});
+  std::vector<std::vector<double>> times;
+  for (const Size& size : sizes) {
+    Array<float> pixels = noise<float>(size.shape);
+    const cv::Mat image(static_cast<int>(size.shape[0]), static_cast<int>(size.shape[1]), CV_32F,
+                        pixels.data());
+    cv::Mat gx;
+    cv::Mat gy;
+    const auto opencv = [&] {
+      cv::Mat magnitude;
+      cv::Mat phase;
+      cv::Sobel(image, gx, CV_32F, 1, 0);
+      cv::Sobel(image, gy, CV_32F, 0, 1);
+      cv::cartToPolar(gx, gy, magnitude, phase, true);
+      return magnitude;
+    };
+    std::vector<Work> runners;
+    for (const std::string& target : targets()) {
+      const auto engine = std::make_shared<Engine>(EngineOptions{"simd", target, threads});
+      require_agreement(gradient_magphase(*engine, pixels).magnitude.take<float>(), opencv().ptr<float>());
+      runners.emplace_back([&, engine] { gradient_magphase(*engine, pixels); });
+    }
+    runners.emplace_back(opencv);
+    times.push_back(race(runners, pixels.size()));
+  }
+  print_lines("edges", times, {targets().size()});
 }
 
 void bench(const std::string& only) {
-  fftwf_init_threads();
-  const auto wanted = [&](const char* part) { return only.empty() || only == part; };
-  std::printf("A peer's column is its time over ours: above 1, we are faster.\n");
-  for (const Device& target : list_devices({"simd"})) {
-    if (target.index > 0 && target.name != "avx2") continue;
-    for (unsigned threads = 1; threads <= usable_cores(); threads = std::max(threads + 1, usable_cores())) {
-      if (wanted("fft")) bench_fft(target.name, threads);
-      if (wanted("edges")) bench_edges(target.name, threads);
-    }
+  const Sizes rows{{{256}}, {{400}}, {{1024}}, {{4096}}, {{48000}}, {{65536}}, {{1048576}}};
+  const Sizes planes{{{64, 64}},     {{256, 256}},   {{1024, 1024}},
+                     {{2048, 2048}}, {{1080, 1920}}, {{1009, 1013}}};
+  const Sizes others{{{64}},         {{4099}},         {{64}, 1000},  {{256}, 1000},
+                     {{8, 8}, 1000}, {{32, 32}, 1000}, {{3000, 4000}}};
+  const unsigned cores = usable_cores();
+  std::printf(
+      "A size's column is our microseconds, and in brackets the first peer's time over ours.\n"
+      "A peer's column is the geometric mean of its time over ours. Above 1, we are faster.\n");
+  if (only.empty() || only == "fft") {
+    bench_fft("One row", rows, 1, true);
+    bench_fft("A plane", planes, 1, true);
+    bench_fft("Other shapes", others, 1, false);
+    if (cores > 1) bench_fft("A plane", planes, cores, false);
+    bench_threads();
   }
-  if (wanted("opencl")) std::ranges::for_each(list_devices({"opencl"}), bench_opencl);
+  if (only.empty() || only == "edges") {
+    bench_edges(planes, 1);
+    if (cores > 1) bench_edges(planes, cores);
+  }
 }
 
 }  // namespace
-}  // namespace phasor
+}  // namespace phasor::bench
 
 int main(int count, char** words) {
   try {
-    phasor::bench(count > 1 ? words[1] : "");
+    phasor::bench::bench(count > 1 ? words[1] : "");
   } catch (const std::exception& error) {
     std::fprintf(stderr, "kernel_bench: %s\n", error.what());
     return 1;

@@ -8,7 +8,7 @@
 namespace phasor::app {
 
 /// Empty unless the flag was given.
-using WindowChoice = std::optional<Window>;
+using WindowChoice = std::optional<Taper>;
 
 void add_window_flag(FlagSet& flags, WindowChoice& window, const std::string& by_default);
 

@@ -1,24 +1,61 @@
 #include <array>
 
-#include "run/job.hpp"
+#include "args/window_flag.hpp"
+#include "commands/signal_flags.hpp"
+#include "phasor/render/audio_spectrum_view.hpp"
 
 namespace phasor::app {
 namespace {
 
-class Distortion final : public Command {
+class DistortionCommand final : public Command {
  public:
-  void add_flags(FlagSet&, Settings&) override {}
-  void run(Job&) const override { fail_usage("not built yet"); }
+  void add_flags(FlagSet& flags, Settings& settings) override {
+    flags.count("--harmonics", "count harmonics up to the Nth (10)", options_.harmonics, 2);
+    flags.count("--frame", "samples in each frame (a second or more)", options_.frame, shortest_frame);
+    add_window_flag(flags, options_.window, "kaiser");
+    signal_.add_level_flags(flags);
+    add_keep_partial_flag(flags, settings);
+    add_picture_flags(flags, settings, false, true);
+  }
+
+  void prepare(Settings& settings) override {
+    signal_.prepare();
+    options_.min_hz = settings.style.min_frequency;
+    options_.max_hz = settings.style.max_frequency;
+  }
+
+  void run(Job& job) const override {
+    const OpenSignal signal = signal_.open(job, job.inputs.open(0, io::ChannelChoice::keep));
+    signal.legend.require_one_unit();
+    DistortionOptions options = options_;
+    options.warn = job.messages.warnings();
+    options.labels = signal.legend.labels;
+    DistortionMeter meter(job.engine, signal.format, options);
+    job.inputs.for_each_block(*signal.reader, [&](const ArrayView& block) { meter.add(block); });
+    job.outputs.deliver(render::view_of(meter.finish(), signal.legend));
+  }
+
+ private:
+  /// The tone and the offset alone take some 20 bins.
+  static constexpr std::size_t shortest_frame = 64;
+
+  DistortionOptions options_;
+  SignalFlags signal_;
 };
 
 constexpr std::array distortion_examples{
-    Example{"", "phasor distortion mics.wav"},
+    Example{"a converter's figures, and its spectrum", "phasor distortion adc.wav"},
+    Example{"over the audio band, as a figure",
+            "phasor distortion adc.wav --min-frequency 20 --max-frequency 20k -o adc.png"},
 };
 
 }  // namespace
 
-extern const CommandEntry distortion_command{"distortion",       "THD, SINAD, SFDR and ENOB of a tone",
-                                             "INPUT... [flags]", distortion_examples,
-                                             create<Distortion>, render::Content::drawing};
+extern const CommandEntry distortion_command{"distortion",
+                                             "THD, SINAD, SFDR and ENOB of a tone",
+                                             "INPUT... [flags]",
+                                             distortion_examples,
+                                             create<DistortionCommand>,
+                                             render::Content::drawing};
 
 }  // namespace phasor::app

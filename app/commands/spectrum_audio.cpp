@@ -1,172 +1,116 @@
+#include "commands/spectrum_audio.hpp"
+
 #include <cmath>
 
-#include "commands/spectrum_audio.hpp"
-#include "core/numeric.hpp"
-#include "phasor/render/frequencies.hpp"
+#include "phasor/envelope.hpp"
+#include "phasor/render/audio_spectrum_view.hpp"
 
 namespace phasor::app {
 namespace {
 
-std::string tenths(double value) { return rounded(std::round(value * 10) / 10, 8); }
-std::string hertz_of(const AudioPeak& peak) {
-  return rounded(peak.frequency_hz, peak.frequency_hz < 1000 ? 4 : 5) + " Hz";
+std::vector<double> parse_rising_frequencies(const std::string& text, const std::string& expected) {
+  const auto parts = split(text, ',');
+  if (parts.size() < 2) fail_expecting(text, expected);
+  std::vector<double> edges(parts.size());
+  std::ranges::transform(parts, edges.begin(), parse_signed_frequency);
+  if (std::ranges::adjacent_find(edges, std::greater_equal{}) != edges.end()) fail_expecting(text, expected);
+  return edges;
 }
 
-class AudioReport {
- public:
-  AudioReport(const Job& job, AudioSpectrum spectrum, const SpectrumFlags& request)
-      : job_(job),
-        settings_(job.settings.style),
-        spectrum_(std::move(spectrum)),
-        request_(request),
-        channels_(spectrum_.power.shape()[0]) {
-    const auto& chosen = job.settings.channel;
-    first_channel_ = chosen && chosen->mode == io::ChannelChoice::index ? chosen->number : 0;
-  }
-
-  io::Table levels() const {
-    const std::size_t bins = spectrum_.power.shape()[1];
-    std::vector<double> hertz = Sampling{spectrum_.rate}.half_spectrum(spectrum_.frame).values();
-    io::Table table{bins, {io::column_of("frequency_hz", std::move(hertz))}};
-    for (const render::Series& line : series()) {
-      table.columns.push_back(io::column_of(line.name + (request_.density ? "_dbfs_per_hz" : "_dbfs"),
-                                            std::vector<float>(line.values.begin(), line.values.end())));
-    }
-    return table;
-  }
-
-  io::Table peak_table() const {
-    std::vector<std::uint64_t> channel;
-    std::vector<float> hertz;
-    std::vector<float> level;
-    for (const AudioPeak& peak : peaks(request_.peaks)) {
-      channel.push_back(first_channel_ + peak.channel);
-      hertz.push_back(static_cast<float>(peak.frequency_hz));
-      level.push_back(static_cast<float>(peak.level_dbfs));
-    }
-    return {channel.size(),
-            {io::column_of("channel", channel), io::column_of("frequency_hz", hertz),
-             io::column_of("level_dbfs", level)}};
-  }
-
-  render::Figure figure() const {
-    const render::Scale x = render::limited_scale(settings_, spectrum_.bin_hz(), spectrum_.rate / 2);
-    render::Figure figure =
-        render::line_figure(x, request_.density ? "Level (dBFS/Hz)" : "Level (dBFS)", series());
-    std::vector<double> shown;
-    for (const render::Series& line : figure.series) {
-      for (std::size_t bin = 0; bin < line.values.size(); ++bin) {
-        const double hertz = line.step_x * static_cast<double>(bin);
-        if (hertz > x.from - line.step_x && hertz < x.to + line.step_x) shown.push_back(line.values[bin]);
-      }
-    }
-    const double loudest = std::ranges::max(shown);
-    const double top = loudest > lowest_db ? 10 * std::ceil(loudest / 10 + 0.7) : 0;
-    const double bottom =
-        std::clamp(10 * std::floor(percentile(shown, 0.02) / 10 - 0.3), top - 150, top - 40);
-    figure.y.from = settings_.range_db ? top - *settings_.range_db : bottom;
-    figure.y.to = top;
-    for (const AudioPeak& peak : notable_peaks(request_.peaks > 0 ? request_.peaks : 8)) {
-      const double drawn =
-          figure.series[peak.channel].values[std::lround(peak.frequency_hz / spectrum_.bin_hz())];
-      figure.markers.push_back({{peak.frequency_hz, drawn}, hertz_of(peak)});
-    }
-    figure.title = job_.name();
-    figure.subtitle = facts();
-    return figure;
-  }
-
-  std::vector<std::string> summary() const {
-    std::vector<std::string> lines{job_.name() + ": " + facts()};
-    if (request_.peaks > 0) return lines;
-    for (const AudioPeak& peak : notable_peaks(4)) {
-      lines.push_back("  " + hertz_of(peak) + " at " + tenths(peak.level_dbfs) + " dBFS" +
-                      (channels_ > 1 ? " in ch" + std::to_string(peak.channel) : ""));
-    }
-    if (lines.size() == 1) lines.emplace_back("  no tone stands out");
-    return lines;
-  }
-
- private:
-  std::string facts() const {
-    return rounded(static_cast<double>(spectrum_.samples) / spectrum_.rate) + " s at " +
-           rounded(spectrum_.rate, 8) + " Hz, " + counted(channels_, "channel") + ", bins of " +
-           rounded(spectrum_.bin_hz(), 3) + " Hz";
-  }
-
-  std::vector<render::Series> series() const {
-    const double bandwidth = request_.density ? spectrum_.noise_bandwidth_hz() : 1;
-    std::vector<render::Series> lines;
-    for (std::size_t channel = 0; channel < channels_; ++channel) {
-      lines.push_back({"ch" + std::to_string(first_channel_ + channel),
-                       0,
-                       spectrum_.bin_hz(),
-                       {spectrum_.power.row(channel), spectrum_.power.row(channel + 1)}});
-      for (double& value : lines.back().values) value = power_to_db(value / bandwidth);
-    }
-    return lines;
-  }
-
-  std::vector<AudioPeak> peaks(std::size_t each) const {
-    std::vector<AudioPeak> all;
-    for (std::size_t channel = 0; channel < channels_; ++channel) {
-      std::ranges::copy(
-          find_peaks(spectrum_, channel, each, settings_.min_frequency, settings_.max_frequency),
-          std::back_inserter(all));
-    }
-    return all;
-  }
-
-  /// The strongest over all channels, once for each frequency. Unless peaks were asked for, mere ripples of
-  /// the noise are left out.
-  std::vector<AudioPeak> notable_peaks(std::size_t count) const {
-    std::vector<AudioPeak> all = peaks(request_.peaks > 0 ? count : 200);
-    std::ranges::stable_sort(all, std::greater{}, &AudioPeak::level_dbfs);
-    std::vector<AudioPeak> notable;
-    for (const AudioPeak& peak : all) {
-      const auto bin = static_cast<std::size_t>(peak.frequency_hz / spectrum_.bin_hz());
-      const double* power = spectrum_.power.row(peak.channel);
-      const std::vector<double> around(power + bin - std::min<std::size_t>(bin, 24),
-                                       power + std::min(bin + 25, spectrum_.power.shape()[1]));
-      const bool stands_out =
-          request_.peaks > 0 || peak.level_dbfs > power_to_db(percentile(around, 0.5)) + 12;
-      const auto same = [&](const AudioPeak& other) {
-        return std::abs(other.frequency_hz - peak.frequency_hz) < spectrum_.bin_hz();
-      };
-      if (notable.size() < count && stands_out && std::ranges::none_of(notable, same))
-        notable.push_back(peak);
-    }
-    return notable;
-  }
-
-  const Job& job_;
-  const render::Style& settings_;
-  AudioSpectrum spectrum_;
-  const SpectrumFlags& request_;
-  std::size_t channels_;
-  std::size_t first_channel_;
-};
+std::vector<double> parse_envelope_band(const std::string& text) {
+  const std::string expected = "two rising frequencies above 0, such as 2k,5k";
+  std::vector<double> edges = parse_rising_frequencies(text, expected);
+  if (edges.size() != 2 || edges[0] <= 0) fail_expecting(text, expected);
+  return edges;
+}
 
 }  // namespace
 
-void AudioSpectrumCommand::add_flags(FlagSet& flags, Settings&) {
-  flags.count("--frame", "samples in each of Welch's frames (8192)", welch_.frame, 2);
+AudioSpectrumCommand::BandChoice AudioSpectrumCommand::parse_bands(const std::string& text) {
+  if (const auto per_octave = look_up<unsigned>(text, {{"octave", 1}, {"third", 3}})) return {*per_octave};
+  return {0, parse_rising_frequencies(text, "octave, third, or rising edges such as 10,100,1k")};
+}
+
+void AudioSpectrumCommand::add_flags(FlagSet& flags, Settings& settings) {
+  flags.count("--frame", "samples in each of Welch's frames (8192)", frame_, 2);
+  flags.value("--bands", "BANDS", "the level in each band: octave, third, or edges F1,F2,...", bands_,
+              parse_bands);
+  flags.value("--envelope", "LOW,HIGH", "the spectrum of this band's envelope", envelope_,
+              parse_envelope_band);
+  signal_.add_weighting_flag(flags);
+  signal_.add_level_flags(flags);
+  signal_.add_centre_flag(flags);
+  add_keep_partial_flag(flags, settings);
 }
 
 void AudioSpectrumCommand::prepare(Settings&, const SpectrumFlags& shared) {
-  welch_.window = shared.window.value_or(Window::hann);
+  signal_.prepare();
+  if (bands_ && (shared.peaks > 0 || shared.density || shared.window))
+    fail_usage(
+        "--bands sums the power in each band through its own window; drop --peaks, --density and --window");
 }
 
-void AudioSpectrumCommand::run(Job& job, io::Input& input, const SpectrumFlags& request) const {
+Detrend AudioSpectrumCommand::detrend_of(const SpectrumFlags& shared) const {
+  using Trend = SpectrumFlags::Trend;
+  if (shared.detrend == Trend::plane)
+    throw Error(ErrorKind::input, "is a signal, which has no plane; use --detrend linear");
+  if (shared.detrend == Trend::linear) return Detrend::linear;
+  return shared.detrend == Trend::mean || !envelope_.empty() ? Detrend::mean : Detrend::none;
+}
+
+template <class MakeMeter, class View>
+void AudioSpectrumCommand::measure(Job& job, const OpenSignal& signal, const MakeMeter& make_meter,
+                                   const View& view) const {
+  const auto envelope =
+      envelope_.empty() ? nullptr : make_envelope(job.engine, signal.format, envelope_[0], envelope_[1]);
+  auto meter =
+      make_meter(envelope ? SignalFormat{signal.format.channels, signal.format.rate} : signal.format);
+  const StreamProcessor::Emit add = [&](const ArrayView& block) { meter.add(block); };
+  job.inputs.for_each_block(*signal.reader, [&](const ArrayView& block) {
+    envelope ? envelope->process(block, add) : add(block);
+    if (!signal.is_live() || !job.outputs.is_redraw_due()) return;
+    if (auto latest = meter.latest()) job.outputs.redraw(view(std::move(*latest), Notify{}));
+  });
+  if (envelope) envelope->finish(add);
+  job.outputs.deliver(view(meter.finish(), job.messages.notes()));
+}
+
+void AudioSpectrumCommand::run(Job& job, io::Input& input, const SpectrumFlags& shared) const {
   if (!job.settings.channel) input.options().channel.mode = io::ChannelChoice::keep;
-  const auto reader = input.stream(true);
-  WelchAverage average(job.engine, reader->format().channels, reader->format().rate, welch_);
-  job.inputs.for_each_block(*reader, [&](const ArrayView& block) { average.add(block); });
-  const AudioReport report(job, average.finish(), request);
-  job.outputs.deliver({.table = [&] { return request.peaks > 0 ? report.peak_table() : report.levels(); },
-                       .figure = [&] { return report.figure(); },
-                       .summary = [&] { return report.summary(); },
-                       .is_answer = request.peaks > 0});
+  const Detrend detrend = detrend_of(shared);
+  OpenSignal signal = signal_.open(job, input);
+  render::Style& style = signal.legend.style;
+  if (bands_ || shared.peaks > 0) signal.legend.require_one_unit();
+  render::SpectrumView view{shared.peaks, shared.density};
+  if (!envelope_.empty()) {
+    view.of = "envelope of " + rounded(envelope_[0], 6) + " to " + rounded(envelope_[1], 6) + " Hz";
+    // Nothing in a band can beat faster than its width.
+    if (std::isinf(style.max_frequency) && style.min_frequency < envelope_[1] - envelope_[0])
+      style.max_frequency = envelope_[1] - envelope_[0];
+  }
+  if (bands_) {
+    if (signal.format.is_iq && bands_->per_octave > 0)
+      throw Error(ErrorKind::input,
+                  "is an I/Q signal, which has no octaves; give edges, as in --bands=-100k,0,100k");
+    const auto bands = bands_->per_octave > 0 ? standard_bands(bands_->per_octave, signal.format.rate,
+                                                               style.min_frequency, style.max_frequency)
+                                              : bands_between(bands_->edges);
+    const BandOptions options{signal.legend.weighting, detrend, frame_.value_or(0), job.messages.notes()};
+    return measure(
+        job, signal,
+        [&](const SignalFormat& format) { return BandMeter(job.engine, format, bands, options); },
+        [&](BandLevels levels, const Notify&) { return render::view_of(std::move(levels), signal.legend); });
+  }
+  const WelchOptions options{.frame = frame_.value_or(WelchOptions{}.frame),
+                             .window = shared.window.value_or(Window::hann),
+                             .detrend = detrend,
+                             .warn = job.messages.warnings()};
+  measure(
+      job, signal, [&](const SignalFormat& format) { return WelchAverage(job.engine, format, options); },
+      [&](AudioSpectrum spectrum, const Notify& note) {
+        view.note = note;
+        return render::view_of(std::move(spectrum), signal.legend, view);
+      });
 }
 
 }  // namespace phasor::app

@@ -1,18 +1,38 @@
 #include <array>
 
-#include "run/job.hpp"
+#include "commands/signal_flags.hpp"
+#include "phasor/render/audio_spectrum_view.hpp"
 
 namespace phasor::app {
 namespace {
 
 class Stats final : public Command {
  public:
-  void add_flags(FlagSet&, Settings&) override {}
-  void run(Job&) const override { fail_usage("not built yet"); }
+  void add_flags(FlagSet& flags, Settings& settings) override {
+    signal_.add_weighting_flag(flags);
+    signal_.add_level_flags(flags);
+    add_keep_partial_flag(flags, settings);
+  }
+
+  void prepare(Settings&) override { signal_.prepare(); }
+
+  void run(Job& job) const override {
+    const OpenSignal signal = signal_.open(job, job.inputs.open(0, io::ChannelChoice::keep));
+    signal.legend.require_one_unit();
+    StatsOptions options = io::stats_options(signal.reader->format());
+    options.weighting = signal.legend.weighting;
+    StatsMeter meter(job.engine, signal.format, options);
+    job.inputs.for_each_block(*signal.reader, [&](const ArrayView& block) { meter.add(block); });
+    job.outputs.deliver(render::view_of(meter.finish(), signal.legend));
+  }
+
+ private:
+  SignalFlags signal_;
 };
 
 constexpr std::array stats_examples{
-    Example{"", "phasor stats mics.wav"},
+    Example{"a row for each channel", "phasor stats mics.wav"},
+    Example{"the most clipped recordings first", "phasor stats *.wav | sort -t, -k6,6nr"},
 };
 
 }  // namespace

@@ -1,10 +1,25 @@
-#include "phasor/rfft2d.hpp"
+#include "phasor/bands.hpp"
+#include "phasor/distortion.hpp"
+#include "phasor/render/signal_legend.hpp"
+#include "phasor/spectrogram.hpp"
 #include "present/advice.hpp"
 
 namespace phasor::app {
 
 constexpr Advice spectrum_remedies[] = {
     {codes::shorter_than_frame, "use a shorter --frame, or drop --whole-frames"},
+    {codes::frame_too_long, "use a shorter --frame"},
+    {codes::sound_after_last_frame, "use a shorter --frame, or see it in phasor spectrogram"},
+    {codes::too_slow_for_frame, "use a longer --frame"},
+    {codes::empty_frequency_range, "change --min-frequency or --max-frequency"},
+    {codes::negative_frequencies, "drop --log-frequency, or raise --min-frequency above 0"},
+    {codes::band_beyond_signal, "give other edges to --bands or --envelope"},
+    {codes::empty_mel_bands, "use fewer --mel bands, or a longer --frame"},
+    {codes::complex_signal, "phasor spectrum shows its two sides"},
+    {codes::unsteady_tone, "its steady part is --start {start}s --duration {duration}s"},
+    {codes::no_calibration_tone,
+     "give --calibrate a second or more of the tone, and pick its channel with --channel"},
+    {codes::mixed_units, "pick channels that agree with --channel"},
 };
 const std::span<const Advice> spectrum_advice = spectrum_remedies;
 

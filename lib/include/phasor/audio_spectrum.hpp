@@ -3,94 +3,138 @@
 #include <functional>
 #include <limits>
 #include <memory>
+#include <optional>
 #include <span>
 #include <vector>
 
+#include "phasor/levels.hpp"
 #include "phasor/rfft2d.hpp"
+#include "phasor/signal.hpp"
 #include "phasor/units.hpp"
 
 namespace phasor {
 
 /// The windowed spectra of a stream's frames, in bounded memory. They come as powers relative to a full-scale
-/// sine, so power_to_db gives dBFS.
+/// sine, so power_to_db gives dBFS. spectrogram.hpp offers the same in blocks, and more.
 class ShortTimeSpectra {
  public:
   /// Called for each channel of each frame, in order of time.
   using Receive = std::function<void(std::size_t channel, std::span<const float> power)>;
 
-  ShortTimeSpectra(Engine& engine, std::size_t channels, const Framing& framing, Window window,
+  ShortTimeSpectra(Engine& engine, std::size_t channels, const Framing& framing, Taper window,
                    Receive receive);
+  ShortTimeSpectra(ShortTimeSpectra&& other) noexcept;
+  ~ShortTimeSpectra();
 
   /// A block is [frames, channels], with full scale at 1.
   void add(const ArrayView& block);
   void finish();
 
-  std::uint64_t samples() const { return samples_; }
-  std::uint64_t frames() const { return frames_; }
+  std::uint64_t samples() const;
+  std::uint64_t frames() const;
   /// One channel's samples that no frame has consumed yet.
-  std::span<const float> waiting(std::size_t channel) const { return {pending_.row(channel), filled_}; }
+  std::span<const float> waiting(std::size_t channel) const;
 
  private:
-  void transform(std::size_t count);
-
-  Engine& engine_;
-  Framing framing_;
-  Receive receive_;
-  std::size_t batch_;
-  Array<float> window_;
-  Array<float> pending_;
-  Array<Complex> bins_;
-  Array<float> power_;
-  std::size_t filled_ = 0;
-  std::size_t to_skip_ = 0;
-  std::uint64_t samples_ = 0;
-  std::uint64_t frames_ = 0;
+  struct State;
+  std::unique_ptr<State> state_;
 };
 
 struct WelchOptions {
   std::size_t frame = 8192;
-  Window window = Window::hann;
+  Taper window = Window::hann;
+  Detrend detrend = Detrend::none;
+  /// 0 overlaps the frames by half.
+  std::size_t hop = 0;
+  /// Uses double precision whatever the samples are.
+  bool is_precise = false;
+  /// Hears if the samples after the last whole frame hold sound that the average lacks.
+  Notify warn = {};
 };
 
 struct AudioSpectrum {
-  /// [channels, frame / 2 + 1], relative to a full-scale sine.
+  /// [channels, frame / 2 + 1], relative to a full-scale sine. For a complex signal it is [1, frame],
+  /// relative to a full-scale complex tone.
   Array<double> power;
   double rate = 0;
   /// As asked for, or the length of a shorter clip.
   std::size_t frame = 0;
-  Window window = Window::hann;
+  Taper window = Window::hann;
   std::uint64_t samples = 0;
+  /// Those that were averaged.
+  std::uint64_t frames = 1;
+  bool is_iq = false;
+  double centre_hz = 0;
+  /// It was computed in double precision, so that far weaker tones are told from rounding.
+  bool is_precise = false;
 
+  std::size_t channels() const { return power.shape().size() == 2 ? power.shape()[0] : 0; }
+  /// Throws ErrorKind::usage if there is no such channel, or `power` does not fit `frame`.
+  std::span<const double> channel(std::size_t index) const;
+  Axis frequencies() const;
   double bin_hz() const { return rate / static_cast<double>(frame); }
   /// Dividing a power by this gives a density per hertz.
   double noise_bandwidth_hz() const;
 };
 
-/// Welch's average over whole frames that overlap by half.
+/// The average of the powers of whole frames (Welch, "The use of fast Fourier transform for the estimation of
+/// power spectra", 1967), in bounded memory.
 class WelchAverage {
  public:
   WelchAverage(Engine& engine, std::size_t channels, double rate, const WelchOptions& options = {});
+  WelchAverage(Engine& engine, const SignalFormat& format, const WelchOptions& options = {});
+  ~WelchAverage();
   WelchAverage(const WelchAverage&) = delete;
   WelchAverage& operator=(const WelchAverage&) = delete;
 
-  void add(const ArrayView& block) { spectra_.add(block); }
+  void add(const ArrayView& block);
+  /// For a live view: the average of the frames since the last call, or nothing if none has become whole.
+  /// Until the first one has, it is the spectrum of the samples so far.
+  std::optional<AudioSpectrum> latest();
   /// Call it once. Throws ErrorKind::input if no sample came.
   AudioSpectrum finish();
 
  private:
-  Engine& engine_;
-  AudioSpectrum result_;
-  ShortTimeSpectra spectra_;
+  struct State;
+  std::unique_ptr<State> state_;
 };
 
 struct AudioPeak {
   std::size_t channel;
   double frequency_hz;
   double level_dbfs;
+  /// The same level as a power, which has no floor.
+  double power = 0;
 };
 
-/// One channel's strongest tones, interpolated between bins. Side lobes of stronger tones do not count.
+struct PeakOptions {
+  std::size_t count = 1;
+  double min_hz = -std::numeric_limits<double>::infinity();
+  double max_hz = std::numeric_limits<double>::infinity();
+  /// Applies to the levels, and so to their order.
+  Weighting weighting = Weighting::none;
+  /// Hears if something stronger than the peaks is too slow to be told from drift.
+  Notify note = {};
+};
+
+/// One channel's strongest tones, interpolated between bins. An offset, a drift and the side lobes of
+/// stronger tones do not count.
+std::vector<AudioPeak> find_peaks(const AudioSpectrum& spectrum, std::size_t channel,
+                                  const PeakOptions& options);
 std::vector<AudioPeak> find_peaks(const AudioSpectrum& spectrum, std::size_t channel, std::size_t count,
-                                  double min_hz = 0, double max_hz = std::numeric_limits<double>::infinity());
+                                  double min_hz = -std::numeric_limits<double>::infinity(),
+                                  double max_hz = std::numeric_limits<double>::infinity());
+
+/// The strongest `count` peaks, leaving out those within `apart_hz` of a stronger one.
+std::vector<AudioPeak> distinct_tones(std::vector<AudioPeak> peaks, double apart_hz, std::size_t count);
+
+/// The tones that rise well above the noise around them, over all channels and once for each frequency. The
+/// strongest come first.
+std::vector<AudioPeak> find_clear_tones(const AudioSpectrum& spectrum, const PeakOptions& options);
 
 }  // namespace phasor
+
+namespace phasor::codes {
+/// The average lacks sound that came after its last whole frame.
+inline constexpr Code sound_after_last_frame{"sound_after_last_frame"};
+}  // namespace phasor::codes

@@ -1,8 +1,10 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 
 #include "phasor/axis.hpp"
+#include "phasor/error.hpp"
 
 namespace phasor {
 
@@ -17,6 +19,10 @@ struct SignalFormat {
   bool is_iq = false;
   /// What a complex signal's frequency 0 stands for.
   double centre_hz = 0;
+  /// The samples of the recording that came before the first block, for times.
+  std::uint64_t first_sample = 0;
+  /// The samples have at most 24 bits, so single precision holds them whatever their type.
+  bool fits_single = false;
 
   /// The spectra that the channels give.
   std::size_t signals() const { return is_iq ? 1 : channels; }
@@ -31,3 +37,12 @@ struct SignalFormat {
 enum class Detrend { none, mean, linear };
 
 }  // namespace phasor
+
+namespace phasor::codes {
+/// A frame holds too few cycles of something.
+inline constexpr Code too_slow_for_frame{"too_slow_for_frame"};
+/// No bin lies between the limits of frequency.
+inline constexpr Code empty_frequency_range{"empty_frequency_range"};
+/// The operation is for real signals.
+inline constexpr Code complex_signal{"complex_signal"};
+}  // namespace phasor::codes

@@ -29,6 +29,9 @@ struct Taper {
 /// The periodic window, as scipy.signal.get_window gives it.
 std::vector<double> make_window(Taper window, std::size_t length);
 
+/// The window of Vorbis. Where frames of an even length overlap by half, its squares add up to 1.
+std::vector<double> power_complementary_window(std::size_t length);
+
 /// How strongly a tone shows `offset` bins away from its frequency, relative to an offset of 0.
 double window_response(Taper window, double offset);
 

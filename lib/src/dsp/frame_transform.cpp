@@ -65,9 +65,8 @@ class FrameTransform::WorkersOf final : public Workers {
         options_(owner.options_),
         channels_(options_.channels_together ? owner.format_.signals() : 1),
         window_(Shape{options_.framing.frame}) {
-    const std::vector<double> weights = options_.own_window != nullptr
-                                            ? options_.own_window(window_.size())
-                                            : make_window(options_.window, window_.size());
+    const std::vector<double> weights =
+        options_.own_window ? options_.own_window() : make_window(options_.window, window_.size());
     const double tone_gain = std::accumulate(weights.begin(), weights.end(), 0.0) / (is_real ? 2 : 1);
     for (std::size_t i = 0; i < weights.size(); ++i) window_[i] = static_cast<Real>(weights[i] / tone_gain);
   }
@@ -160,6 +159,16 @@ void require_valid(const SignalFormat& format) {
   require(std::isfinite(format.centre_hz), "a centre frequency must be finite");
 }
 
+void require_real(const SignalFormat& format, const std::string& operation) {
+  if (format.is_iq)
+    throw Error(ErrorKind::input, codes::complex_signal, "is a complex signal, which has no " + operation);
+}
+
+void require_some(std::uint64_t samples) {
+  if (samples == 0)
+    throw Error(ErrorKind::input, "holds no samples; give an input or a selection that has some");
+}
+
 FrameTransform::FrameTransform(Engine& engine, const SignalFormat& format, const FrameOptions& options,
                                UseTile use_tile, EndBatch end_batch)
     : engine_(engine),
@@ -167,7 +176,7 @@ FrameTransform::FrameTransform(Engine& engine, const SignalFormat& format, const
       options_(options),
       use_tile_(std::move(use_tile)),
       end_batch_(std::move(end_batch)),
-      queue_(format.channels) {
+      queue_(format) {
   require_valid(format);
   Framing& framing = options_.framing;
   if (framing.frame == 0 || framing.hop == 0)
@@ -205,7 +214,7 @@ void FrameTransform::flush() {
 }
 
 void FrameTransform::finish() {
-  is_finished_ = true;
+  if (std::exchange(is_finished_, true)) throw Error(ErrorKind::usage, "a stream can be finished only once");
   if (samples() > 0) transform_up_to(options_.framing.count(samples() + 2 * options_.margin));
 }
 

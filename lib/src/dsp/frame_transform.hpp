@@ -13,11 +13,11 @@
 namespace phasor {
 
 struct FrameOptions {
-  Framing framing;
+  Framing framing = {};
   Taper window = Window::hann;
   Detrend detrend = Detrend::none;
-  /// Makes weights to use instead of `window`, given the length of a frame.
-  std::vector<double> (*own_window)(std::size_t length) = nullptr;
+  /// Makes weights to use instead of `window`.
+  std::function<std::vector<double>()> own_window = {};
   /// Pads each frame with zeros to this length. 0 does not.
   std::size_t padded_length = 0;
   /// Zeros that are imagined before the stream and after it.
@@ -128,5 +128,8 @@ class FrameTransform {
 
 /// Throws ErrorKind::usage unless the format could be a signal's.
 void require_valid(const SignalFormat& format);
+/// These throw ErrorKind::input. `operation` is what a complex signal has none of.
+void require_real(const SignalFormat& format, const std::string& operation);
+void require_some(std::uint64_t samples);
 
 }  // namespace phasor

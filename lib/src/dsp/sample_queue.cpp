@@ -41,9 +41,9 @@ double scale_to_unity(std::span<T> values) {
 }  // namespace
 
 void SampleQueue::make_room(ElementType type, std::size_t frames) {
-  const ElementType needed = type == ElementType::int16 ? type
-                             : fits_float32(type)       ? ElementType::float32
-                                                        : ElementType::float64;
+  const ElementType needed = type == ElementType::int16           ? type
+                             : fits_float32(type) || fits_single_ ? ElementType::float32
+                                                                  : ElementType::float64;
   if (size_of(needed) > size_of(kept_.type())) {
     kept_.resize({size() * channels_});
     kept_ = size() > 0 ? converted(kept_, needed).values : AnyArray(needed, {0});

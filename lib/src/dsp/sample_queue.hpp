@@ -3,6 +3,7 @@
 #include <cstdint>
 
 #include "phasor/array.hpp"
+#include "phasor/signal.hpp"
 
 namespace phasor {
 
@@ -10,7 +11,8 @@ namespace phasor {
 /// copies, and the threads that read it convert what they need into their own caches.
 class SampleQueue {
  public:
-  explicit SampleQueue(std::size_t channels) : channels_(channels) {}
+  explicit SampleQueue(const SignalFormat& format)
+      : channels_(format.channels), fits_single_(format.fits_single) {}
 
   /// The frames of the stream so far.
   std::uint64_t end() const { return end_; }
@@ -35,6 +37,7 @@ class SampleQueue {
   void check(const T* values, std::size_t count);
 
   std::size_t channels_;
+  bool fits_single_;
   /// int16, float32 or float64.
   AnyArray kept_{ElementType::int16, {0}};
   std::uint64_t start_ = 0;

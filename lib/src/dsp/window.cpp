@@ -72,6 +72,16 @@ std::vector<double> make_window(Taper window, std::size_t length) {
   return values;
 }
 
+std::vector<double> power_complementary_window(std::size_t length) {
+  require_memory(static_cast<double>(length) * sizeof(double));
+  std::vector<double> values(length);
+  for (std::size_t i = 0; 2 * i < length; ++i) {
+    const double sine = std::sin(pi * (static_cast<double>(i) + 0.5) / static_cast<double>(length));
+    values[i] = values[length - 1 - i] = std::sin(pi / 2 * square(sine));
+  }
+  return values;
+}
+
 double window_response(Taper window, double offset) {
   if (window == Window::kaiser)
     return std::abs(kaiser_transform(checked_beta(window), offset)) / kaiser_transform(window.beta, 0);

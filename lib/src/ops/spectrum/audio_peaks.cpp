@@ -1,82 +1,81 @@
 #include <cmath>
 
+#include "core/numeric.hpp"
+#include "dsp/tone_finder.hpp"
 #include "phasor/audio_spectrum.hpp"
+#include "phasor/text.hpp"
 
 namespace phasor {
 namespace {
 
-struct Tone {
-  double bin;
-  double amplitude;
-};
-
-/// The tone that the window would spread over three bins as these amplitudes are.
-Tone fit_tone(Window window, std::size_t bin, double below, double centre, double above) {
-  // Without a window both neighbours vanish on a bin, so the larger one is compared with the centre instead.
-  const bool plain = window == Window::none;
-  const double larger = std::max(below, above);
-  const double other = plain ? centre : std::min(below, above);
-  double low = 0;
-  double high = plain ? 0.5 : 0.999;
-  for (int step = 0; step < 24; ++step) {
-    const double offset = (low + high) / 2;
-    const bool too_far = window_response(window, 1 - offset) * other >
-                         window_response(window, plain ? offset : 1 + offset) * larger;
-    (too_far ? high : low) = offset;
-  }
-  // Noise is no tone, and fits anywhere; only the flat top can put its highest bin further than half a bin
-  // off.
-  const double offset = window == Window::flattop ? low : std::min(low, 0.5);
-  return {static_cast<double>(bin) + (above > below ? offset : -offset),
-          centre / window_response(window, offset)};
-}
-
-/// The most that a tone can leak into a bin `distance` away.
-double leakage(Window window, double distance) {
-  double most = 0;
-  for (const double nearer : {0.0, 0.25, 0.5, 0.75, 1.0}) {
-    most = std::max(most, window_response(window, std::max(0.0, distance - nearer)));
-  }
-  return most;
-}
+/// Enough to get past the ripples of a loud part of the spectrum to the tones of a quiet one.
+constexpr std::size_t peaks_screened = 200;
+/// One frame of noise seldom rises further above the median of the bins around it.
+constexpr double clear_tone_db = 12;
+constexpr std::size_t noise_reach_bins = 24;
 
 }  // namespace
 
-std::vector<AudioPeak> find_peaks(const AudioSpectrum& spectrum, std::size_t channel, std::size_t count,
-                                  double min_hz, double max_hz) {
-  const std::size_t bins = spectrum.power.shape().back();
-  const auto amplitude = [&](std::size_t bin) { return std::sqrt(spectrum.power.row(channel)[bin]); };
-  std::vector<Tone> candidates;
-  for (std::size_t bin = 1; bin + 1 < bins; ++bin) {
-    if (amplitude(bin) > amplitude(bin - 1) && amplitude(bin) >= amplitude(bin + 1)) {
-      candidates.push_back(
-          fit_tone(spectrum.window, bin, amplitude(bin - 1), amplitude(bin), amplitude(bin + 1)));
-    }
-  }
-  std::ranges::stable_sort(candidates, std::greater{}, &Tone::amplitude);
+std::vector<AudioPeak> find_peaks(const AudioSpectrum& spectrum, std::size_t channel,
+                                  const PeakOptions& options) {
+  const std::span<const double> power = spectrum.channel(channel);
+  const Axis hertz = spectrum.frequencies();
+  const ToneFinder finder(spectrum.window, spectrum.frame, spectrum.is_iq);
+  // The fit needs the window's own shape, so the weighting comes after it, and may lift any tone to the top.
+  const std::size_t count = options.weighting == Weighting::none ? options.count : power.size();
+  const FoundTones found = finder.find(
+      power, {count, hertz.index_of(options.min_hz), hertz.index_of(options.max_hz), spectrum.is_precise});
 
-  // An offset is no peak, but it leaks like one.
-  std::vector<Tone> tones;
-  if (bins > 1 && amplitude(0) > amplitude(1)) tones.push_back({0, amplitude(0)});
-  const double rounding_noise =
-      1e-7 * std::sqrt(*std::max_element(spectrum.power.row(channel), spectrum.power.row(channel + 1)));
   std::vector<AudioPeak> peaks;
-  for (const Tone& candidate : candidates) {
-    if (peaks.size() == count) break;
-    double explained = rounding_noise;
-    for (const Tone& tone : tones) {
-      // A real tone has mirror images below zero and above the Nyquist frequency.
-      for (const double source : {tone.bin, -tone.bin, static_cast<double>(spectrum.frame) - tone.bin}) {
-        explained += tone.amplitude * leakage(spectrum.window, std::abs(source - candidate.bin));
-      }
-    }
-    if (candidate.amplitude <= 2 * explained) continue;
-    if (tones.size() < 64) tones.push_back(candidate);  // weaker ones have side lobes below the noise
-    const double hertz = candidate.bin * spectrum.bin_hz();
-    if (hertz >= min_hz && hertz <= max_hz)
-      peaks.push_back({channel, hertz, 2 * power_to_db(candidate.amplitude)});
+  for (const Tone& tone : found.tones) {
+    const double weighted = square(tone.amplitude) * weighting_gain(options.weighting, hertz.at(tone.bin));
+    peaks.push_back({channel, hertz.at(tone.bin), power_to_db(weighted), weighted});
+  }
+  std::ranges::stable_sort(peaks, std::greater{}, &AudioPeak::power);
+  if (peaks.size() > options.count) peaks.resize(options.count);
+
+  const double slowest_hz = hertz.at(std::max(1.5, finder.slowest_bin()));
+  const double slow_power = square(found.slow_amplitude) * weighting_gain(options.weighting, slowest_hz);
+  if (options.note && options.min_hz < slowest_hz && slow_power > (peaks.empty() ? 0 : peaks.front().power)) {
+    const std::string what =
+        "is strongest below " + rounded(slowest_hz, 3) + " Hz, where a tone cannot be told from drift";
+    options.note(spectrum.samples > spectrum.frame ? Message(codes::too_slow_for_frame, what)
+                                                   : Message(what + " in so short a signal"));
   }
   return peaks;
+}
+
+std::vector<AudioPeak> find_peaks(const AudioSpectrum& spectrum, std::size_t channel, std::size_t count,
+                                  double min_hz, double max_hz) {
+  return find_peaks(spectrum, channel, PeakOptions{count, min_hz, max_hz});
+}
+
+std::vector<AudioPeak> find_clear_tones(const AudioSpectrum& spectrum, const PeakOptions& options) {
+  PeakOptions screening = options;
+  screening.count = std::max(options.count, peaks_screened);
+  const Axis hertz = spectrum.frequencies();
+  std::vector<AudioPeak> clear;
+  for (std::size_t channel = 0; channel < spectrum.channels(); ++channel) {
+    for (const AudioPeak& peak : find_peaks(spectrum, channel, screening)) {
+      const auto bin = static_cast<std::size_t>(std::max(0.0, hertz.index_of(peak.frequency_hz)));
+      const double noise = median_around(spectrum.channel(channel), bin, noise_reach_bins) *
+                           weighting_gain(options.weighting, peak.frequency_hz);
+      if (peak.power > noise * std::pow(10, clear_tone_db / 10)) clear.push_back(peak);
+    }
+  }
+  return distinct_tones(std::move(clear), spectrum.bin_hz(), options.count);
+}
+
+std::vector<AudioPeak> distinct_tones(std::vector<AudioPeak> peaks, double apart_hz, std::size_t count) {
+  std::ranges::stable_sort(peaks, std::greater{}, &AudioPeak::power);
+  std::vector<AudioPeak> distinct;
+  for (const AudioPeak& peak : peaks) {
+    const auto is_same = [&](const AudioPeak& other) {
+      return std::abs(other.frequency_hz - peak.frequency_hz) < apart_hz;
+    };
+    if (distinct.size() < count && std::ranges::none_of(distinct, is_same)) distinct.push_back(peak);
+  }
+  return distinct;
 }
 
 }  // namespace phasor

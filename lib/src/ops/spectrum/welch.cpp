@@ -1,43 +1,106 @@
-#include "core/numeric.hpp"
+#include "ops/spectrum/power_sums.hpp"
+#include "ops/spectrum/unheard_tail.hpp"
 #include "phasor/audio_spectrum.hpp"
-#include "phasor/error.hpp"
+#include "phasor/text.hpp"
 
 namespace phasor {
 
-double AudioSpectrum::noise_bandwidth_hz() const {
-  double sum = 0;
-  double squares = 0;
-  for (const double weight : make_window(window, frame)) {
-    sum += weight;
-    squares += weight * weight;
-  }
-  return rate * squares / square(sum);
+std::span<const double> AudioSpectrum::channel(std::size_t index) const {
+  if (index >= channels())
+    throw Error(ErrorKind::usage, "the spectrum has " + counted(channels(), "channel") + ", counted from 0");
+  if (frame == 0 || power.shape()[1] != frequencies().count || !(rate > 0))
+    throw Error(ErrorKind::usage, "the spectrum's powers do not fit its frame and rate");
+  return {power.row(index), power.shape()[1]};
 }
 
+Axis AudioSpectrum::frequencies() const {
+  return SignalFormat{.rate = rate, .is_iq = is_iq, .centre_hz = centre_hz}.frequencies(frame);
+}
+
+double AudioSpectrum::noise_bandwidth_hz() const { return bin_hz() * noise_bandwidth_bins(window, frame); }
+
+struct WelchAverage::State {
+  State(Engine& its_engine, const SignalFormat& its_format, const WelchOptions& its_options)
+      : engine(its_engine),
+        format(its_format),
+        options(its_options),
+        framing{options.frame, options.hop > 0 ? options.hop : options.frame - options.frame / 2, true},
+        sums(engine, format, frame_options(options.is_precise)),
+        transform(sums.transform()) {}
+
+  FrameOptions frame_options(bool is_precise) const {
+    return {
+        .framing = framing, .window = options.window, .detrend = options.detrend, .is_precise = is_precise};
+  }
+
+  AudioSpectrum average_of(Array<double> power, std::uint64_t frames, std::size_t frame) const {
+    for (double& value : power) value /= static_cast<double>(frames);
+    return {std::move(power),      format.rate, frame,        options.window,
+            transform.samples(),   frames,      format.is_iq, format.is_iq ? format.centre_hz : 0,
+            transform.is_precise()};
+  }
+
+  AudioSpectrum spectrum_of_clip() const {
+    return average_of(clip_power(engine, format, transform.waiting(), frame_options(transform.is_precise())),
+                      1, transform.samples());
+  }
+
+  void report_tail(const AudioSpectrum& average) const {
+    const Array<double> waiting = transform.waiting();
+    const std::size_t covered =
+        std::min(waiting.shape()[0], framing.frame - std::min(framing.frame, framing.hop));
+    const std::size_t count = waiting.shape()[0] - covered;
+    const Array<double> tail(ArrayView{waiting.row(covered), ElementType::float64, {count, format.channels}});
+    if (!holds_unheard_sound(engine, format, average, tail, options.detrend)) return;
+    options.warn({codes::sound_after_last_frame,
+                  "has sound in its last " + counted(count, "sample") + " (" +
+                      rounded(static_cast<double>(count) / format.rate, 3) + " s) that no whole frame of " +
+                      std::to_string(framing.frame) + " holds, so the spectrum lacks it"});
+  }
+
+  Engine& engine;
+  SignalFormat format;
+  WelchOptions options;
+  Framing framing;
+  PowerSums sums;
+  FrameTransform& transform;
+  /// Of the frames that `latest` has handed out.
+  Array<double> total;
+  std::uint64_t frames_in_total = 0;
+};
+
 WelchAverage::WelchAverage(Engine& engine, std::size_t channels, double rate, const WelchOptions& options)
-    : engine_(engine),
-      result_{Array<double>({channels, options.frame / 2 + 1}, 0), rate, options.frame, options.window},
-      spectra_(engine, channels, {options.frame, options.frame - options.frame / 2, true}, options.window,
-               [this](std::size_t channel, std::span<const float> power) {
-                 double* sums = result_.power.row(channel);
-                 for (std::size_t k = 0; k < power.size(); ++k) sums[k] += power[k];
-               }) {}
+    : WelchAverage(engine, SignalFormat{channels, rate}, options) {}
+
+WelchAverage::WelchAverage(Engine& engine, const SignalFormat& format, const WelchOptions& options)
+    : state_(std::make_unique<State>(engine, format, options)) {}
+
+WelchAverage::~WelchAverage() = default;
+
+void WelchAverage::add(const ArrayView& block) { state_->transform.add(block); }
+
+std::optional<AudioSpectrum> WelchAverage::latest() {
+  State& state = *state_;
+  state.transform.flush();
+  if (state.transform.frames() == 0 && state.transform.samples() > 0) return state.spectrum_of_clip();
+  const std::uint64_t frames =
+      state.transform.frames() - std::exchange(state.frames_in_total, state.transform.frames());
+  if (frames == 0) return std::nullopt;
+  Array<double> recent = state.sums.take();
+  add_scaled(state.total, recent);
+  return state.average_of(std::move(recent), frames, state.framing.frame);
+}
 
 AudioSpectrum WelchAverage::finish() {
-  result_.samples = spectra_.samples();
-  if (result_.samples == 0)
-    throw Error(ErrorKind::input, "holds no samples; give an input or a selection that has some");
-  if (result_.samples < result_.frame) {
-    const std::size_t channels = result_.power.shape().front();
-    Array<float> clip({result_.samples, channels});
-    for (std::size_t i = 0; i < clip.size(); ++i) clip[i] = spectra_.waiting(i % channels)[i / channels];
-    WelchAverage one_frame(engine_, channels, result_.rate, {result_.samples, result_.window});
-    one_frame.add(clip);
-    return one_frame.finish();
-  }
-  spectra_.finish();
-  for (double& power : result_.power) power /= static_cast<double>(spectra_.frames());
-  return std::move(result_);
+  State& state = *state_;
+  state.transform.finish();
+  require_some(state.transform.samples());
+  if (state.transform.frames() == 0) return state.spectrum_of_clip();
+  add_scaled(state.total, state.sums.take());
+  AudioSpectrum average =
+      state.average_of(std::move(state.total), state.transform.frames(), state.framing.frame);
+  if (state.options.warn) state.report_tail(average);
+  return average;
 }
 
 }  // namespace phasor

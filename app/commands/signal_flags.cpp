@@ -1,0 +1,115 @@
+#include "commands/signal_flags.hpp"
+
+#include <cmath>
+
+namespace phasor::app {
+namespace {
+
+/// Within these, the square of a gain times any level fits a double.
+constexpr double smallest_gain = 1e-100;
+constexpr double largest_gain = 1e100;
+
+double parse_gain(const std::string& text) {
+  const double gain = parse_scale(text);
+  if (std::abs(gain) < smallest_gain || std::abs(gain) > largest_gain)
+    fail_expecting(text, "a gain from 1e-100 to 1e100 in size");
+  return gain;
+}
+
+std::string parse_unit(const std::string& text) {
+  if (trimmed(text).empty()) fail_expecting(text, "a unit such as V, g or m/s^2, or auto");
+  return std::string(trimmed(text));
+}
+
+/// Files give their own integers, which are quickest. An array's values stand as they are stored.
+std::unique_ptr<io::AudioReader> stream_of_signal(io::Input& input) {
+  return input.is_signal() ? input.stream(input.is_array()) : Inputs::require_signal(input);
+}
+
+}  // namespace
+
+SignalFlags::Calibration SignalFlags::parse_calibration(const std::string& text) {
+  constexpr double loudest_db = 300;
+  const std::size_t sign = text.rfind('=');
+  if (sign == std::string::npos || sign == 0) fail_expecting(text, "FILE=DB, such as tone.wav=94");
+  const double decibels = parse_real(text.substr(sign + 1));
+  if (std::abs(decibels) > loudest_db) fail_expecting(text, "a level in decibels, such as tone.wav=94");
+  return {text.substr(0, sign), decibels};
+}
+
+void SignalFlags::add_level_flags(FlagSet& flags) {
+  flags.value("--unit", "NAME", "levels as RMS in this unit, or auto for a table's own", unit_, parse_unit);
+  flags.value("--gain", "K", "multiply the samples: units at full scale, or per count", gain_, parse_gain);
+  flags.value("--calibrate", "FILE=DB", "levels in dB SPL, from a calibrator's tone of DB decibels",
+              calibration_, parse_calibration);
+}
+
+void SignalFlags::add_weighting_flag(FlagSet& flags) {
+  flags.choice("--weighting", "weight levels as a sound level meter does", weighting_,
+               Choices<Weighting>{{"a", Weighting::a}, {"c", Weighting::c}, {"z", Weighting::none}});
+}
+
+void SignalFlags::add_centre_flag(FlagSet& flags) {
+  flags.value("--center-frequency", "F", "what an I/Q signal was tuned to", centre_hz_,
+              parse_signed_frequency);
+}
+
+void SignalFlags::prepare() const {
+  if (calibration_ && (gain_ || has_unit()))
+    fail_usage("--calibrate sets the gain and the unit; drop --gain and --unit");
+}
+
+OpenSignal SignalFlags::open(Job& job, io::Input& input) const {
+  OpenSignal signal{stream_of_signal(input), {}, {}};
+  signal.format = io::signal_format(signal.reader->format());
+  if (centre_hz_ && !signal.format.is_iq) {
+    throw Error(ErrorKind::input,
+                "is a real signal, and --center-frequency is for I/Q; drop it, or add --iq if two channels "
+                "are I and Q");
+  }
+  if (weighting_ != Weighting::none && signal.format.is_iq)
+    throw Error(ErrorKind::input, "is an I/Q signal, and --weighting is for sound; drop it");
+  signal.format.centre_hz = centre_hz_.value_or(0);
+  signal.legend = {job.name(), signal.reader->format().labels, {}, weighting_, job.settings.style};
+  signal.legend.scales =
+      calibration_ ? calibrated_scales(job, signal, *calibration_) : unit_scales(job, signal);
+  return signal;
+}
+
+std::vector<LevelScale> SignalFlags::unit_scales(Job& job, const OpenSignal& signal) const {
+  const std::vector<ChannelLabel>& labels = signal.legend.labels;
+  std::vector<LevelScale> scales;
+  for (std::size_t channel = 0; channel < signal.format.signals(); ++channel) {
+    const std::string own = channel < labels.size() ? labels[channel].unit : "";
+    const std::string which = "channel " + std::to_string(signal.legend.number(channel));
+    if (unit_ == "auto" && own.empty())
+      throw Error(ErrorKind::input, "states no unit for " + which +
+                                        "; name one, as in --unit V, or leave it out with --channel");
+    if (has_unit() && unit_ != "auto" && !own.empty() && own != unit_ && !gain_)
+      job.messages.warn("has " + which + " in " + own + ", which --unit " + unit_ +
+                        " only renames; add --gain to convert it, or use --unit auto");
+    scales.push_back({gain_.value_or(1), unit_ == "auto" ? own : unit_, false, signal.format.is_iq});
+  }
+  return scales;
+}
+
+std::vector<LevelScale> SignalFlags::calibrated_scales(Job& job, const OpenSignal& signal,
+                                                       const Calibration& calibration) {
+  return about(io::input_name(calibration.path), [&] {
+    // The tone went through the same recorder, so it is read in the same way, but whole.
+    io::ReadOptions options = job.settings.read;
+    options.start = options.duration = std::nullopt;
+    options.channel = job.settings.channel.value_or(io::ChannelChoice{io::ChannelChoice::keep});
+    if (job.settings.channel && io::probe(calibration.path, options).channels == 1) options.channel = {};
+    const auto reader = stream_of_signal(job.inputs.open(calibration.path, options));
+    CalibratorMeter meter(job.engine, io::signal_format(reader->format()));
+    for (ArrayView block; (block = reader->next()).size() > 0;) meter.add(block);
+    std::vector<LevelScale> scales = meter.finish(calibration.decibels);
+    if (scales.size() == 1 || scales.size() == signal.format.channels) return scales;
+    throw Error(ErrorKind::input, "has " + counted(scales.size(), "channel") + ", but " + job.name() +
+                                      " is measured in " + std::to_string(signal.format.channels) +
+                                      "; pick one with --channel");
+  });
+}
+
+}  // namespace phasor::app

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <vector>
+
+#include "phasor/levels.hpp"
+
+namespace phasor {
+
+struct StatsOptions {
+  /// The ends of the encoding's range, with full scale at 1. A sample at or beyond one may be clipped.
+  double lowest = -1;
+  double highest = 1;
+  /// Applies to ChannelStats::power alone.
+  Weighting weighting = Weighting::none;
+};
+
+struct ChannelStats {
+  /// The largest size of a sample.
+  double peak = 0;
+  /// Twice the mean square, so that a full-scale sine has 1.
+  double power = 0;
+  double mean = 0;
+  /// The samples in runs of three or more at one end of the range.
+  std::uint64_t clipped = 0;
+  /// The sum of the blocks of 50 ms whose power is under -60 dB.
+  double silent_s = 0;
+  /// The cliff that a lossy encoder or an upsampler left, or else half the rate.
+  double bandwidth_hz = 0;
+  /// The frequency of the mains, or 0 if there is no hum.
+  double hum_hz = 0;
+};
+
+/// What is wrong with a recording, in bounded memory. The parts of a complex signal are two channels.
+class StatsMeter {
+ public:
+  StatsMeter(Engine& engine, const SignalFormat& format, const StatsOptions& options = {});
+  ~StatsMeter();
+
+  void add(const ArrayView& block);
+  /// Call it once. A stream with no sample counts as silent.
+  std::vector<ChannelStats> finish();
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace phasor

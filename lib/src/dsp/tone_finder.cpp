@@ -1,0 +1,186 @@
+#include "dsp/tone_finder.hpp"
+
+#include "core/numeric.hpp"
+
+namespace phasor {
+namespace {
+
+/// Straight lines between this many offsets are within 1e-5 of a bin.
+constexpr std::size_t offset_steps = 128;
+constexpr std::size_t leakage_steps_per_bin = 4;
+/// Further out, every window's side lobes fall as a power of the distance.
+constexpr std::size_t tabled_bins = 128;
+/// The side lobes of weaker tones than these lie below the noise.
+constexpr std::size_t most_leaking_tones = 64;
+/// A tone must be this many times what stronger things could have leaked into its bin.
+constexpr double leakage_margin = 2;
+
+double imbalance_of(double larger, double other) {
+  return larger > 0 ? (larger - other) / (larger + other) : 0;
+}
+
+/// A peak, with the most that its amplitude can be until it is fitted.
+struct ToneCandidate {
+  Tone tone;
+  std::size_t bin;
+  bool is_fitted;
+
+  bool operator<(const ToneCandidate& other) const {
+    return tone.amplitude != other.tone.amplitude ? tone.amplitude < other.tone.amplitude : bin > other.bin;
+  }
+};
+
+}  // namespace
+
+ToneFinder::ToneFinder(Taper window, std::size_t frame, bool is_two_sided)
+    : window_(window),
+      frame_(frame),
+      is_two_sided_(is_two_sided),
+      lobe_(main_lobe_bins(window)),
+      is_narrow_(lobe_ < 1.75),
+      // Noise fits anywhere; only the flat top can put its highest bin further than half a bin from a tone.
+      furthest_offset_(window == Window::flattop ? 0.999 : 0.5) {
+  const auto response = [window](double offset) { return window_response(window, offset); };
+  for (std::size_t step = 0; step <= offset_steps; ++step) {
+    const double offset = furthest_offset_ * static_cast<double>(step) / offset_steps;
+    imbalance_.push_back(imbalance_of(response(1 - offset), response(is_narrow_ ? offset : 1 + offset)));
+    response_.push_back(response(offset));
+  }
+  for (std::size_t step = 0; step <= tabled_bins * leakage_steps_per_bin; ++step)
+    leakage_.push_back(response(static_cast<double>(step) / leakage_steps_per_bin));
+  // A bin may lie anywhere on a side lobe, so each step takes the highest response within a bin before it.
+  for (auto step = leakage_.rbegin(); step != leakage_.rend(); ++step)
+    *step = *std::max_element(
+        step, step + std::min<std::ptrdiff_t>(leakage_steps_per_bin + 1, leakage_.rend() - step));
+  far_slope_ = std::min(-1.0, std::log2(leakage_.back() / leakage_[leakage_.size() / 2]));
+
+  // A ramp's spectrum is the derivative of the window's, over pi.
+  constexpr double nudge = 1e-4;
+  double steepest = 0;
+  for (std::size_t bin = 1; static_cast<double>(bin) <= slowest_bin(); ++bin) {
+    const auto at = static_cast<double>(bin);
+    steepest = std::max(steepest, std::abs(response(at + nudge) - response(at)) / nudge);
+  }
+  ramp_gain_ = pi / steepest;
+}
+
+double ToneFinder::whole_power(std::span<const double> power, std::size_t bin) const {
+  return !is_two_sided_ && (bin == 0 || 2 * bin == frame_) ? 2 * power[bin] : power[bin];
+}
+
+Tone ToneFinder::fit(std::span<const double> power, std::size_t bin) const {
+  const auto amplitude = [&](std::size_t at) { return std::sqrt(whole_power(power, at % power.size())); };
+  const double below = amplitude(bin + power.size() - 1);
+  const double centre = amplitude(bin);
+  const double above = amplitude(bin + 1);
+  const double seen = imbalance_of(std::max(below, above), is_narrow_ ? centre : std::min(below, above));
+  const auto next = std::upper_bound(imbalance_.begin() + 1, imbalance_.end() - 1, seen);
+  const std::size_t step = next - imbalance_.begin() - 1;
+  const double share = std::clamp((seen - next[-1]) / (*next - next[-1]), 0.0, 1.0);
+  const double offset = furthest_offset_ * (static_cast<double>(step) + share) / offset_steps;
+  return {static_cast<double>(bin) + (above > below ? offset : -offset),
+          centre / std::lerp(response_[step], response_[step + 1], share)};
+}
+
+double ToneFinder::leakage(double distance) const {
+  if (distance >= tabled_bins) return leakage_.back() * std::pow(distance / tabled_bins, far_slope_);
+  return leakage_[static_cast<std::size_t>(std::lround(distance * leakage_steps_per_bin))];
+}
+
+double ToneFinder::leakage_from(const Tone& source, double bin) const {
+  const auto period = static_cast<double>(frame_);
+  const double apart = std::abs(source.bin - bin);
+  // A complex spectrum wraps around. A real tone has mirror images below zero and above half the rate.
+  const double images =
+      is_two_sided_ ? leakage(std::abs(period - apart))
+                    : leakage(std::abs(source.bin + bin)) + leakage(std::abs(period - source.bin - bin));
+  return source.amplitude * (leakage(apart) + images);
+}
+
+double ToneFinder::offset_leakage(std::size_t bin) const {
+  const auto distance = static_cast<double>(bin);
+  if (distance < lobe_) return window_response(window_, distance);
+  // The sums of cosines vanish at every further bin.
+  return window_ == Window::kaiser ? leakage(distance) : 0;
+}
+
+bool ToneFinder::is_one_exact_cycle(std::span<const double> power) const {
+  // A drift would leave a quarter as much in the next bin.
+  return lobe_ == 1 && power.size() > 2 && power[2] < power[1] / 100;
+}
+
+double ToneFinder::drift_amplitude(std::span<const double> power) const {
+  if (is_one_exact_cycle(power)) return 0;
+  double most = 0;
+  for (std::size_t bin = 1; static_cast<double>(bin) <= slowest_bin() && bin < power.size(); ++bin)
+    most = std::max(most, power[bin] - whole_power(power, 0) * square(offset_leakage(bin)));
+  return ramp_gain_ * std::sqrt(most);
+}
+
+FoundTones ToneFinder::find(std::span<const double> power, const ToneSearch& search) const {
+  const std::size_t bins = power.size();
+  if (bins < 3) return {};
+  // Most peaks are noise that never comes to the top of the heap, so only those that do are fitted.
+  std::vector<ToneCandidate> heap;
+  heap.reserve(bins / 2 + 1);
+  const double scallop = 1 / std::ranges::min(response_);
+  const auto consider = [&](std::size_t bin, double below, double above) {
+    if (power[bin] > below && power[bin] >= above)
+      heap.push_back({{0, std::sqrt(power[bin]) * scallop}, bin, false});
+  };
+  for (std::size_t bin = 1; bin + 1 < bins; ++bin) {
+    // Without a window an offset stays in its own bin, and hides nothing beside it.
+    consider(bin, bin == 1 && lobe_ == 1 && !is_two_sided_ ? 0 : whole_power(power, bin - 1),
+             whole_power(power, bin + 1));
+  }
+  if (is_two_sided_) {
+    consider(0, power.back(), power[1]);
+    consider(bins - 1, power[bins - 2], power.front());
+  }
+  std::ranges::make_heap(heap, std::less{});
+
+  // What lies at either end of a real spectrum is no peak, but it leaks like one.
+  std::vector<Tone> sources;
+  const double offset = is_two_sided_ ? 0 : std::sqrt(whole_power(power, 0));
+  const double drift = is_two_sided_ ? 0 : drift_amplitude(power);
+  if (const double last = whole_power(power, bins - 1); !is_two_sided_ && last > power[bins - 2])
+    sources.push_back({static_cast<double>(frame_) / 2, std::sqrt(last) / 2});
+  const double rounding = (search.is_precise ? 1e-12 : 1e-7) * std::sqrt(std::ranges::max(power));
+
+  FoundTones found;
+  while (!heap.empty() && found.tones.size() < search.count) {
+    std::ranges::pop_heap(heap, std::less{});
+    if (ToneCandidate& top = heap.back(); !top.is_fitted) {
+      top = {fit(power, top.bin), top.bin, true};
+      std::ranges::push_heap(heap, std::less{});
+      continue;
+    }
+    auto [tone, bin, is_fitted] = heap.back();
+    heap.pop_back();
+    if (tone.amplitude <= leakage_margin * rounding) break;
+    const bool is_wanted = tone.bin >= search.first_bin && tone.bin <= search.last_bin;
+    if (!is_wanted && sources.size() >= most_leaking_tones) continue;
+    double explained = rounding + offset * offset_leakage(bin);
+    if (!is_two_sided_ && (bin == 1 ? !is_one_exact_cycle(power) : tone.bin < slowest_bin())) {
+      if (std::sqrt(power[bin]) > leakage_margin * explained)
+        found.slow_amplitude = std::max(found.slow_amplitude, tone.amplitude);
+      continue;
+    }
+    if (bin == 1 && !is_two_sided_) tone = {1, std::sqrt(power[1])};
+    if (static_cast<double>(bin) > lobe_) explained += drift * leakage(std::max(lobe_ + 1, tone.bin));
+    for (const Tone& source : sources) explained += leakage_from(source, tone.bin);
+    if (tone.amplitude <= leakage_margin * explained) continue;
+    if (sources.size() < most_leaking_tones) sources.push_back(tone);
+    if (is_wanted) found.tones.push_back(tone);
+  }
+  return found;
+}
+
+double median_around(std::span<const double> power, std::size_t bin, std::size_t reach) {
+  return percentile(
+      std::vector(power.begin() + static_cast<std::ptrdiff_t>(bin - std::min(bin, reach)),
+                  power.begin() + static_cast<std::ptrdiff_t>(std::min(bin + reach + 1, power.size()))),
+      0.5);
+}
+
+}  // namespace phasor

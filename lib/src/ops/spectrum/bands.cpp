@@ -1,0 +1,150 @@
+#include "phasor/bands.hpp"
+
+#include <bit>
+
+#include "ops/spectrum/even_spectrum.hpp"
+#include "phasor/text.hpp"
+
+namespace phasor {
+namespace {
+
+/// A tone's main lobe is then under a quarter of the narrowest band.
+constexpr double bins_per_band = 16;
+/// Some 150 MB of buffers. It resolves the third octave at 20 Hz up to a rate of 1.2 MHz.
+constexpr double longest_band_frame = 1 << 22;
+/// Wide bands still need sharp edges.
+constexpr double shortest_band_frame = 1 << 14;
+/// A band of fewer bins than this gives a tenth or more of a tone at its centre to its neighbours.
+constexpr double least_resolved_bins = 2;
+
+std::size_t frame_for_bands(const std::vector<Band>& bands, double rate) {
+  double frame = shortest_band_frame;
+  for (const Band& band : bands) frame = std::max(frame, bins_per_band * rate / (band.high_hz - band.low_hz));
+  return std::bit_ceil(static_cast<std::size_t>(std::min(frame, longest_band_frame)));
+}
+
+void require_bands_within(const std::vector<Band>& bands, const SignalFormat& format) {
+  require_valid(format);
+  if (bands.empty()) throw Error(ErrorKind::usage, "there must be a band to measure");
+  const double centre = format.is_iq ? format.centre_hz : 0;
+  const double lowest = format.is_iq ? centre - format.rate / 2 : 0;
+  const double highest = centre + format.rate / 2;
+  for (const Band& band : bands) {
+    if (!(band.low_hz < band.high_hz)) throw Error(ErrorKind::usage, "the edges of a band must rise");
+    if (band.low_hz < highest && band.high_hz > lowest) continue;
+    throw Error(ErrorKind::input, codes::band_beyond_signal,
+                "holds frequencies from " + rounded(lowest, 10) + " to " + rounded(highest, 10) +
+                    " Hz, so none from " + rounded(band.low_hz, 10) + " to " + rounded(band.high_hz, 10) +
+                    " Hz");
+  }
+}
+
+/// A bin that an edge cuts is shared in proportion. The first and last bins of a real signal are half as
+/// wide.
+double power_between(std::span<const double> power, const Axis& hertz, const Band& band, bool is_iq) {
+  const double overhang = is_iq ? 0.5 : 0;
+  const double start = -overhang;
+  const double end = static_cast<double>(power.size() - 1) + overhang;
+  const double from = std::clamp(hertz.index_of(band.low_hz), start, end);
+  const double to = std::clamp(hertz.index_of(band.high_hz), start, end);
+  double sum = 0;
+  for (auto bin = static_cast<std::size_t>(std::floor(from + 0.5)); bin < power.size(); ++bin) {
+    const double left = std::max(start, static_cast<double>(bin) - 0.5);
+    const double right = std::min(end, static_cast<double>(bin) + 0.5);
+    if (left >= to) break;
+    sum += power[bin] * (std::min(to, right) - std::max(from, left)) / (right - left);
+  }
+  return sum;
+}
+
+}  // namespace
+
+std::vector<Band> standard_bands(unsigned per_octave, double rate, double min_hz, double max_hz) {
+  if (per_octave != 1 && per_octave != 3)
+    throw Error(ErrorKind::usage, "standard bands are octaves or thirds");
+  require_valid({.rate = rate});
+  const double lowest = min_hz > 0 ? min_hz : std::min(20.0, rate / 200);
+  // An octave is a factor of 10^0.3, and band 0 is centred on 1 kHz.
+  const double per_decade = per_octave / 0.3;
+  const auto hertz_at = [&](double number) { return 1000 * std::pow(10, number / per_decade); };
+  std::vector<Band> bands;
+  const double first = std::round(per_decade * std::log10(lowest / 1000));
+  for (double number = first; hertz_at(number) < rate / 2 && hertz_at(number - 0.5) < max_hz; ++number)
+    bands.push_back({hertz_at(number), hertz_at(number - 0.5), hertz_at(number + 0.5)});
+  if (!bands.empty()) return bands;
+  throw Error(
+      ErrorKind::input, codes::empty_frequency_range,
+      "has no band between " + rounded(lowest, 6) + " and " + rounded(std::min(max_hz, rate / 2), 6) + " Hz");
+}
+
+std::vector<Band> bands_between(const std::vector<double>& edges) {
+  if (edges.size() < 2) throw Error(ErrorKind::usage, "a band needs two edges");
+  std::vector<Band> bands;
+  for (std::size_t i = 0; i + 1 < edges.size(); ++i) {
+    const double low = edges[i];
+    const double high = edges[i + 1];
+    if (!(low < high) || !std::isfinite(high - low))
+      throw Error(ErrorKind::usage, "the edges of bands must rise");
+    bands.push_back({low > 0 ? std::sqrt(low * high) : (low + high) / 2, low, high});
+  }
+  return bands;
+}
+
+struct BandMeter::State {
+  State(Engine& engine, const SignalFormat& its_format, std::vector<Band> its_bands,
+        const BandOptions& its_options)
+      : format(its_format),
+        bands(std::move(its_bands)),
+        options(its_options),
+        spectrum(engine, format, options.frame > 0 ? options.frame : frame_for_bands(bands, format.rate),
+                 options.detrend) {}
+
+  BandLevels levels_of(PowerShares& shares) const {
+    shares.apply(options.weighting);
+    BandLevels levels{bands, Array<double>({format.signals(), bands.size()}),
+                      static_cast<double>(spectrum.samples()) / format.rate};
+    for (std::size_t i = 0; i < levels.power.size(); ++i) {
+      levels.power[i] = power_between(shares.channel(i / bands.size()), shares.frequencies,
+                                      bands[i % bands.size()], format.is_iq);
+    }
+    return levels;
+  }
+
+  SignalFormat format;
+  std::vector<Band> bands;
+  BandOptions options;
+  EvenSpectrum spectrum;
+};
+
+BandMeter::BandMeter(Engine& engine, const SignalFormat& format, std::vector<Band> bands,
+                     const BandOptions& options) {
+  require_bands_within(bands, format);
+  state_ = std::make_unique<State>(engine, format, std::move(bands), options);
+}
+
+BandMeter::~BandMeter() = default;
+
+void BandMeter::add(const ArrayView& block) { state_->spectrum.add(block); }
+
+std::optional<BandLevels> BandMeter::latest() {
+  if (state_->spectrum.samples() == 0) return std::nullopt;
+  PowerShares shares = state_->spectrum.latest();
+  return state_->levels_of(shares);
+}
+
+BandLevels BandMeter::finish() {
+  PowerShares shares = state_->spectrum.finish();
+  const double narrowest = least_resolved_bins * shares.resolution_hz;
+  const auto blurred = std::ranges::count_if(
+      state_->bands, [&](const Band& band) { return band.high_hz - band.low_hz < narrowest; });
+  if (blurred > 0 && state_->options.note) {
+    const std::string what = "power spills over the edges of " + counted(blurred, "band") +
+                             " narrower than " + rounded(narrowest, 3) + " Hz";
+    state_->options.note(state_->spectrum.samples() > state_->spectrum.frame()
+                             ? Message(codes::too_slow_for_frame, "has frames so short that " + what)
+                             : Message("is so short that " + what));
+  }
+  return state_->levels_of(shares);
+}
+
+}  // namespace phasor

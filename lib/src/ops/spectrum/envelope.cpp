@@ -1,0 +1,117 @@
+#include "phasor/envelope.hpp"
+
+#include "dsp/convolver.hpp"
+#include "dsp/frame_transform.hpp"
+#include "dsp/kaiser.hpp"
+#include "phasor/text.hpp"
+
+namespace phasor {
+namespace {
+
+/// A machine's running speed may be this much stronger than the resonance that carries its fault.
+constexpr double envelope_stop_db = 100;
+/// Each edge of the band takes this share of its width.
+constexpr double envelope_transition_share = 0.1;
+/// Minutes of audio: no recording would outlast the ringing of a longer kernel.
+constexpr double most_envelope_taps = 1 << 23;
+
+/// A low-pass filter moved up to the band, which passes its positive frequencies alone and so gives the
+/// analytic signal. It is [2 * channels, taps]: the real and the imaginary part for each channel. Edges are
+/// in cycles per sample.
+Array<float> analytic_kernel(std::size_t channels, double low, double high) {
+  const KaiserWindow window(envelope_stop_db);
+  const double half = window.half_length(std::min(envelope_transition_share * (high - low), low));
+  if (2 * half > most_envelope_taps)
+    throw Error(ErrorKind::input, codes::band_beyond_signal,
+                "has too high a rate for a band so narrow or so low");
+  const std::size_t taps = 2 * static_cast<std::size_t>(half) + 1;
+  Array<float> kernel({2 * channels, taps});
+  for (std::size_t tap = 0; tap < taps; ++tap) {
+    const double time = static_cast<double>(tap) - half;
+    const double size = 2 * (high - low) * sinc((high - low) * time) * window(time / half);
+    kernel.row(0)[tap] = static_cast<float>(size * std::cos(pi * (low + high) * time));
+    kernel.row(1)[tap] = static_cast<float>(size * std::sin(pi * (low + high) * time));
+  }
+  for (std::size_t channel = 1; channel < channels; ++channel)
+    std::copy_n(kernel.row(0), 2 * taps, kernel.row(2 * channel));
+  return kernel;
+}
+
+class Envelope final : public StreamProcessor {
+ public:
+  Envelope(Engine& engine, const SignalFormat& format, const Array<float>& kernel)
+      : format_(format),
+        convolver_(engine, 2 * format.channels, kernel,
+                   {.skip = kernel.shape()[1] / 2, .tail = kernel.shape()[1] / 2}),
+        queue_(format) {}
+
+  void process(const ArrayView& block, const Emit& emit) override {
+    const std::size_t size = frames_of(block, format_.channels);
+    for (std::size_t done = 0; done < size; done += frames_at_once) {
+      const std::size_t count = std::min(frames_at_once, size - done);
+      const auto position = static_cast<std::int64_t>(queue_.end());
+      queue_.append(block, done, count);
+      samples_.resize({count});
+      doubled_.resize({count, 2 * format_.channels});
+      for (std::size_t channel = 0; channel < format_.channels; ++channel) double_channel(channel, position);
+      queue_.drop_before(queue_.end());
+      convolver_.process(doubled_, [&](const ArrayView& analytic) { emit_sizes(analytic, emit); });
+    }
+  }
+
+  void finish(const Emit& emit) override {
+    convolver_.finish([&](const ArrayView& analytic) { emit_sizes(analytic, emit); });
+  }
+
+  std::size_t latency() const override { return convolver_.latency(); }
+
+ private:
+  static constexpr std::size_t frames_at_once = 1 << 14;
+
+  /// Copies a channel twice, for the two parts of the kernel. It is moved to start at 0, or an offset such as
+  /// gravity would ring like a blow.
+  void double_channel(std::size_t channel, std::int64_t position) {
+    const double gain = queue_.read(channel, position, samples_.size(), samples_.data()) / format_.full_scale;
+    if (position == 0) first_values_.push_back(samples_[0] * gain);
+    for (std::size_t i = 0; i < samples_.size(); ++i) {
+      float* pair = doubled_.row(i) + 2 * channel;
+      pair[0] = pair[1] = static_cast<float>(samples_[i] * gain - first_values_[channel]);
+    }
+  }
+
+  void emit_sizes(const ArrayView& analytic, const Emit& emit) {
+    sizes_.resize({analytic.shape[0], format_.channels});
+    const auto* parts = analytic.as<float>();
+    for (std::size_t i = 0; i < sizes_.size(); ++i)
+      sizes_[i] =
+          static_cast<float>(std::sqrt(power_of(std::complex<double>(parts[2 * i], parts[2 * i + 1]))));
+    emit(sizes_);
+  }
+
+  SignalFormat format_;
+  Convolver convolver_;
+  SampleQueue queue_;
+  std::vector<double> first_values_;
+  Array<double> samples_;
+  Array<float> doubled_;
+  Array<float> sizes_;
+};
+
+}  // namespace
+
+std::unique_ptr<StreamProcessor> make_envelope(Engine& engine, const SignalFormat& format, double low_hz,
+                                               double high_hz) {
+  require_valid(format);
+  require_real(format, "Hilbert envelope");
+  if (!(low_hz > 0 && low_hz < high_hz))
+    throw Error(ErrorKind::usage, "an envelope's band needs two rising edges above 0");
+  if (high_hz > format.rate / 2) {
+    throw Error(ErrorKind::input, codes::band_beyond_signal,
+                "holds frequencies only up to " + rounded(format.rate / 2, 6) + " Hz, not " +
+                    rounded(high_hz, 6) + " Hz");
+  }
+  return std::make_unique<Envelope>(
+      engine, format, analytic_kernel(format.channels, low_hz / format.rate, high_hz / format.rate));
+}
+
+}  // namespace phasor

@@ -1,0 +1,183 @@
+#include "ops/spectrum/even_spectrum.hpp"
+
+#include <bit>
+#include <numeric>
+
+#include "phasor/stream.hpp"
+
+namespace phasor {
+namespace {
+
+/// A fade of a fiftieth of a frame keeps the splatter of a cut within about a hundred bins.
+constexpr std::size_t frames_per_fade = 50;
+/// An end that is this much louder than the rest is an event, such as the start of an impulse response, and
+/// no cut through steady sound. Fading would lose it.
+constexpr double event_ratio = 3;
+/// Padding a clip this many times lets the edges of bands fall between its own bins.
+constexpr std::size_t clip_padding = 4;
+
+/// One signal of a piece: a channel, or the two parts of a complex one.
+class PieceSignal {
+ public:
+  PieceSignal(Array<double>& piece, const SignalFormat& format, std::size_t signal)
+      : values_(piece.data() + signal),
+        count_(piece.shape()[0]),
+        stride_(format.channels),
+        parts_(format.is_iq ? 2 : 1) {}
+
+  /// Applies the weights, having taken out the mean and perhaps the slope. Returns the energy of the mean.
+  double centre_and_weigh(std::span<const double> weights, bool removes_slope) {
+    const auto weighted_sum = [&](const auto& term) {
+      double sum = 0;
+      for (std::size_t i = 0; i < count_; ++i) sum += square(weights[i]) * term(i);
+      return sum;
+    };
+    const double total = weighted_sum([](std::size_t) { return 1.0; });
+    const double middle = weighted_sum([](std::size_t i) { return static_cast<double>(i); }) / total;
+    const auto place = [middle](std::size_t i) { return static_cast<double>(i) - middle; };
+    double mean_energy = 0;
+    for (std::size_t part = 0; part < parts_; ++part) {
+      const double mean = weighted_sum([&](std::size_t i) { return at(i, part); }) / total;
+      const double slope = removes_slope && count_ > 1
+                               ? weighted_sum([&](std::size_t i) {
+                                   return (at(i, part) - mean) * place(i);
+                                 }) / weighted_sum([&](std::size_t i) { return square(place(i)); })
+                               : 0;
+      for (std::size_t i = 0; i < count_; ++i)
+        at(i, part) = (at(i, part) - mean - slope * place(i)) * weights[i];
+      mean_energy += square(mean) * total;
+    }
+    mean_square_ = energy(0, count_) / total;
+    return mean_energy;
+  }
+
+  /// Softens the ends that cut through steady sound, and gives the energy that this takes back to the rest.
+  void fade(std::size_t length, bool at_start, bool at_end) {
+    const double before = energy(0, count_);
+    const auto is_cut = [&](std::size_t first) {
+      return energy(first, first + length) <= event_ratio * mean_square_ * static_cast<double>(length);
+    };
+    const bool fades_in = at_start && is_cut(0);
+    const bool fades_out = at_end && is_cut(count_ - length);
+    for (std::size_t i = 0; i < length; ++i) {
+      const double gain =
+          square(std::sin(pi / 2 * (static_cast<double>(i) + 0.5) / static_cast<double>(length)));
+      if (fades_in) scale(i, gain);
+      if (fades_out) scale(count_ - 1 - i, gain);
+    }
+    const double after = energy(0, count_);
+    const double gain = after > 0 ? std::sqrt(before / after) : 1;
+    for (std::size_t i = 0; i < count_; ++i) scale(i, gain);
+  }
+
+ private:
+  double& at(std::size_t i, std::size_t part) const { return values_[i * stride_ + part]; }
+  void scale(std::size_t i, double gain) const {
+    for (std::size_t part = 0; part < parts_; ++part) at(i, part) *= gain;
+  }
+  double energy(std::size_t first, std::size_t end) const {
+    double sum = 0;
+    for (std::size_t part = 0; part < parts_; ++part) {
+      for (std::size_t i = first; i < end; ++i) sum += square(at(i, part));
+    }
+    return sum;
+  }
+
+  double* values_;
+  std::size_t count_;
+  std::size_t stride_;
+  std::size_t parts_;
+  double mean_square_ = 0;
+};
+
+}  // namespace
+
+void PowerShares::apply(Weighting weighting) {
+  if (weighting == Weighting::none) return;
+  for (std::size_t bin = 0; bin < frequencies.count; ++bin) {
+    const double gain = weighting_gain(weighting, frequencies.at(static_cast<double>(bin)));
+    for (std::size_t i = bin; i < power.size(); i += frequencies.count) power[i] *= gain;
+  }
+}
+
+EvenSpectrum::EvenSpectrum(Engine& engine, const SignalFormat& format, std::size_t frame, Detrend detrend)
+    : engine_(engine),
+      format_(format),
+      hop_(frame - frame / 2),
+      detrend_(detrend),
+      sums_(
+          engine, format,
+          {.framing = {2 * hop_, hop_, true}, .detrend = detrend, .own_window = [this] { return window(); }}),
+      head_({0, format.channels}) {}
+
+const std::vector<double>& EvenSpectrum::window() {
+  if (window_.empty()) window_ = power_complementary_window(frame());
+  return window_;
+}
+
+void EvenSpectrum::add(const ArrayView& block) {
+  sums_.transform().add(block);
+  const std::size_t count = frames_of(block, format_.channels);
+  if (samples_ < hop_ && count > 0) {
+    const std::size_t kept = std::min<std::size_t>(count, hop_ - samples_);
+    if (samples_ + kept > head_.shape()[0])
+      head_.resize({std::min<std::size_t>(hop_, 2 * (samples_ + kept)), format_.channels});
+    block.read(0, kept * format_.channels, head_.row(samples_));
+  }
+  samples_ += count;
+}
+
+Array<double> EvenSpectrum::energy_of(Array<double> piece, Piece kind, std::size_t length) {
+  const std::size_t count = piece.shape()[0];
+  std::vector<double> weights(count, 1);
+  if (kind != Piece::clip)
+    std::copy_n(window().data() + (kind == Piece::head ? hop_ : 0), hop_, weights.begin());
+  // An offset would splatter at a cut, so it is taken out here and put back in its own bin.
+  std::vector<double> offsets;
+  for (std::size_t signal = 0; signal < format_.signals(); ++signal) {
+    PieceSignal one(piece, format_, signal);
+    offsets.push_back(one.centre_and_weigh(weights, detrend_ == Detrend::linear));
+    one.fade(std::min(frame() / frames_per_fade, count / 10), kind != Piece::tail, kind != Piece::head);
+  }
+  Array<double> energy = clip_power(
+      engine_, format_, piece,
+      {.window = Window::none, .padded_length = length, .is_precise = sums_.transform().is_precise()});
+  for (double& value : energy) value *= square(static_cast<double>(count)) / static_cast<double>(length);
+  for (std::size_t signal = 0; signal < offsets.size() && detrend_ == Detrend::none; ++signal)
+    energy.row(signal)[format_.is_iq ? length / 2 : 0] +=
+        (format_.is_iq ? 1 : 2) * offsets[signal] / square(format_.full_scale);
+  return energy;
+}
+
+PowerShares EvenSpectrum::shares_of(Array<double> energy, std::size_t length, std::uint64_t samples) const {
+  for (double& value : energy) value /= static_cast<double>(samples);
+  return {std::move(energy), format_.frequencies(length),
+          format_.rate / static_cast<double>(std::min<std::uint64_t>(length, samples))};
+}
+
+PowerShares EvenSpectrum::shares_of_clip(Array<double> clip) {
+  const std::size_t count = clip.shape()[0];
+  const std::size_t length = std::min(frame(), std::bit_ceil(clip_padding * count));
+  return shares_of(energy_of(std::move(clip), Piece::clip, length), length, count);
+}
+
+PowerShares EvenSpectrum::latest() {
+  sums_.transform().flush();
+  return shares_of_clip(sums_.transform().waiting());
+}
+
+PowerShares EvenSpectrum::finish() {
+  FrameTransform& transform = sums_.transform();
+  transform.finish();
+  require_some(samples_);
+  if (transform.frames() == 0) return shares_of_clip(transform.waiting());
+
+  Array<double> energy = energy_of(std::move(head_), Piece::head, frame());
+  add_scaled(energy, energy_of(transform.waiting(), Piece::tail, frame()));
+  // A tile's powers are those of tones, which are divided by the window's sum.
+  const double weight_sum = std::accumulate(window().begin(), window().end(), 0.0);
+  add_scaled(energy, sums_.take(), square(weight_sum) / static_cast<double>(frame()));
+  return shares_of(std::move(energy), frame(), samples_);
+}
+
+}  // namespace phasor

@@ -1,0 +1,55 @@
+#include "ops/spectrum/power_sums.hpp"
+
+#include <array>
+
+namespace phasor {
+
+PowerSums::PowerSums(Engine& engine, const SignalFormat& format, const FrameOptions& options)
+    : signals_(format.signals()),
+      transform_(engine, format, options, [this](const Tile& tile) { add(tile); }),
+      sums_(transform_.lanes() * signals_) {}
+
+void PowerSums::add(const Tile& tile) {
+  Array<double>& sums = sums_[tile.lane * signals_ + tile.first_channel];
+  if (sums.size() == 0) sums = Array<double>({tile.bins}, 0);
+  // A tile's few frames are summed in single precision, which is twice as quick.
+  std::array<float, 1024> partial;
+  const double gain = square(tile.gain());
+  for (std::size_t first = 0; first < tile.bins; first += partial.size()) {
+    const std::size_t count = std::min(partial.size(), tile.bins - first);
+    std::fill_n(partial.begin(), count, 0.0F);
+    for (std::size_t frame = 0; frame < tile.frames; ++frame) {
+      tile.with_bins(frame, 0, [&](const auto* bins) {
+        for (std::size_t i = 0; i < count; ++i) partial[i] += static_cast<float>(power_of(bins[first + i]));
+      });
+    }
+    for (std::size_t i = 0; i < count; ++i) sums[first + i] += gain * partial[i];
+  }
+}
+
+Array<double> PowerSums::take() {
+  Array<double> total({signals_, transform_.bins()}, 0);
+  for (std::size_t index = 0; index < sums_.size(); ++index) {
+    const Array<double> lane = std::exchange(sums_[index], {});
+    double* row = total.row(index % signals_);
+    for (std::size_t bin = 0; bin < lane.size(); ++bin) row[bin] += lane[bin];
+  }
+  return total;
+}
+
+Array<double> clip_power(Engine& engine, SignalFormat format, const Array<double>& clip,
+                         FrameOptions options) {
+  options.framing = {clip.shape()[0], clip.shape()[0], true};
+  format.fits_single = !options.is_precise;
+  PowerSums sums(engine, format, options);
+  sums.transform().add(clip);
+  sums.transform().finish();
+  return sums.take();
+}
+
+void add_scaled(Array<double>& sums, const Array<double>& values, double factor) {
+  if (sums.size() == 0) sums = Array<double>(values.shape(), 0);
+  for (std::size_t i = 0; i < values.size(); ++i) sums[i] += factor * values[i];
+}
+
+}  // namespace phasor

@@ -1,0 +1,32 @@
+#pragma once
+
+#include "dsp/frame_transform.hpp"
+
+namespace phasor {
+
+/// Adds up the powers of a stream's frames. Every average of spectra is made of this.
+class PowerSums {
+ public:
+  PowerSums(Engine& engine, const SignalFormat& format, const FrameOptions& options);
+
+  FrameTransform& transform() { return transform_; }
+  /// [signals, bins]: the sums over the frames that were transformed since the last call.
+  Array<double> take();
+
+ private:
+  void add(const Tile& tile);
+
+  std::size_t signals_;
+  FrameTransform transform_;
+  /// For each lane and signal; empty until a tile comes.
+  std::vector<Array<double>> sums_;
+};
+
+/// The powers of a clip, [frames, channels], as one frame. They are [signals, bins].
+Array<double> clip_power(Engine& engine, SignalFormat format, const Array<double>& clip,
+                         FrameOptions options);
+
+/// sums += values * factor. Empty sums take the shape of the values.
+void add_scaled(Array<double>& sums, const Array<double>& values, double factor = 1);
+
+}  // namespace phasor

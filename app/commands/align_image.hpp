@@ -1,6 +1,6 @@
 #pragma once
 
-#include "commands/lag_flags.hpp"
+#include "commands/lag_image.hpp"
 
 namespace phasor::app {
 
@@ -9,6 +9,9 @@ class ImageAlignCommand {
  public:
   void add_flags(FlagSet& flags, Settings& settings);
   void run(Job& job, const LagInputs& inputs, const LagFlags& shared) const;
+
+ private:
+  ImageLagCommand lag_;
 };
 
 }  // namespace phasor::app

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <optional>
+#include <string>
+
 #include "commands/filter_flags.hpp"
 
 namespace phasor::app {
@@ -15,6 +18,10 @@ class ImageFilterCommand {
 
  private:
   std::string mask_path_;
+  std::optional<double> stripes_deg_;
+  std::string psf_path_;
+  std::size_t iterations_ = 0;
+  double wiener_ = 0;
 };
 
 }  // namespace phasor::app

@@ -1,9 +1,11 @@
 #include "phasor/magphase.hpp"
 
+#include <algorithm>
 #include <array>
 
-#include "commands/polar_views.hpp"
-#include "phasor/error.hpp"
+#include "phasor/render/polar_view.hpp"
+#include "phasor/render/texture_view.hpp"
+#include "run/job.hpp"
 
 namespace phasor::app {
 namespace {
@@ -29,6 +31,8 @@ class Magphase final : public Command {
     flags.toggle("--integer", "Arm's integer results", integer_);
     flags.count("--histogram", "magnitude summed in N bins of phase", histogram_bins_, 1, 1 << 24);
     flags.toggle("--summary", "one row: orientation, coherence and sharpness", summary_);
+    flags.count("--tile", "with --summary, a row for each tile of N by N pixels", tile_,
+                smallest_texture_tile);
     add_picture_flags(flags, settings, true, false);
   }
 
@@ -39,6 +43,7 @@ class Magphase final : public Command {
       fail_usage("--integer has no radians and no centered range; use signed or unsigned");
     if (summary_ && (histogram_bins_ > 0 || !x_path_.empty()))
       fail_usage("--summary takes one image, and no --histogram");
+    if (tile_ > 0 && !summary_) fail_usage("--tile divides the summary; add --summary");
     // The table needs somewhere to go.
     const bool has_own_output =
         std::ranges::any_of(settings.outputs, &std::string::empty, &Destination::role);
@@ -49,22 +54,36 @@ class Magphase final : public Command {
     PolarOptions options = options_;
     options.want_magnitude = job.outputs.wants("magnitude") || (job.outputs.wants("") && !summary_);
     options.want_phase = job.outputs.wants("phase") || (job.outputs.wants("") && !summary_);
-    io::Input& input = job.inputs.open(0, io::ChannelChoice::mix,
-                                       (options.want_magnitude ? 4 : 0) + (options.want_phase ? 4 : 0));
+    io::Input& input = job.inputs.open(0, io::ChannelChoice::mix, working_bytes(job, options));
     if (job.inputs.paths().size() == 1 && !job.settings.channel && input.kind() == io::Kind::audio)
       input.options().channel.mode = io::ChannelChoice::keep;
     const io::Data data = input.load();
     if (summary_) job.outputs.deliver(summarize(job, data));
     if (!options.want_magnitude && !options.want_phase) return;
 
-    const PolarViews views(job, data, compute(job, input, data, options), options, integer_);
-    job.outputs.deliver(views.magnitude(), "magnitude");
-    job.outputs.deliver(views.phase(), "phase");
+    const render::PolarViews views(compute(job, input, data, options),
+                                   {job.name(), options, data.rate, data.frequencies, job.settings.style});
+    if (job.outputs.wants("magnitude")) job.outputs.deliver(views.magnitude(), "magnitude");
+    if (job.outputs.wants("phase")) job.outputs.deliver(views.phase(), "phase");
     if (!summary_ && job.outputs.wants(""))
       job.outputs.deliver(histogram_bins_ > 0 ? views.histogram(histogram_bins_) : views.both());
   }
 
  private:
+  /// For each pixel: the results, and then the largest of the forms that they are written in.
+  double working_bytes(const Job& job, const PolarOptions& options) const {
+    const double results = sizeof(float) * ((options.want_magnitude ? 1 : 0) + (options.want_phase ? 1 : 0));
+    double forms = 0;
+    for (const Destination& output : job.outputs.destinations()) {
+      const bool is_both = output.role.empty() && !summary_ && histogram_bins_ == 0;
+      if (job.outputs.is_drawing(output)) forms = std::max(forms, render::polar_picture_bytes);
+      if (is_both && !output.format_or("csv").text) forms = std::max(forms, results);
+    }
+    const double second_input = x_path_.empty() ? 0 : 3 * sizeof(double);
+    return results + forms + second_input + (integer_ ? sizeof(std::int32_t) : 0) +
+           (summary_ ? map_texture_bytes(tile_) : 0);
+  }
+
   /// Audio as the integers that the file holds.
   static AnyArray stored_samples(const io::Input& input, const io::Data& data) {
     const bool is_pcm = data.kind == io::Kind::audio && !input.is_array();
@@ -75,15 +94,8 @@ class Magphase final : public Command {
     return integer_ ? integer_magphase(job.engine, x, y, options) : magphase(job.engine, x, y, options);
   }
 
-  Polar of_halves(Job& job, const AnyArray& pair, const Shape& shape, const PolarOptions& options) const {
-    return of_pair(job, {pair.bytes(), pair.type(), shape},
-                   {pair.bytes() + pair.byte_size() / 2, pair.type(), shape}, options);
-  }
-
   Polar compute(Job& job, const io::Input& input, const io::Data& data, const PolarOptions& options) const {
     const Shape& shape = data.values.shape();
-    if (data.values.size() == 0)
-      throw Error(ErrorKind::input, "holds no samples; give an input or a selection that has some");
     const bool rounds = integer_ && is_integer(data.stored_type) && data.values.type() != data.stored_type;
     const AnyArray whole = rounds ? stored_samples(input, data) : AnyArray();
     const AnyArray& values = rounds ? whole : data.values;
@@ -96,17 +108,13 @@ class Magphase final : public Command {
     }
     if (is_complex(values.type())) {
       if (!integer_) return magphase(job.engine, values, options);
-      const ArrayView pairs{
-          values.bytes(),
-          values.type() == ElementType::complex64 ? ElementType::float32 : ElementType::float64,
-          {values.size(), 2}};
       const auto& raw = job.settings.read.raw_array;
-      return of_halves(
-          job, converted(transposed(pairs, {1, 0}), raw && raw->pairs ? raw->type : pairs.type).values, shape,
-          options);
+      return integer_magphase(job.engine, values, raw && raw->pairs ? raw->type : ElementType::float64,
+                              options);
     }
     if (data.kind == io::Kind::audio) {
-      if (shape.size() == 2 && shape[0] == 2) return of_halves(job, values, {shape[1]}, options);
+      if (shape.size() == 2 && shape[0] == 2)
+        return of_pair(job, entry_of(values, 0), entry_of(values, 1), options);
       throw Error(ErrorKind::input,
                   "is not stereo, so it has no I and Q; for the magnitude and phase of its spectrum, pipe "
                   "phasor rfft2d --rows into magphase");
@@ -115,18 +123,14 @@ class Magphase final : public Command {
                     : gradient_magphase(job.engine, values, gradient_, options);
   }
 
-  static render::Result summarize(Job& job, const io::Data& data) {
+  render::Result summarize(Job& job, const io::Data& data) const {
     if (data.kind == io::Kind::audio)
       throw Error(ErrorKind::input, "is audio, but --summary describes an image; drop it");
+    if (tile_ > 0)
+      return render::view_of(map_texture(job.engine, data.values, tile_), data.values, job.name());
     const TextureSummary texture = summarize_texture(job.engine, data.values);
     if (texture.sharpness == 0) job.messages.note("is constant, so it has no orientation and no sharpness");
-    const auto cell = [](const char* name, double value) {
-      return io::column_of(name, std::vector{static_cast<float>(value)});
-    };
-    return render::answer_of(
-        {1,
-         {cell("orientation_deg", texture.orientation_deg < 179.99999 ? texture.orientation_deg : 0),
-          cell("coherence", texture.coherence), cell("sharpness", texture.sharpness)}});
+    return render::view_of(texture);
   }
 
   PolarOptions options_;
@@ -136,12 +140,14 @@ class Magphase final : public Command {
   bool integer_ = false;
   std::size_t histogram_bins_ = 0;
   bool summary_ = false;
+  std::size_t tile_ = 0;
 };
 
 constexpr std::array magphase_examples{
     Example{"an edge map and its angles",
             "phasor magphase scene.png --magnitude edges.png --phase angles.npy"},
     Example{"which way the fibres run", "phasor magphase fibres.png --summary"},
+    Example{"a map of their directions", "phasor magphase fibres.png --summary --tile 32 -o map.png"},
 };
 
 }  // namespace

@@ -1,4 +1,6 @@
+#include "phasor/image_align.hpp"
 #include "phasor/image_filter.hpp"
+#include "phasor/image_spectrum.hpp"
 #include "phasor/magphase.hpp"
 #include "present/advice.hpp"
 
@@ -7,6 +9,11 @@ namespace phasor::app {
 constexpr Advice image_remedies[] = {
     {codes::no_such_grating, "take the frequencies from phasor spectrum --peaks"},
     {codes::not_integer, "round and scale the data, or drop --integer"},
+    {codes::ambiguous_images, "--max-lag narrows the search"},
+    {codes::turned_image, "add --rotation"},
+    {codes::not_one_image, "pick a page with --page N, or give a stack alone"},
+    {codes::unlike_stack_page, "align the pages as pairs, or cut them to one size with --crop"},
+    {codes::density_of_line, "add --rate to treat it as a signal"},
 };
 const std::span<const Advice> image_advice = image_remedies;
 

@@ -9,6 +9,16 @@
 
 namespace phasor {
 
+/// Undoes a known blur. Set either `iterations` or `wiener`.
+struct Deconvolution {
+  /// The point-spread function, centred as a kernel is. It is scaled to sum to 1.
+  ArrayView psf;
+  /// Of the Richardson-Lucy method, which suits shot noise.
+  std::size_t iterations = 0;
+  /// The K of the gain H* / (|H|² + K).
+  double wiener = 0;
+};
+
 /// Frequencies are in cycles per unit of `pixel`. A cut-off is the -6 dB point, and 0 leaves it out.
 struct ImageFilterOptions {
   struct Notch {
@@ -20,13 +30,24 @@ struct ImageFilterOptions {
   double highpass = 0;
   std::vector<Notch> notches = {};
   /// Gains for the whole plane, with zero frequency at (height / 2, width / 2). Of two conjugate bins' gains,
-  /// the lower one counts.
+  /// the lower one counts. Or gains for the half plane, [height, width / 2 + 1], in the layout of rfft2d.
   std::optional<ArrayView> mask = {};
   PixelSize pixel = {};
+  /// Removes streaks of any spacing. The angle points across them, in degrees from +x towards +y.
+  std::optional<double> stripes_deg = {};
+  std::optional<Deconvolution> deconvolution = {};
+  /// Convolves, with the image mirrored beyond its borders. The centre of n taps is at (n - 1) / 2.
+  std::optional<ArrayView> kernel = {};
+  /// Hears of an image or a point-spread function that had to be adjusted, or that will move the result.
+  Notify notify = {};
 };
 
-/// Filters the last two axes with zero phase. The mean stays, and opposite edges do not meet.
+/// Filters the last two axes: notches, stripes, mask, deconvolution, kernel and cut-offs, in that order.
+/// Opposite edges do not meet. Apart from a deconvolution or a kernel, the phase is zero and the mean stays.
 Array<float> filter_image(Engine& engine, const ArrayView& image, const ImageFilterOptions& options);
+
+/// What filter_image allocates for each pixel of a plane of this size.
+double filter_image_bytes(const ImageFilterOptions& options, std::size_t height, std::size_t width);
 
 }  // namespace phasor
 

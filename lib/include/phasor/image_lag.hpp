@@ -1,20 +1,68 @@
 #pragma once
 
 #include <limits>
+#include <memory>
+#include <optional>
 
 #include "phasor/array.hpp"
 #include "phasor/engine.hpp"
 
 namespace phasor {
 
+/// Image B is image A turned clockwise on screen and enlarged about A's centre, then moved down and right.
 struct ImageLag {
   double dy = 0;
   double dx = 0;
+  /// 1 less the strength of the second-best match, or of chance, over that of the best.
   double confidence = 0;
+  /// In (-180, 180].
+  double angle_deg = 0;
+  double scale = 1;
+  /// The likely cause of a confidence below doubtful_confidence, said of B. It has one of the codes below.
+  std::optional<Message> doubt = {};
 };
 
-/// How far down and right the 2-D image b shows what a shows, by phase correlation. Sizes may differ.
+struct ImageLagOptions {
+  /// The largest dy and dx to consider.
+  double max_lag = std::numeric_limits<double>::infinity();
+  /// Also finds any angle, and a scale from 0.7 to 1.4.
+  bool rotation = false;
+};
+
+/// How far down and right the 2-D image b shows what a shows. Sizes may differ, and either image may be a
+/// small part of the other.
 ImageLag find_image_lag(Engine& engine, const ArrayView& a, const ArrayView& b,
                         double max_lag = std::numeric_limits<double>::infinity());
+ImageLag find_image_lag(Engine& engine, const ArrayView& a, const ArrayView& b,
+                        const ImageLagOptions& options);
+
+/// What find_image_lag may allocate for each pixel of A, when both images have this size.
+double image_lag_bytes(std::size_t height, std::size_t width);
+
+/// Measures many images against one, which it copies and prepares once. The engine must outlive it.
+class ImageRegistration {
+ public:
+  ImageRegistration(Engine& engine, const ArrayView& a, const ImageLagOptions& options = {});
+  ~ImageRegistration();
+  ImageRegistration(const ImageRegistration&) = delete;
+  ImageRegistration& operator=(const ImageRegistration&) = delete;
+
+  ImageLag find(const ArrayView& b);
+
+ private:
+  class Reference;
+  std::unique_ptr<Reference> reference_;
+};
 
 }  // namespace phasor
+
+namespace phasor::codes {
+/// The images agree no better than chance.
+inline constexpr Code unrelated_images{"unrelated_images"};
+/// Another lag fits the images nearly as well.
+inline constexpr Code ambiguous_images{"ambiguous_images"};
+/// The images differ by a rotation or a scale, and ImageLagOptions::rotation was off.
+inline constexpr Code turned_image{"turned_image"};
+/// An array of several planes was given where one image is needed.
+inline constexpr Code not_one_image{"not_one_image"};
+}  // namespace phasor::codes

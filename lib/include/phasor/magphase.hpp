@@ -16,6 +16,9 @@ enum class Gradient { sobel3, sobel5, sobel7, scharr };
 struct Polar {
   AnyArray magnitude;
   AnyArray phase;
+  /// Data that comes in steps, as counts do, gives phases in steps of about this over the magnitude. It is 0
+  /// for other data.
+  double grain = 0;
 };
 
 /// Magnitude and phase as float32, within 1e-6 relative and 0.001 degrees. (0, 0) has phase 0.
@@ -31,11 +34,15 @@ Polar gradient_magphase(Engine& engine, const ArrayView& image, Gradient gradien
 /// PhaseRange::full, whole degrees for PhaseRange::half.
 Polar integer_magphase(Engine& engine, const ArrayView& x, const ArrayView& y,
                        const PolarOptions& options = {});
+/// The same of complex numbers, whose parts were stored as `part_type`.
+Polar integer_magphase(Engine& engine, const ArrayView& values, ElementType part_type,
+                       const PolarOptions& options = {});
 /// The magnitude is int16 for 8-bit pixels, unless the gradient is sobel7.
 Polar integer_gradient_magphase(Engine& engine, const ArrayView& image, Gradient gradient = Gradient::sobel3,
                                 const PolarOptions& options = {});
 
 /// The summed magnitude in `bins` equal bins of phase, from 0 to `turn`. Negative phases wrap around.
+/// A weak pair is spread over the angles that its grain stands for, or it would favour multiples of 45°.
 std::vector<double> phase_histogram(const Polar& polar, std::size_t bins, double turn);
 
 struct TextureSummary {
@@ -43,12 +50,31 @@ struct TextureSummary {
   double orientation_deg = 0;
   /// 0 for no preferred direction, 1 for perfect stripes.
   double coherence = 0;
-  /// The RMS gradient after a Gaussian of sigma 1, over that after sigma 3. 0 for a constant image.
+  /// The RMS gradient after a Gaussian of sigma 1, over that after sigma 3, both less what noise adds. It is
+  /// 1 where no detail stands out from the noise, and 0 for a constant image.
   double sharpness = 0;
 };
 
 /// From the structure tensor of the last two axes, summed over any others.
 TextureSummary summarize_texture(Engine& engine, const ArrayView& image);
+
+struct TextureMap {
+  /// The centres of the tiles, in pixels.
+  std::vector<double> rows;
+  std::vector<double> columns;
+  /// Row by row.
+  std::vector<TextureSummary> tiles;
+  std::size_t side = 0;
+};
+
+/// Smaller tiles than this would be smaller than the gradient's own reach.
+inline constexpr std::size_t smallest_texture_tile = 4;
+
+/// The same for each tile of `side` pixels. What is left at the bottom or right is a tile of its own if it is
+/// at least half of one, and otherwise joins its neighbour.
+TextureMap map_texture(Engine& engine, const ArrayView& image, std::size_t side);
+/// What map_texture allocates for each pixel. A side of 0 stands for summarize_texture.
+double map_texture_bytes(std::size_t side);
 
 }  // namespace phasor
 

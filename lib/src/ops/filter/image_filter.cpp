@@ -1,21 +1,32 @@
 #include "ops/filter/image_filter.hpp"
 
-#include "phasor/error.hpp"
+#include <algorithm>
+#include <cfloat>
+
+#include "ops/fft/planes.hpp"
+#include "ops/spectrum/image_spectrum.hpp"
 #include "phasor/text.hpp"
 
 namespace phasor {
 namespace {
 
-void check_options(const Planes& planes, const ImageFilterOptions& options) {
-  if (options.mask && options.mask->shape != Shape{planes.height, planes.width}) {
-    throw Error(ErrorKind::input, "is " + format_shape({planes.height, planes.width}) + " but the mask is " +
-                                      format_shape(options.mask->shape) +
-                                      "; paint the mask on this image's rfft2d picture");
-  }
+/// Fast transform lengths lie about this far apart.
+constexpr double fast_length_slack = 1.04;
+
+void check_image_filter_options(const ImageFilterOptions& options) {
+  require_positive(options.pixel);
+  if (!(options.lowpass >= 0 && options.highpass >= 0) || !std::isfinite(options.stripes_deg.value_or(0)))
+    throw Error(ErrorKind::usage, "cut-offs must be 0 or more, and angles finite");
+  const auto& method = options.deconvolution;
+  if (method &&
+      !(method->iterations > 0 ? method->wiener == 0 : method->wiener > 0 && std::isfinite(method->wiener)))
+    throw Error(ErrorKind::usage, "a deconvolution needs either iterations or a Wiener constant above 0");
+}
+
+void check_image_frequencies(const Planes& planes, const ImageFilterOptions& options) {
   const double highest = std::hypot(0.5 / options.pixel.y, 0.5 / options.pixel.x);
   const std::string unit = " cycles per " + options.pixel.unit;
-  if (std::min(options.lowpass, options.highpass) < 0 ||
-      std::max(options.lowpass, options.highpass) > highest) {
+  if (std::max(options.lowpass, options.highpass) > highest) {
     throw Error(ErrorKind::input,
                 "holds frequencies only up to " + rounded(highest) + unit + "; choose a lower cut-off");
   }
@@ -30,27 +41,123 @@ void check_options(const Planes& planes, const ImageFilterOptions& options) {
   }
 }
 
+Array<float> checked_mask(const ArrayView& mask, const Planes& planes) {
+  const Shape whole{planes.height, planes.width};
+  const Shape half{planes.height, planes.bins()};
+  if (mask.size() == 0 || planes_of(mask.shape).count > 1 ||
+      (first_plane(mask).shape != whole && first_plane(mask).shape != half)) {
+    throw Error(ErrorKind::input,
+                "is " + format_shape(whole) + " but the mask is " + format_shape(mask.shape) +
+                    "; paint the mask on this image's rfft2d picture, or give gains for its " +
+                    format_shape(half) + " bins");
+  }
+  require_float_range(mask);
+  return Array<float>(first_plane(mask));
+}
+
+/// The options with their arrays checked and converted, for planes of one size.
+class ImageFilterStages {
+ public:
+  ImageFilterStages(Engine& engine, const Planes& planes, const ImageFilterOptions& options)
+      : engine_(engine), options_(options), notify_(options.notify ? options.notify : [](const Message&) {}) {
+    check_image_filter_options(options);
+    check_image_frequencies(planes, options);
+    if (options.mask) mask_ = checked_mask(*options.mask, planes);
+    if (options.kernel)
+      kernel_ = image_filter::checked_kernel(*options.kernel, "kernel", planes.height, planes.width);
+    if (options.deconvolution)
+      psf_ = image_filter::checked_psf(*options.deconvolution, planes.height, planes.width, notify_);
+  }
+
+  void apply(const ArrayView& plane, float* out) {
+    const ValueRange range = value_range_of(engine_.pool(), plane);
+    const Pixels source(plane, range);
+    image_filter::Canvas image{out, source.height(), source.width(), range.mean * source.scale()};
+    for_each_row(engine_.pool(), image.height, image.width,
+                 [&](std::size_t y) { source.read_row(y, image.row(y)); });
+    if (!options_.notches.empty()) keeping_mean(image, [&] { apply_notches(engine_, image, options_); });
+    if (options_.stripes_deg) keeping_mean(image, [&] { remove_stripes(engine_, image, options_); });
+    if (options_.mask) keeping_mean(image, [&] { apply_mask(engine_, image, mask_); });
+    if (options_.deconvolution) deconvolve(image);
+    if (options_.kernel) apply_kernel(engine_, image, kernel_);
+    if (options_.lowpass > 0 || options_.highpass > 0)
+      keeping_mean(image, [&] { apply_cutoffs(engine_, image, options_); });
+    for_each_row(engine_.pool(), image.height, image.width, [&, unit = 1 / source.scale()](std::size_t y) {
+      for (float& pixel : std::span(image.row(y), image.width))
+        pixel = static_cast<float>((pixel + image.level) * unit);
+      if (find_beyond(image.row(y), image.width, FLT_MAX) < image.width)
+        throw Error(ErrorKind::input, "the result is too large for single precision; scale the data down");
+    });
+  }
+
+ private:
+  template <class Stage>
+  void keeping_mean(const image_filter::Canvas& image, const Stage& stage) const {
+    const double before = value_range_of(engine_.pool(), image.view()).mean;
+    stage();
+    const auto lost = static_cast<float>(before - value_range_of(engine_.pool(), image.view()).mean);
+    for (float& pixel : image.all()) pixel += lost;
+  }
+
+  void deconvolve(image_filter::Canvas& image) {
+    const Deconvolution& method = *options_.deconvolution;
+    if (method.iterations == 0) return apply_wiener(engine_, image, psf_, method.wiener);
+    if (apply_lucy(engine_, image, psf_, method.iterations) && !std::exchange(has_noted_negatives_, true))
+      notify_("has negative values, so it was lifted to start at 0 for Richardson-Lucy, and lowered again");
+  }
+
+  Engine& engine_;
+  const ImageFilterOptions& options_;
+  Notify notify_;
+  Array<float> mask_;
+  Array<float> kernel_;
+  Array<float> psf_;
+  bool has_noted_negatives_ = false;
+};
+
 }  // namespace
 
-Array<float> filter_image(Engine& engine, const ArrayView& image, const ImageFilterOptions& options) {
-  const Planes planes = planes_of(image.shape);
-  check_options(planes, options);
-  require_float_range(image, 1e12);
-  const Array<float> mask = options.mask ? Array<float>(*options.mask) : Array<float>();
-  Array<float> result(image);
-  const std::size_t size = planes.height * planes.width;
-  for (std::size_t index = 0; index < planes.count; ++index) {
-    const image_filter::Canvas plane{result.data() + index * size, planes.height, planes.width};
-    const auto shift = [&](double by) {
-      for (std::size_t i = 0; i < size; ++i) plane.pixels[i] = static_cast<float>(plane.pixels[i] + by);
+double filter_image_bytes(const ImageFilterOptions& options, std::size_t height, std::size_t width) {
+  // The stages run in turn, so the largest counts. Each holds some planes of float32, padded at both ends.
+  double largest = 0;
+  const auto stage = [&](double planes, double reach_down, double reach_across) {
+    const auto growth = [](double reach, std::size_t length) {
+      return std::min(2.0, fast_length_slack * (1 + 2 * reach / static_cast<double>(length)));
     };
-    const double mean = mean_of(plane.view());
-    shift(-mean);
-    if (!options.notches.empty()) apply_notches(engine, plane, options);
-    if (options.mask) apply_mask(engine, plane, mask);
-    if (options.lowpass > 0 || options.highpass > 0) apply_cutoffs(engine, plane, options);
-    shift(mean - mean_of(plane.view()));
+    largest = std::max(largest, planes * growth(reach_down, height) * growth(reach_across, width));
+  };
+  const auto kernel_stage = [&](double planes, const ArrayView& kernel, double share) {
+    const Shape taps = first_plane(kernel).shape;
+    stage(planes, share * static_cast<double>(taps[0]), share * static_cast<double>(taps[1]));
+  };
+  for (const double cutoff : {options.lowpass, options.highpass}) {
+    if (cutoff > 0)
+      stage(2.5, image_filter::cutoff_reach(cutoff * options.pixel.y),
+            image_filter::cutoff_reach(cutoff * options.pixel.x));
   }
+  for (const auto& notch : options.notches) {
+    const double reach =
+        image_filter::notch_reach(std::hypot(notch.fy * options.pixel.y, notch.fx * options.pixel.x));
+    stage(2.5, reach, reach);
+  }
+  if (options.mask || options.stripes_deg) stage(5, 0, 0);
+  if (options.kernel) kernel_stage(3, *options.kernel, 0.5);
+  if (options.deconvolution)
+    kernel_stage(6.5, options.deconvolution->psf, options.deconvolution->iterations > 0 ? 0.5 : 1.5);
+  return sizeof(float) * (1 + (options.mask ? 1 : 0) + largest);
+}
+
+Array<float> filter_image(Engine& engine, const ArrayView& image, const ImageFilterOptions& options) {
+  require_samples(image);
+  require_finite(image);
+  const Planes planes = planes_of(image.shape);
+  ImageFilterStages stages(engine, planes, options);
+  const std::size_t size = planes.height * planes.width;
+  require_memory(static_cast<double>(size) * (filter_image_bytes(options, planes.height, planes.width) +
+                                              static_cast<double>((planes.count - 1) * sizeof(float))));
+  Array<float> result(image.shape);
+  for (std::size_t index = 0; index < planes.count; ++index)
+    stages.apply(plane_of(image, index), result.data() + index * size);
   return result;
 }
 

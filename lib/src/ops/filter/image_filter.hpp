@@ -1,39 +1,122 @@
 #pragma once
 
+#include <memory>
+#include <type_traits>
+
+#include "backends/chains.hpp"
 #include "core/numeric.hpp"
-#include "ops/fft/planes.hpp"
+#include "dsp/pixels.hpp"
+#include "phasor/fft.hpp"
 #include "phasor/image_filter.hpp"
 
 /// The stages of filter_image.
 namespace phasor::image_filter {
 
-/// One plane, filtered in place.
+/// One plane, filtered in place. Its pixels are scaled to about 1, and `level` has been taken from them.
 struct Canvas {
   float* pixels;
   std::size_t height;
   std::size_t width;
+  double level = 0;
 
   float* row(std::size_t y) const { return pixels + y * width; }
+  std::span<float> all() const { return {pixels, height * width}; }
   ArrayView view() const { return {pixels, ElementType::float32, {height, width}}; }
+  /// Takes the top left of a padded plane.
+  void copy_from(const Array<float>& padded) const;
 };
 
-/// Multiplies the spectrum of `rows` by gain(y, x), and transforms back.
+/// A canvas with its mirror image appended, as far as a filter reaches from either end. It fills rows.
+class MirroredPlane {
+ public:
+  MirroredPlane(const Canvas& image, double reach_down, double reach_across);
+
+  std::size_t height() const { return down_.size(); }
+  std::size_t width() const { return across_.size(); }
+  void operator()(std::size_t y, float* out) const;
+
+ private:
+  const Canvas& image_;
+  std::vector<std::size_t> down_;
+  std::vector<std::size_t> across_;
+};
+
+/// gain(y, x) for each bin of a real plane.
 template <class Gain>
-Array<float> with_gains(Engine& engine, const Planes& plane, const RowSource<float>& rows, const Gain& gain) {
-  Array<Complex> bins = forward_planes(engine, plane, rows);
-  const double scale = 1 / static_cast<double>(plane.height * plane.width);
-  engine.pool().for_ranges(plane.height, ThreadPool::grain_for(plane.width),
-                           [&](std::size_t begin, std::size_t end) {
-                             for (std::size_t y = begin; y < end; ++y) {
-                               for (std::size_t x = 0; x < plane.bins(); ++x)
-                                 bins.row(y)[x] *= static_cast<float>(gain(y, x) * scale);
-                             }
-                           });
-  return inverse_planes(engine, plane, std::move(bins));
+auto gains_of(ThreadPool& pool, std::size_t height, std::size_t width, const Gain& gain) {
+  using Value = std::conditional_t<std::is_arithmetic_v<decltype(gain(0, 0))>, float, Complex>;
+  Array<Value> gains({height, width / 2 + 1});
+  for_each_row(pool, height, width, [&](std::size_t y) {
+    for (std::size_t x = 0; x <= width / 2; ++x) gains.row(y)[x] = static_cast<Value>(gain(y, x));
+  });
+  return gains;
 }
+
+/// Multiplies the spectrum of a plane by gains, and transforms back.
+class PlaneFilter {
+ public:
+  using Rows = RealFft<float>::RowFill;
+
+  /// `gains` is [height, width / 2 + 1], of float32 or complex64.
+  PlaneFilter(Engine& engine, std::size_t width, AnyArray gains);
+  template <class Gain>
+  PlaneFilter(Engine& engine, std::size_t height, std::size_t width, const Gain& gain)
+      : PlaneFilter(engine, width, gains_of(engine.pool(), height, width, gain)) {}
+
+  Array<float> apply(Rows rows);
+  /// The same into an array that `rows` does not read.
+  void apply(Rows rows, Array<float>& out);
+
+ private:
+  ThreadPool& pool_;
+  Shape shape_;
+  /// Divided by the size of the plane.
+  AnyArray gains_;
+  /// A back end across a bus takes all three steps at once.
+  std::unique_ptr<GainChain> chain_;
+  std::optional<RealFft<float>> fft_;
+  Array<Complex> bins_;
+};
+
+/// The spectrum of a kernel on a larger plane, with its centre at the origin.
+Array<Complex> transfer_of(Engine& engine, const Array<float>& kernel, std::size_t height, std::size_t width);
+
+/// What a second difference does to each bin of an axis, with the sign reversed.
+std::vector<double> curvatures(std::size_t length);
+
+/// Finds the smoothest image that has the same jumps between opposite edges as a given one (Moisan, "Periodic
+/// plus smooth image decomposition", 2011).
+class SmoothComponent {
+ public:
+  SmoothComponent(Engine& engine, std::size_t height, std::size_t width);
+  Array<float> of(const Canvas& image);
+
+ private:
+  PlaneFilter filter_;
+};
+
+/// Applies gains to the bins of the unpadded image, with the jumps between its edges set aside.
+void apply_periodic_gains(Engine& engine, const Canvas& image, Array<float> gains);
+
+/// How many pixels a filter at a frequency, in cycles per pixel, reaches to either side.
+inline double cutoff_reach(double frequency) { return 8 + 3 / frequency; }
+double notch_reach(double frequency);
 
 void apply_cutoffs(Engine& engine, const Canvas& image, const ImageFilterOptions& options);
 void apply_notches(Engine& engine, const Canvas& image, const ImageFilterOptions& options);
 void apply_mask(Engine& engine, const Canvas& image, const Array<float>& mask);
+void remove_stripes(Engine& engine, const Canvas& image, const ImageFilterOptions& options);
+void apply_kernel(Engine& engine, Canvas& image, const Array<float>& kernel);
+
+/// Throws ErrorKind::input unless `kernel` is one plane that is not all zero and fits in the image. `what`
+/// names it.
+Array<float> checked_kernel(const ArrayView& kernel, const std::string& what, std::size_t height,
+                            std::size_t width);
+/// The same, scaled to sum to 1, and for Richardson-Lucy without negative values.
+Array<float> checked_psf(const Deconvolution& deconvolution, std::size_t height, std::size_t width,
+                         const Notify& notify);
+void apply_wiener(Engine& engine, Canvas& image, const Array<float>& psf, double noise_ratio);
+/// Says whether the image had negative values, which were lifted to 0 meanwhile.
+bool apply_lucy(Engine& engine, const Canvas& image, const Array<float>& psf, std::size_t iterations);
 
 }  // namespace phasor::image_filter

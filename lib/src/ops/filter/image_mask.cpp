@@ -1,53 +1,71 @@
+#include <algorithm>
+
 #include "ops/filter/image_filter.hpp"
 
 namespace phasor::image_filter {
 namespace {
 
-/// The smoothest image that has the same jumps between opposite edges (Moisan's decomposition).
-Array<float> smooth_component(Engine& engine, const Array<float>& image) {
-  const Planes plane = planes_of(image.shape());
-  const auto jumps = [&](std::size_t y, float* out) {
-    const float* opposite = y == 0 || y + 1 == plane.height ? image.row(plane.height - 1 - y) : image.row(y);
-    for (std::size_t x = 0; x < plane.width; ++x) out[x] = opposite[x] - image.row(y)[x];
-    const float jump = image.row(y)[plane.width - 1] - image.row(y)[0];
-    out[0] += jump;
-    out[plane.width - 1] -= jump;
-  };
-  const auto curvature = [](std::size_t length) {
-    std::vector<double> values(length);
-    for (std::size_t bin = 0; bin < length; ++bin)
-      values[bin] = -4 * square(std::sin(pi * bin_frequency(bin, length)));
-    return values;
-  };
-  const std::vector<double> down = curvature(plane.height);
-  const std::vector<double> across = curvature(plane.width);
-  return with_gains(engine, plane, {nullptr, 0, jumps},
-                    [&](std::size_t y, std::size_t x) { return y + x == 0 ? 0 : 1 / (down[y] + across[x]); });
+Array<float> inverse_laplacian(ThreadPool& pool, std::size_t height, std::size_t width) {
+  const std::vector<double> down = curvatures(height);
+  const std::vector<double> across = curvatures(width);
+  return gains_of(pool, height, width,
+                  [&](std::size_t y, std::size_t x) { return y + x == 0 ? 0 : -1 / (down[y] + across[x]); });
 }
 
 }  // namespace
 
-/// A mask's bins are those of the unpadded image, so the jumps between edges are set aside instead.
-void apply_mask(Engine& engine, const Canvas& image, const Array<float>& mask) {
-  const Planes plane{1, image.height, image.width};
-  const auto gain = [&](std::size_t y, std::size_t x) {
-    const auto index = [](std::size_t bin, std::size_t length) { return (length / 2 + bin) % length; };
-    return std::min(mask.row(index(y, plane.height))[index(x, plane.width)],
-                    mask.row(index(plane.height - y, plane.height))[index(plane.width - x, plane.width)]);
-  };
+std::vector<double> curvatures(std::size_t length) {
+  std::vector<double> values(length);
+  for (std::size_t bin = 0; bin < length; ++bin)
+    values[bin] = 4 * square(std::sin(pi * bin_frequency(bin, length)));
+  return values;
+}
+
+SmoothComponent::SmoothComponent(Engine& engine, std::size_t height, std::size_t width)
+    : filter_(engine, width, inverse_laplacian(engine.pool(), height, width)) {}
+
+Array<float> SmoothComponent::of(const Canvas& image) {
+  return filter_.apply([&](std::size_t y, float* out) {
+    const float* opposite = y == 0 || y + 1 == image.height ? image.row(image.height - 1 - y) : image.row(y);
+    for (std::size_t x = 0; x < image.width; ++x) out[x] = opposite[x] - image.row(y)[x];
+    const float jump = image.row(y)[image.width - 1] - image.row(y)[0];
+    out[0] += jump;
+    out[image.width - 1] -= jump;
+  });
+}
+
+void apply_periodic_gains(Engine& engine, const Canvas& image, Array<float> gains) {
+  const float slowest = (gains.row(1 % image.height)[0] + gains.row(0)[1 % image.width]) / 2;
+  PlaneFilter filter(engine, image.width, std::move(gains));
+  SmoothComponent smooth_component(engine, image.height, image.width);
   // A grating adds jumps of its own, so they are measured again as it disappears.
+  constexpr int rounds = 3;
   Array<float> result(image.view());
-  Array<float> smooth;
-  for (int round = 0; round < 3; ++round) {
-    smooth = smooth_component(engine, result);
-    const auto periodic = [&](std::size_t y, float* out) {
-      for (std::size_t x = 0; x < plane.width; ++x) out[x] = image.row(y)[x] - smooth.row(y)[x];
-    };
-    result = with_gains(engine, plane, {nullptr, 0, periodic}, gain);
-    for (std::size_t i = 0; i < result.size(); ++i) result[i] += smooth[i];
+  for (int round = 1; round <= rounds; ++round) {
+    const Array<float> smooth = smooth_component.of({result.data(), image.height, image.width});
+    filter.apply(
+        [&](std::size_t y, float* out) {
+          std::transform(image.row(y), image.row(y + 1), smooth.row(y), out, std::minus{});
+        },
+        result);
+    const float kept = round < rounds ? 1 : slowest;
+    for (std::size_t i = 0; i < result.size(); ++i) result[i] += kept * smooth[i];
   }
-  const float slowest = (gain(1 % plane.height, 0) + gain(0, 1 % plane.width)) / 2;
-  for (std::size_t i = 0; i < result.size(); ++i) image.pixels[i] = result[i] - (1 - slowest) * smooth[i];
+  image.copy_from(result);
+}
+
+void apply_mask(Engine& engine, const Canvas& image, const Array<float>& mask) {
+  const bool is_half = mask.shape()[1] != image.width;
+  const auto gain = [&](std::size_t y, std::size_t x) {
+    if (is_half) {
+      const bool holds_twin = x == 0 || 2 * x == image.width;
+      return std::min(mask.row(y)[x], mask.row(holds_twin ? (image.height - y) % image.height : y)[x]);
+    }
+    const auto index = [](std::size_t bin, std::size_t length) { return (length / 2 + bin) % length; };
+    return std::min(mask.row(index(y, image.height))[index(x, image.width)],
+                    mask.row(index(image.height - y, image.height))[index(image.width - x, image.width)]);
+  };
+  apply_periodic_gains(engine, image, gains_of(engine.pool(), image.height, image.width, gain));
 }
 
 }  // namespace phasor::image_filter

@@ -1,17 +1,27 @@
+#include "ops/fft/planes.hpp"
 #include "ops/filter/image_filter.hpp"
 #include "phasor/rfft2d.hpp"
 
 namespace phasor::image_filter {
 namespace {
 
+/// A notch's standard deviation in cycles per pixel: wide enough for a screen's slight unevenness,
+constexpr double usual_notch_sigma = 0.005;
+/// and no more than this share of its frequency, so that it stays clear of the picture's own slow shapes.
+constexpr double widest_notch_share = 0.2;
+/// The padding, in standard deviations of the notch's blur.
+constexpr double notch_padding = 4.5;
+
 /// One axis of a notch. Gratings are measured through a taper, which keeps the picture's own borders out of
 /// the notch; dividing by the taper as the notch blurs it then restores their full strength up to the border.
 struct NotchAxis {
   NotchAxis(std::size_t length, double lowest_frequency)
-      : sigma(std::min(std::max(0.005, 1.0 / static_cast<double>(length)), lowest_frequency / 5)),
-        padded(length == 1 ? 1
-                           : fast_length(length + static_cast<std::size_t>(std::min(
-                                                      4.5 * blur(), 8.0 * static_cast<double>(length))))),
+      : sigma(std::min(std::max(usual_notch_sigma, 1.0 / static_cast<double>(length)),
+                       widest_notch_share * lowest_frequency)),
+        padded(length == 1
+                   ? 1
+                   : fast_length(length + static_cast<std::size_t>(std::min(
+                                              notch_padding * blur(), 8.0 * static_cast<double>(length))))),
         taper(length),
         coverage(length) {
     const double ramp = std::min(3 / lowest_frequency, static_cast<double>(length) / 2);
@@ -55,6 +65,10 @@ struct NotchAxis {
 
 }  // namespace
 
+double notch_reach(double frequency) {
+  return notch_padding / 2 / (2 * pi * std::min(usual_notch_sigma, widest_notch_share * frequency));
+}
+
 void apply_notches(Engine& engine, const Canvas& image, const ImageFilterOptions& options) {
   double lowest = 1;
   for (const auto& notch : options.notches)
@@ -62,14 +76,14 @@ void apply_notches(Engine& engine, const Canvas& image, const ImageFilterOptions
   const NotchAxis down(image.height, lowest);
   const NotchAxis across(image.width, lowest);
   const Planes padded{1, down.padded, across.padded};
-  Array<float> kept({padded.height, padded.bins()}, 1);
+  Array<float> depths({padded.height, padded.bins()}, 0);
   for (const auto& notch : options.notches) {
     for (const double sign : {1, -1}) {
       const auto columns = across.profile(sign * notch.fx * options.pixel.x, padded.bins());
       for (const auto& [y, row_depth] : down.profile(sign * notch.fy * options.pixel.y, padded.height)) {
         // The deeper notch counts where two meet, as a grating at the Nyquist frequency meets its twin.
         for (const auto& [x, depth] : columns)
-          kept.row(y)[x] = std::min(kept.row(y)[x], static_cast<float>(1 - row_depth * depth));
+          depths.row(y)[x] = std::max(depths.row(y)[x], static_cast<float>(row_depth * depth));
       }
     }
   }
@@ -79,8 +93,7 @@ void apply_notches(Engine& engine, const Canvas& image, const ImageFilterOptions
       out[x] = static_cast<float>(image.row(y)[x] * down.taper[y] * across.taper[x]);
     }
   };
-  const Array<float> gratings = with_gains(engine, padded, {nullptr, 0, tapered},
-                                           [&](std::size_t y, std::size_t x) { return 1 - kept.row(y)[x]; });
+  const Array<float> gratings = PlaneFilter(engine, padded.width, std::move(depths)).apply(tapered);
   for (std::size_t y = 0; y < image.height; ++y) {
     for (std::size_t x = 0; x < image.width; ++x) {
       image.row(y)[x] -= static_cast<float>(gratings.row(y)[x] / (down.coverage[y] * across.coverage[x]));

@@ -1,48 +1,221 @@
-#include "ops/lag/registration.hpp"
-#include "phasor/error.hpp"
+#include "phasor/image_lag.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/numeric.hpp"
+#include "ops/fft/planes.hpp"
+#include "ops/lag/registration_pyramid.hpp"
+#include "phasor/lag.hpp"
+#include "phasor/text.hpp"
 
 namespace phasor {
+namespace {
 
-Array<Complex> registration::windowed_spectrum(Engine& engine, const Region& region,
-                                               const std::vector<double>& down,
-                                               const std::vector<double>& across, const Planes& plane) {
-  const auto read = [&](std::size_t y, float* out) {
-    region.image.read((region.top + y) * region.image.shape.back() + region.left, across.size(), out);
-  };
-  std::vector<float> line(across.size());
-  read(0, line.data());
-  const float first = line[0];
-  double sum = 0;
-  double weight = 0;
-  for (std::size_t y = 0; y < down.size(); ++y) {
-    read(y, line.data());
-    for (std::size_t x = 0; x < across.size(); ++x) {
-      sum += (line[x] - first) * down[y] * across[x];
-      weight += down[y] * across[x];
-    }
+using registration::Fit;
+using registration::Freedom;
+using registration::ImagePair;
+using registration::Match;
+using registration::Motion;
+using registration::Point;
+
+/// A match this sure ends the search; a lesser one gets a closer look.
+constexpr double settled_confidence = 0.55;
+/// A turn that moves pixels by less than this, RMS, does no visible harm.
+constexpr double harmless_turn = 0.5;
+/// The sizes at which all angles and scales are tried, until one gives a match.
+constexpr std::size_t quick_sweep_side = 64;
+constexpr std::size_t thorough_sweep_side = 112;
+constexpr std::size_t smallest_turned_side = 32;
+/// The sweep's time grows with the longer image's area over the square of the shortest side.
+constexpr std::size_t largest_sweep_ratio = 64;
+constexpr std::size_t largest_quick_ratio = 8;
+
+Pixels single_image(ThreadPool& pool, const ArrayView& image) {
+  require_samples(image);
+  if (planes_of(image.shape).count > 1 || image.shape.empty())
+    throw Error(ErrorKind::input, codes::not_one_image,
+                "is " + format_shape(image.shape) + ", not one image");
+  // Short integers cannot overflow, vanish or drown in their offset, so they need no scan.
+  if (is_integer(image.type) && fits_float32(image.type)) return image;
+  return {image, value_range_of(pool, image)};
+}
+
+std::size_t shortest_side(const ImagePair& pair) {
+  return std::min({pair.a[0].height(), pair.a[0].width(), pair.b[0].height(), pair.b[0].width()});
+}
+
+bool can_sweep(const ImagePair& pair, std::size_t largest_ratio) {
+  return shortest_side(pair) >= smallest_turned_side &&
+         std::max(pair.a[0].area(), pair.b[0].area()) <= largest_ratio * square(shortest_side(pair));
+}
+
+ImageLag lag_of(const ImagePair& pair, const Match& match) {
+  const Point centre = registration::centre_of(pair.a[0]);
+  const Point shift = match.motion.offset + (match.motion.gain - 1.0) * centre;
+  const double angle = std::arg(match.motion.gain) * degrees_per_radian;
+  ImageLag lag{shift.imag(), shift.real(), match.confidence(), angle <= -180 ? 180 : angle,
+               std::abs(match.motion.gain)};
+  if (lag.confidence >= doubtful_confidence) return lag;
+  // Unrelated photographs share shapes such as horizons, so they agree a little more than noise does.
+  const bool is_unrelated = (1 - doubtful_confidence) * match.strength < registration::chance_agreement;
+  lag.doubt = is_unrelated
+                  ? Message(codes::unrelated_images,
+                            "the match is doubtful: the images are unrelated, featureless or too noisy")
+                  : Message(codes::ambiguous_images,
+                            "the match is doubtful: another lag fits nearly as well, so the images "
+                            "repeat themselves or show different things");
+  return lag;
+}
+
+ImageLag turned_lag(const ImagePair& pair, double max_lag) {
+  if (!can_sweep(pair, largest_sweep_ratio)) {
+    throw Error(ErrorKind::input,
+                "a rotation cannot be measured between " +
+                    format_shape({pair.a[0].height(), pair.a[0].width()}) + " and " +
+                    format_shape({pair.b[0].height(), pair.b[0].width()}) + "; every side needs " +
+                    std::to_string(smallest_turned_side) + " pixels, and neither image may have over " +
+                    std::to_string(largest_sweep_ratio) + " times the square of the shortest side");
   }
-  const double mean = first + sum / weight;
-  const auto windowed = [&](std::size_t y, float* out) {
-    std::fill_n(out, plane.width, 0.0F);
-    if (y >= down.size()) return;
-    read(y, out);
-    for (std::size_t x = 0; x < across.size(); ++x)
-      out[x] = static_cast<float>((out[x] - mean) * down[y] * across[x]);
-  };
-  return forward_planes(engine, plane, {nullptr, 0, windowed});
+  Match match = pair.turned_match(quick_sweep_side, max_lag);
+  if (match.confidence() < doubtful_confidence && shortest_side(pair) > quick_sweep_side &&
+      can_sweep(pair, largest_quick_ratio)) {
+    match = std::max(match, pair.turned_match(thorough_sweep_side, max_lag),
+                     [](const Match& x, const Match& y) { return x.strength < y.strength; });
+  }
+  if (match.strength == 0) return lag_of(pair, {});
+  match.motion = pair.descend(pair.coarsest(), match.motion, Freedom::similarity).motion;
+  return lag_of(pair, match);
+}
+
+/// A fit with a turn, if the images show one. `shift` is their best match without.
+std::optional<Fit> unfollowed_turn(const ImagePair& pair, const Match& shift, double hint, double max_lag) {
+  Motion start = shift.motion;
+  if (shift.confidence() < doubtful_confidence) {
+    if (!can_sweep(pair, largest_quick_ratio)) return std::nullopt;
+    const Match turned = pair.turned_match(quick_sweep_side, max_lag);
+    if (turned.confidence() < doubtful_confidence) return std::nullopt;
+    start = turned.motion;
+  } else {
+    // A small image is too few tiles to give a hint, and is quick to fit.
+    const bool is_small = std::min(pair.a[0].area(), pair.b[0].area()) < square(2 * quick_sweep_side);
+    if (shortest_side(pair) < smallest_turned_side || (hint < harmless_turn / 2 && !is_small))
+      return std::nullopt;
+  }
+  const Fit fit = pair.descend(pair.coarsest(), start, Freedom::similarity);
+  return fit.turn > harmless_turn ? std::optional(fit) : std::nullopt;
+}
+
+Message turn_message(Point gain) {
+  const std::string angle = rounded(std::round(std::arg(gain) * degrees_per_radian * 100) / 100 + 0.0, 5);
+  return {codes::turned_image, "the match is doubtful: the images differ by a rotation of " + angle +
+                                   " degrees and a scale of " + rounded(std::abs(gain)) +
+                                   ", so no shift fits them"};
+}
+
+}  // namespace
+
+class ImageRegistration::Reference {
+ public:
+  Reference(Engine& engine, const ArrayView& a, const ImageLagOptions& options)
+      : engine_(engine), options_(options), copy_(copy_of(a)), pixels_(single_image(engine.pool(), copy_)) {
+    if (!(options.max_lag >= 0)) throw Error(ErrorKind::usage, "the largest lag must be 0 or more");
+  }
+
+  ImageLag find(const ArrayView& image) {
+    const Pixels b = single_image(engine_.pool(), image);
+    prepare_for(b);
+    const registration::Pyramid pyramid_b(engine_.pool(), b, factors_);
+    const ImagePair pair{engine_, factors_, *pyramid_, pyramid_b};
+    if (options_.rotation) return turned_lag(pair, options_.max_lag);
+
+    const auto [match, hint] = best_shift(pair);
+    ImageLag lag = lag_of(pair, match);
+    if (const std::optional<Fit> turned =
+            match.strength > 0 ? unfollowed_turn(pair, match, hint, options_.max_lag) : std::nullopt) {
+      lag.confidence = std::min(lag.confidence, doubtful_confidence * harmless_turn / turned->turn);
+      lag.doubt = turn_message(turned->motion.gain);
+    }
+    return lag;
+  }
+
+ private:
+  static AnyArray copy_of(const ArrayView& image) {
+    require_samples(image);
+    AnyArray copy(image.type, image.shape);
+    std::copy_n(static_cast<const std::byte*>(image.data), copy.byte_size(), copy.bytes());
+    return copy;
+  }
+
+  void prepare_for(const Pixels& b) {
+    if (shape_b_ == Shape{b.height(), b.width()}) return;
+    shape_b_.clear();
+    searches_.clear();
+    factors_ = registration::level_factors(pixels_, b);
+    finest_searched_ = registration::finest_searched_level(pixels_, b, factors_);
+    require_memory(registration::search_bytes(pixels_, b));
+    pyramid_.emplace(engine_.pool(), pixels_, factors_);
+    searches_.resize(factors_.size());
+    shape_b_ = {b.height(), b.width()};
+  }
+
+  /// The refined match, and Fit::turn. Most images settle it at the coarsest level.
+  std::pair<Match, double> best_shift(const ImagePair& pair) {
+    std::pair<Match, double> best{};
+    for (std::size_t level = factors_.size(); level-- > finest_searched_;) {
+      const Pixels& b = pair.b[level];
+      if (!searches_[level])
+        searches_[level].emplace(engine_, registration::binned(engine_.pool(), pair.a[level], 1), b.height(),
+                                 b.width());
+      Match match = searches_[level]->find(registration::binned(engine_.pool(), b, 1),
+                                           {options_.max_lag / pair.factor(level)});
+      // A finer level sees more, so it has the last word unless a coarser one was sure and it is less so.
+      if (match.strength == 0 ||
+          (best.first.confidence() >= doubtful_confidence && match.confidence() < best.first.confidence()))
+        continue;
+      const Fit fit = pair.descend(level, match.motion.binned(1 / pair.factor(level)), Freedom::shift);
+      match.motion = fit.motion;
+      const double lag = std::max(std::abs(fit.motion.offset.real()), std::abs(fit.motion.offset.imag()));
+      if (level > finest_searched_ && lag > std::ceil(options_.max_lag) + 1) continue;
+      best = {match, fit.turn};
+      if (match.confidence() >= settled_confidence) break;
+    }
+    return best;
+  }
+
+  Engine& engine_;
+  ImageLagOptions options_;
+  AnyArray copy_;
+  Pixels pixels_;
+  /// The rest depends on the size of the other image.
+  Shape shape_b_;
+  std::vector<std::size_t> factors_;
+  std::size_t finest_searched_ = 0;
+  std::optional<registration::Pyramid> pyramid_;
+  std::vector<std::optional<registration::ShiftSearch>> searches_;
+};
+
+ImageRegistration::ImageRegistration(Engine& engine, const ArrayView& a, const ImageLagOptions& options)
+    : reference_(std::make_unique<Reference>(engine, a, options)) {}
+
+ImageRegistration::~ImageRegistration() = default;
+
+ImageLag ImageRegistration::find(const ArrayView& b) { return reference_->find(b); }
+
+double image_lag_bytes(std::size_t height, std::size_t width) {
+  const Pixels image(
+      {nullptr, ElementType::float32, {std::max<std::size_t>(height, 1), std::max<std::size_t>(width, 1)}});
+  // A is copied, in a type of up to eight bytes.
+  return sizeof(double) + registration::search_bytes(image, image) / static_cast<double>(image.area());
+}
+
+ImageLag find_image_lag(Engine& engine, const ArrayView& a, const ArrayView& b,
+                        const ImageLagOptions& options) {
+  return ImageRegistration(engine, a, options).find(b);
 }
 
 ImageLag find_image_lag(Engine& engine, const ArrayView& a, const ArrayView& b, double max_lag) {
-  for (const ArrayView* image : {&a, &b}) {
-    if (planes_of(image->shape).count > 1 || image->shape.empty()) {
-      throw Error(ErrorKind::input,
-                  "is " + format_shape(image->shape) + ", not one image; give a single page and channel");
-    }
-    require_float_range(*image, 1e12);
-  }
-  ImageLag lag = registration::search(engine, a, b, max_lag);
-  if (lag.confidence > 0) registration::refine(engine, a, b, lag);
-  return lag;
+  return find_image_lag(engine, a, b, ImageLagOptions{max_lag});
 }
 
 }  // namespace phasor

@@ -2,13 +2,14 @@
 
 #include <vector>
 
-#include "ops/fft/planes.hpp"
-#include "phasor/lag.hpp"
+#include "ops/lag/image_motion.hpp"
+#include "phasor/fft.hpp"
 
-/// The two stages of find_image_lag.
+/// The stages of find_image_lag: a search on small copies of the images, and then a fit at each finer size.
 namespace phasor::registration {
 
-using Phasor = std::complex<double>;
+/// The agreement that the best of many shifts reaches between unrelated images.
+inline constexpr double chance_agreement = 4.5;
 
 /// Where two images overlap along one axis, when the second is `shift` further on.
 struct Overlap {
@@ -22,20 +23,120 @@ struct Overlap {
   std::size_t length;
 };
 
-struct Region {
-  const ArrayView& image;
-  std::size_t top;
-  std::size_t left;
+/// A shift in whole pixels that may line the images up.
+struct Peak {
+  std::ptrdiff_t y;
+  std::ptrdiff_t x;
+  double height;
+  /// How far its lobe reaches.
+  std::ptrdiff_t tall = 3;
+  std::ptrdiff_t wide = 3;
+
+  bool covers(const Peak& other) const {
+    return std::abs(other.y - y) <= tall && std::abs(other.x - x) <= wide;
+  }
 };
 
-/// The spectrum of a region, less its weighted mean, through a separable window and padded to `plane`.
-Array<Complex> windowed_spectrum(Engine& engine, const Region& region, const std::vector<double>& down,
-                                 const std::vector<double>& across, const Planes& plane);
+/// The shifts that may be considered.
+struct ShiftLimit {
+  double reach;
+  Point centre = 0;
 
-/// The best shift in whole pixels, and the confidence in it.
-ImageLag search(Engine& engine, const ArrayView& a, const ArrayView& b, double max_lag);
+  bool allows(std::ptrdiff_t y, std::ptrdiff_t x) const {
+    return std::max(std::abs(static_cast<double>(y) - centre.imag()),
+                    std::abs(static_cast<double>(x) - centre.real())) <= std::ceil(reach);
+  }
+};
 
-/// Moves a shift to the nearby fraction of a pixel that fits best.
-void refine(Engine& engine, const ArrayView& a, const ArrayView& b, ImageLag& lag);
+struct Match {
+  Motion motion = {};
+  /// The agreement of the images under this motion, and under the best other one or by chance.
+  double strength = 0;
+  double rival = chance_agreement;
+
+  double confidence() const { return strength > rival ? 1 - rival / strength : 0; }
+};
+
+/// The mean of each block of `factor` by `factor` pixels. A remainder at the bottom and right is left out.
+Array<float> binned(ThreadPool& pool, const Pixels& image, std::size_t factor);
+
+/// A real plane of a fixed size, on which images are correlated.
+class CorrelationPlane {
+ public:
+  CorrelationPlane(Engine& engine, std::size_t least_height, std::size_t least_width);
+
+  std::size_t height() const { return height_; }
+  std::size_t width() const { return width_; }
+
+  /// Of the image less its mean, padded with zeros.
+  Array<Complex> spectrum(const Array<float>& image);
+  /// The same with faded borders, and with all but the weakest bins brought to a magnitude of 1.
+  Array<Complex> phases(const Array<float>& image);
+  /// Writes the correlation of a with b at each shift, by the frequencies up to about `bandwidth` cycles per
+  /// pixel. Negative shifts wrap around.
+  void correlate(const Array<Complex>& a, const Array<Complex>& b, double bandwidth, Array<float>& surface);
+
+ private:
+  Array<Complex> faded_spectrum(const Array<float>& image, const std::vector<float>& down,
+                                const std::vector<float>& across);
+
+  ThreadPool& pool_;
+  std::size_t height_;
+  std::size_t width_;
+  RealFft<float> fft_;
+  Array<Complex> product_;
+  /// The gains of the last bandwidth.
+  double bandwidth_ = 0;
+  std::vector<float> down_;
+  std::vector<float> across_;
+};
+
+/// The highest few of `maxima`, each outside the lobes of those before it. `surface` gives the lobes.
+std::vector<Peak> distinct_peaks(std::vector<Peak> maxima, const Array<float>& surface);
+
+/// The best places wholly inside `large` for `small`, by normalised cross-correlation, the best first. The
+/// limit is on `sign` times the place.
+std::vector<Peak> template_peaks(CorrelationPlane& plane, const Array<float>& small,
+                                 const Array<float>& large, int sign, const ShiftLimit& limit);
+
+/// How far beyond chance the overlapping parts agree, in standard deviations.
+double agreement(const Array<float>& a, const Array<float>& b, const Peak& shift);
+
+/// Finds the whole-pixel shift from one image to others of a given size.
+class ShiftSearch {
+ public:
+  ShiftSearch(Engine& engine, Array<float> a, std::size_t height_b, std::size_t width_b);
+
+  Match find(const Array<float>& b, const ShiftLimit& limit);
+
+ private:
+  std::vector<Peak> phase_peaks(const Array<float>& b, const ShiftLimit& limit);
+  std::vector<Peak> peaks_of(const Array<float>& surface, const Shape& shape_b,
+                             const ShiftLimit& limit) const;
+
+  ThreadPool& pool_;
+  Array<float> a_;
+  CorrelationPlane plane_;
+  Array<Complex> phases_;
+};
+
+/// Likely values of Motion::gain from a to b, from copies whose shorter side is about `side` pixels.
+std::vector<Point> likely_gains(Engine& engine, const Pixels& a, const Pixels& b, std::size_t side);
+
+enum class Freedom { shift, similarity };
+
+struct Fit {
+  Motion motion;
+  /// The standard error in pixels, over the overlap.
+  double error = HUGE_VAL;
+  /// How far a turn or a change of scale moves the overlap, RMS in pixels; 0 unless it is beyond chance.
+  /// Under Freedom::shift this is a first-order estimate of what was not followed.
+  double turn = 0;
+};
+
+/// Moves a motion that is within a pixel or two to the one that fits best. It looks at no more of the images
+/// than it takes to bring the error down to `wanted_error`.
+Fit refine(Engine& engine, const Pixels& a, const Pixels& b, const Motion& start, Freedom freedom,
+           double wanted_error);
 
 }  // namespace phasor::registration

@@ -5,6 +5,7 @@
 
 #include "backends/cpu_backend.hpp"
 #include "ops/fft/planes.hpp"
+#include "ops/polar/phase_grain.hpp"
 #include "phasor/error.hpp"
 #include "phasor/text.hpp"
 
@@ -35,15 +36,20 @@ double gain_of(const GradientTaps& taps) {
 
 /// Allocates what was asked for, and lets `compute` fill it.
 template <class Magnitude, class Phase, class Compute>
-Polar computed(const Shape& shape, const PolarOptions& options, const Compute& compute) {
+Polar computed(const ArrayView& input, Lattice lattice, const PolarOptions& options, const Compute& compute) {
+  const Shape& shape = input.shape;
+  require_memory(static_cast<double>(input.size()) * ((options.want_magnitude ? sizeof(Magnitude) : 0) +
+                                                      (options.want_phase ? sizeof(Phase) : 0)));
   Array<Magnitude> magnitude(options.want_magnitude ? shape : Shape{0});
   Array<Phase> phase(options.want_phase ? shape : Shape{0});
   compute(PolarOutput<Magnitude, Phase>{magnitude.data(), phase.data()});
-  return {std::move(magnitude), std::move(phase)};
+  return {std::move(magnitude), std::move(phase),
+          phase_grain(input, lattice, options, std::is_integral_v<Phase>)};
 }
 
 void require_pair(const ArrayView& x, const ArrayView& y) {
-  if (x.shape == y.shape) return;
+  require_samples(x);
+  if (x.shape == y.shape) return require_samples(y);
   throw Error(ErrorKind::input, "y is " + format_shape(y.shape) + " but x is " + format_shape(x.shape) +
                                     "; give two inputs of one shape");
 }
@@ -78,14 +84,28 @@ Array<std::int32_t> whole_numbers(const ArrayView& values, double limit) {
 }
 
 template <class Compute>
-Polar computed_integers(const Shape& shape, const PolarOptions& options, bool narrow,
+Polar computed_integers(const ArrayView& input, Lattice lattice, const PolarOptions& options, bool narrow,
                         const Compute& compute) {
   if (options.range == PhaseRange::centered || options.radians) {
     throw Error(ErrorKind::usage, "integer phases have no centered range and no radians");
   }
-  Polar polar = computed<std::int32_t, std::uint8_t>(shape, options, compute);
+  Polar polar = computed<std::int32_t, std::uint8_t>(input, lattice, options, compute);
   if (narrow) polar.magnitude = converted(polar.magnitude, ElementType::int16).values;
   return polar;
+}
+
+/// The real parts, and then the imaginary ones, on a leading axis.
+AnyArray parts_of_complex(const ArrayView& values) {
+  require_samples(values);
+  if (!is_complex(values.type))
+    throw Error(ErrorKind::input, "holds real numbers where complex ones are needed");
+  const ElementType type =
+      values.type == ElementType::complex64 ? ElementType::float32 : ElementType::float64;
+  AnyArray parts = transposed({values.data, type, {values.size(), 2}}, {1, 0});
+  Shape shape = values.shape;
+  shape.insert(shape.begin(), 2);
+  parts.resize(shape);
+  return parts;
 }
 
 bool fits_int16(ElementType type) { return type <= ElementType::int16 && type != ElementType::uint16; }
@@ -100,7 +120,7 @@ Polar magphase(Engine& engine, const ArrayView& x, const ArrayView& y, const Pol
   const Array<float> y_copy = y.as<float>() != nullptr ? Array<float>() : Array<float>(y);
   const float* xs = x_copy.size() > 0 ? x_copy.data() : x.as<float>();
   const float* ys = y_copy.size() > 0 ? y_copy.data() : y.as<float>();
-  return computed<float, float>(x.shape, options, [&](FloatPolar out) {
+  return computed<float, float>(x, Lattice::pairs, options, [&](FloatPolar out) {
     engine.backend().polar(xs, ys, x.size(), options, out);
     if (x.type == ElementType::float64 || y.type == ElementType::float64)
       redo_tiny_pairs(x, y, xs, ys, options, out);
@@ -108,20 +128,16 @@ Polar magphase(Engine& engine, const ArrayView& x, const ArrayView& y, const Pol
 }
 
 Polar magphase(Engine& engine, const ArrayView& values, const PolarOptions& options) {
-  if (!is_complex(values.type))
-    throw Error(ErrorKind::input, "holds real numbers where complex ones are needed");
-  const ElementType type =
-      values.type == ElementType::complex64 ? ElementType::float32 : ElementType::float64;
-  const AnyArray parts = transposed({values.data, type, {values.size(), 2}}, {1, 0});
-  return magphase(engine, {parts.bytes(), type, values.shape},
-                  {parts.bytes() + parts.byte_size() / 2, type, values.shape}, options);
+  const AnyArray parts = parts_of_complex(values);
+  return magphase(engine, entry_of(parts, 0), entry_of(parts, 1), options);
 }
 
 Polar gradient_magphase(Engine& engine, const ArrayView& image, Gradient gradient,
                         const PolarOptions& options) {
+  require_samples(image);
   const GradientTaps taps = taps_of(gradient);
   require_float_range(image, gain_of(taps));
-  return computed<float, float>(image.shape, options, [&](FloatPolar out) {
+  return computed<float, float>(image, Lattice::gradients, options, [&](FloatPolar out) {
     engine.backend().gradient_polar(planes_of(image.shape), rows_of<float>(image), taps, options, out);
   });
 }
@@ -130,41 +146,30 @@ Polar integer_magphase(Engine& engine, const ArrayView& x, const ArrayView& y, c
   require_pair(x, y);
   const auto xs = whole_numbers(x, std::numeric_limits<std::int32_t>::max());
   const auto ys = whole_numbers(y, std::numeric_limits<std::int32_t>::max());
-  return computed_integers(x.shape, options, fits_int16(x.type) && fits_int16(y.type), [&](IntegerPolar out) {
-    engine.backend().integer_polar(xs.data(), ys.data(), xs.size(), options, out);
-  });
+  return computed_integers(x, Lattice::pairs, options, fits_int16(x.type) && fits_int16(y.type),
+                           [&](IntegerPolar out) {
+                             engine.backend().integer_polar(xs.data(), ys.data(), xs.size(), options, out);
+                           });
+}
+
+Polar integer_magphase(Engine& engine, const ArrayView& values, ElementType part_type,
+                       const PolarOptions& options) {
+  AnyArray parts = parts_of_complex(values);
+  if (is_integer(part_type)) parts = converted(parts, part_type).values;
+  return integer_magphase(engine, entry_of(parts, 0), entry_of(parts, 1), options);
 }
 
 Polar integer_gradient_magphase(Engine& engine, const ArrayView& image, Gradient gradient,
                                 const PolarOptions& options) {
+  require_samples(image);
   const GradientTaps taps = taps_of(gradient);
   const Planes planes = planes_of(image.shape);
   const auto pixels =
       whole_numbers(image, std::floor(std::numeric_limits<std::int32_t>::max() / gain_of(taps)) - 1);
   const bool narrow = size_of(image.type) == 1 && gradient != Gradient::sobel7;
-  return computed_integers(image.shape, options, narrow, [&](IntegerPolar out) {
+  return computed_integers(image, Lattice::gradients, options, narrow, [&](IntegerPolar out) {
     engine.backend().integer_gradient_polar(planes, {pixels.data(), planes.width}, taps, options, out);
   });
-}
-
-std::vector<double> phase_histogram(const Polar& polar, std::size_t bins, double turn) {
-  if (bins == 0 || polar.magnitude.shape() != polar.phase.shape()) {
-    throw Error(ErrorKind::usage, "a histogram needs bins, magnitudes and phases");
-  }
-  require_memory(static_cast<double>(bins) * sizeof(double));
-  std::vector<double> weights(bins);
-  std::vector<double> magnitudes(1024);
-  std::vector<double> phases(1024);
-  for (std::size_t start = 0; start < polar.phase.size(); start += phases.size()) {
-    const std::size_t count = std::min(phases.size(), polar.phase.size() - start);
-    polar.magnitude.view().read(start, count, magnitudes.data());
-    polar.phase.view().read(start, count, phases.data());
-    for (std::size_t i = 0; i < count; ++i) {
-      const double phase = phases[i] < 0 ? phases[i] + turn : phases[i];
-      weights[static_cast<std::size_t>(phase * static_cast<double>(bins) / turn) % bins] += magnitudes[i];
-    }
-  }
-  return weights;
 }
 
 }  // namespace phasor

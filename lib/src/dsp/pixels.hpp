@@ -1,0 +1,85 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <span>
+
+#include "core/thread_pool.hpp"
+#include "phasor/array.hpp"
+
+namespace phasor {
+
+/// The sum of term(i) for i below `count`, in an order that vectorises and is the same on every machine.
+template <class Term>
+double lane_sum(std::size_t count, const Term& term) {
+  using Value = decltype(term(0));
+  constexpr std::size_t lanes = 16;
+  constexpr std::size_t block = 1024;  // short enough for float32 to keep six digits
+  double total = 0;
+  std::size_t i = 0;
+  while (i + lanes <= count) {
+    std::array<Value, lanes> sums{};
+    for (const std::size_t end = std::min(count, i + block); i + lanes <= end; i += lanes) {
+#pragma GCC unroll 1  // or GCC vectorises the outer loop, with shuffles
+      for (std::size_t lane = 0; lane < lanes; ++lane) sums[lane] += term(i + lane);
+    }
+    for (const Value sum : sums) total += sum;
+  }
+  for (; i < count; ++i) total += term(i);
+  return total;
+}
+
+/// The largest value, or 0 if that is larger. It vectorises, unlike std::ranges::max.
+float highest_of(std::span<const float> values);
+
+/// Calls work(y) for each row, on the pool's threads.
+template <class Work>
+void for_each_row(ThreadPool& pool, std::size_t rows, std::size_t width, const Work& work) {
+  pool.for_ranges(rows, ThreadPool::grain_for(width), [&](std::size_t begin, std::size_t end) {
+    for (std::size_t y = begin; y < end; ++y) work(y);
+  });
+}
+
+struct ValueRange {
+  double lowest = 0;
+  double highest = 0;
+  double mean = 0;
+
+  /// The power of two that brings the distances from the mean to at most 2, so that their squares and
+  /// products neither overflow nor vanish.
+  double unit_scale() const;
+};
+
+/// Throws ErrorKind::input unless there are values, and all are real and finite.
+ValueRange value_range_of(ThreadPool& pool, const ArrayView& values);
+
+/// The rows of an array of any type, read as (value - centre) * scale. The array must outlive it.
+class Pixels {
+ public:
+  Pixels(const ArrayView& values, double centre = 0, double scale = 1);
+  /// Centred on the mean, at the unit scale.
+  Pixels(const ArrayView& values, const ValueRange& range) : Pixels(values, range.mean, range.unit_scale()) {}
+
+  /// Of one plane. Rows count on through any further planes.
+  std::size_t height() const { return height_; }
+  std::size_t width() const { return width_; }
+  std::size_t area() const { return height_ * width_; }
+  double scale() const { return scale_; }
+
+  /// T is float or double.
+  template <class T>
+  void read(std::size_t y, std::size_t x, std::size_t count, T* out) const;
+  template <class T>
+  void read_row(std::size_t y, T* out) const {
+    read(y, 0, width_, out);
+  }
+
+ private:
+  ArrayView values_;
+  std::size_t height_;
+  std::size_t width_;
+  double centre_;
+  double scale_;
+};
+
+}  // namespace phasor

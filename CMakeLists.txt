@@ -1,9 +1,9 @@
 cmake_minimum_required(VERSION 3.22)
-project(phasor VERSION 1.0.0 DESCRIPTION "Spectra of audio and images, in real units" LANGUAGES CXX)
+project(phasor VERSION 1.1.0 DESCRIPTION "Spectra of audio and images, in real units" LANGUAGES CXX)
 
 option(BUILD_SHARED_LIBS "Build the libraries as shared objects" OFF)
 option(PHASOR_BUILD_PROGRAM "Build the phasor program" ${PROJECT_IS_TOP_LEVEL})
-option(PHASOR_BUILD_IO "Build phasor::io, which needs the codec libraries" ${PHASOR_BUILD_PROGRAM})
+option(PHASOR_BUILD_IO "Build phasor::io and phasor::render, which need the codec libraries" ${PHASOR_BUILD_PROGRAM})
 option(PHASOR_BUILD_TESTS "Build the tests" OFF)
 option(PHASOR_BUILD_BENCH "Build the kernel benchmark, which links the peers" OFF)
 option(PHASOR_WARNINGS_AS_ERRORS "Stop at a compiler warning" OFF)

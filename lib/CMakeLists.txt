@@ -1,12 +1,12 @@
 find_package(Threads REQUIRED)
 include(CMakePackageConfigHelpers)
 
-# A library that is installed as phasor::<name>.
+# A library that is installed as phasor::<name>. Releases keep the API but not the ABI, so each has its own soname.
 function(phasor_add_library name)
   add_library(phasor_${name})
   add_library(phasor::${name} ALIAS phasor_${name})
   set_target_properties(phasor_${name} PROPERTIES
-    EXPORT_NAME ${name} OUTPUT_NAME phasor-${name} VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}
+    EXPORT_NAME ${name} OUTPUT_NAME phasor-${name} VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR}
     POSITION_INDEPENDENT_CODE ON INSTALL_RPATH "$ORIGIN")
   target_compile_features(phasor_${name} PUBLIC cxx_std_20)
   target_compile_options(phasor_${name} PRIVATE -fno-semantic-interposition)

@@ -36,6 +36,11 @@ add_executable(released_program released/1.0/program.cpp)
 target_link_libraries(released_program PRIVATE phasor::io)
 add_test(NAME released_program COMMAND released_program WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/released/1.0)
 
+include(package/examples.cmake)
+phasor_manual_example(spectrogram phasor::render)
+phasor_manual_example(frames phasor::io)
+phasor_manual_example(callback phasor::core)
+
 add_executable(cli_tests cli/cli_test.cpp)
 target_compile_definitions(cli_tests PRIVATE PHASOR_FOLDER="$<TARGET_FILE_DIR:phasor>")
 target_link_libraries(cli_tests PRIVATE phasor_test_support phasor::io)

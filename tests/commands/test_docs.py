@@ -4,7 +4,7 @@ import re
 import shutil
 
 import pytest
-from program import PROJECT, run, shell
+from program import PHASOR, PROJECT, run, shell
 
 PAGES = [PROJECT / "README.md", *sorted((PROJECT / "docs").glob("*.md"))]
 COMMANDS = re.findall(r"^  ([a-z2]+)  ", run("--help").stdout.decode(), re.MULTILINE)
@@ -44,6 +44,13 @@ def test_help(command):
         for flag in re.findall(r"^  (?:-\w, )?(--[\w-]+)", run(f"{command} --help-all").stdout.decode(), re.MULTILINE)
         if f"`{flag}" not in documented
     ] == []
+
+
+def test_library_examples():
+    example = PHASOR.parent / "tests/example_"
+    shell(f"{example}callback && {example}spectrogram chirps.wav ours.png && phasor spectrogram chirps.wav -o its.png")
+    run("compare ours.png its.png --crop 0,60,1200,600")  # below the title
+    assert shell(f"sox -n -r 8192 tone.wav synth 0.25 sine 1000 && {example}frames tone.wav").stdout == b"1000 Hz\n" * 2
 
 
 def test_every_command_is_listed():

@@ -54,17 +54,44 @@ PowerCode code_of(float power) {
 }
 float power_of_code(std::uint32_t code) { return std::bit_cast<float>(code << 16); }
 
-Array<PowerCode> power_codes(ThreadPool& pool, const ArrayView& bins, float scale) {
+struct PowerCodes {
+  Array<PowerCode> codes;
+  PowerCode lowest;
+  PowerCode highest;
+};
+
+PowerCodes power_codes(ThreadPool& pool, const ArrayView& bins, float scale) {
   Array<PowerCode> codes(stacked(bins));
+  // Signed, which vectorises everywhere.
+  std::vector<std::int16_t> lowest(divide_up(codes.size(), block));
+  std::vector<std::int16_t> highest(lowest.size());
   pool.for_ranges(codes.size(), block, [&](std::size_t begin, std::size_t end) {
-    const Complex* values = bins.as<Complex>();
-    std::vector<Complex> narrowed(values != nullptr ? 0 : end - begin);
-    if (values == nullptr) bins.read(begin, end - begin, narrowed.data());
-    std::transform(values != nullptr ? values + begin : narrowed.data(),
-                   values != nullptr ? values + end : narrowed.data() + narrowed.size(), codes.data() + begin,
-                   [scale](Complex bin) { return code_of(power_of(bin * scale)); });
+    std::vector<Complex> narrowed(bins.as<Complex>() != nullptr ? 0 : end - begin);
+    if (!narrowed.empty()) bins.read(begin, end - begin, narrowed.data());
+    const Complex* values = narrowed.empty() ? bins.as<Complex>() + begin : narrowed.data();
+    PowerCode* out = codes.data() + begin;
+    std::int16_t least = INT16_MAX;
+    std::int16_t most = 0;
+    for (std::size_t i = 0; i < end - begin; ++i) {
+      out[i] = code_of(power_of(values[i] * scale));
+      least = std::min(least, static_cast<std::int16_t>(out[i]));
+      most = std::max(most, static_cast<std::int16_t>(out[i]));
+    }
+    lowest[begin / block] = least;
+    highest[begin / block] = most;
   });
-  return codes;
+  return {std::move(codes), static_cast<PowerCode>(std::ranges::min(lowest)),
+          static_cast<PowerCode>(std::ranges::max(highest))};
+}
+
+/// As std::reverse_copy, which moves bytes one at a time.
+void copy_reversed(const std::uint8_t* from, std::size_t count, std::uint8_t* to) {
+  for (std::uint64_t word = 0; count >= sizeof word; count -= sizeof word, to += sizeof word) {
+    std::memcpy(&word, from + count - sizeof word, sizeof word);
+    word = __builtin_bswap64(word);
+    std::memcpy(to, &word, sizeof word);
+  }
+  std::reverse_copy(from, from + count, to);
 }
 
 }  // namespace
@@ -144,24 +171,19 @@ Picture decibel_picture(Engine& engine, const ArrayView& bins, std::optional<dou
   // Relative to a large bin, powers stay within a float's range.
   const double largest_seen = std::ranges::max(sample);
   const double reference = largest_seen > 0 ? std::clamp(largest_seen, 1e-30, 1e30) : 1;
-  const Array<PowerCode> codes = power_codes(engine.pool(), bins, static_cast<float>(1 / reference));
+  const PowerCodes coded = power_codes(engine.pool(), bins, static_cast<float>(1 / reference));
+  const Array<PowerCode>& codes = coded.codes;
   const auto decibels = [&](std::uint32_t code) {
     return 10 * std::log10(std::min(power_of_code(code), 1e38F)) + 20 * std::log10(reference);
   };
-  std::int16_t top_code = 0;  // signed, which vectorises everywhere
-  std::int16_t bottom_code = INT16_MAX;
-  for (const PowerCode code : codes) {
-    top_code = std::max(top_code, static_cast<std::int16_t>(code));
-    bottom_code = std::min(bottom_code, static_cast<std::int16_t>(code));
-  }
-  const double top = top_code > 0 ? decibels(top_code) : 0;
+  const double top = coded.highest > 0 ? decibels(coded.highest) : 0;
 
   // Below this lies only single precision's rounding.
   double low = std::max(2 * power_to_db(percentile(sample, 0.1)), top - 130);
   const double high = std::min(top, std::max(2 * power_to_db(percentile(sample, 0.999)) + 12, low + 40));
   low = range_db ? high - *range_db : std::min(low, high - 20);
 
-  std::vector<std::uint8_t> table(top_code + 1, 255);
+  std::vector<std::uint8_t> table(coded.highest + 1, 255);
   for (std::uint32_t code = table.size(); code-- > 0;) {
     table[code] = level_of((decibels(code) - low) / (high - low));
     if (table[code] > 0) continue;
@@ -177,7 +199,7 @@ Picture decibel_picture(Engine& engine, const ArrayView& bins, std::optional<dou
           .low = low,
           .high = high,
           .label = "Magnitude (dB)",
-          .exceeds_low = decibels(bottom_code) < low,
+          .exceeds_low = decibels(coded.lowest) < low,
           .exceeds_high = top > high};
 }
 
@@ -193,7 +215,7 @@ Picture unfolded(Picture half, const Unfolding& plane) {
     const std::uint8_t* conjugates = half.levels.row(first + (plane.height - bin) % plane.height);
     std::uint8_t* out = whole.row(row);
     std::copy_n(half.levels.row(first + bin), plane.width - centre, out + centre);
-    std::reverse_copy(conjugates + 1, conjugates + 1 + centre, out);
+    copy_reversed(conjugates + 1, centre, out);
     // A conjugate has the opposite phase.
     for (std::size_t x = 0; half.colormap == Colormap::cyclic && x < centre; ++x) out[x] = 255 - out[x];
   }

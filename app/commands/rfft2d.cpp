@@ -44,6 +44,7 @@ class Rfft2d final : public Command {
     const io::Data data = input.load();
     TransformOptions options{.padded = padded_,
                              .double_precision = fft_.double_precision,
+                             .only_part = job.outputs.wants_drawing() ? std::nullopt : part_,
                              .framing = framing_for(input, data),
                              .rate = data.rate,
                              .pixel = job.inputs.pixel_size(data),

@@ -10,7 +10,7 @@ namespace phasor {
 
 /// rfft2d's bins, with what their axes mean.
 struct Transform {
-  /// complex64 or complex128.
+  /// complex64 or complex128, unless TransformOptions::only_part made them real.
   AnyArray bins;
   /// The lengths that were transformed. The height is 1 where rows were transformed alone.
   std::size_t height = 1;
@@ -27,6 +27,8 @@ struct TransformOptions {
   /// Chooses the padded length of each axis that `fft` leaves at 0, as fast_length does.
   std::size_t (*padded)(std::size_t length) = nullptr;
   bool double_precision = false;
+  /// Keeps only this part of the bins, which saves bringing the rest back from a device.
+  std::optional<Part> only_part = {};
   /// Cuts the last axis into rows first.
   std::optional<Framing> framing = {};
   /// Above 0, the frequencies are in hertz. Otherwise they are in cycles per unit of `pixel`.

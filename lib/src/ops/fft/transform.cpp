@@ -25,6 +25,15 @@ void report_crop(const Shape& plane, const FftOptions& fft, const TransformOptio
   }
 }
 
+AnyArray bins_of(Engine& engine, const ArrayView& values, const FftOptions& fft,
+                 const TransformOptions& options) {
+  const std::optional<Part>& part = options.only_part;
+  if (!options.double_precision)
+    return part ? AnyArray(rfft2d_part(engine, values, *part, fft)) : rfft2d(engine, values, fft);
+  AnyArray bins = rfft2d_double(engine, values, fft);
+  return part ? part_of(engine, bins, *part) : std::move(bins);
+}
+
 }  // namespace
 
 Transform transform(Engine& engine, const ArrayView& input, const TransformOptions& options) {
@@ -41,9 +50,7 @@ Transform transform(Engine& engine, const ArrayView& input, const TransformOptio
   const PixelSize& pixel = options.pixel;
   const std::string unit = options.framing && pixel.unit == "px" ? "sample" : pixel.unit;
   const auto hop = static_cast<double>(options.framing ? options.framing->hop : plane[1]);
-  return {options.double_precision ? AnyArray(rfft2d_double(engine, values, fft))
-                                   : AnyArray(rfft2d(engine, values, fft)),
-          fft.rows_only ? 1 : fft.height, fft.width,
+  return {bins_of(engine, values, fft, options), fft.rows_only ? 1 : fft.height, fft.width,
           options.rate > 0 ? Sampling{options.rate / hop} : sampling_of_pixels(pixel.y, unit),
           options.rate > 0 ? Sampling{options.rate} : sampling_of_pixels(pixel.x, unit)};
 }

@@ -14,12 +14,13 @@ class TransformReport {
       : engine_(engine),
         transform_(std::move(transform)),
         view_(std::move(view)),
-        part_(view_.part ? part_of(engine, transform_.bins, *view_.part) : AnyArray()) {}
+        part_(view_.part && has_bins() ? part_of(engine, transform_.bins, *view_.part) : AnyArray()) {}
 
-  ArrayView values() const { return view_.part ? part_ : transform_.bins; }
+  bool has_bins() const { return is_complex(transform_.bins.type()); }
+  ArrayView values() const { return view_.part && has_bins() ? part_ : transform_.bins; }
 
   io::Table table() const {
-    if (view_.as_grid && view_.part) return io::bare_grid(part_);
+    if (view_.as_grid && view_.part) return io::bare_grid(values());
     constexpr std::array names{"real", "imag", "magnitude", "power", "db", "phase_deg"};
     io::Table table = io::indexed_table(values().shape);
     add_frequency_columns(table, transform_.fy(), transform_.fx(), unit() == "Hz" ? "_hz" : "");
@@ -96,12 +97,14 @@ Result view_of(Engine& engine, Transform transform, const TransformView& view) {
   require_samples(transform.bins);
   constexpr std::size_t most_in_answer = 10;
   const auto report = std::make_shared<const TransformReport>(engine, std::move(transform), view);
-  return {.table = [report] { return report->table(); },
-          .array = [report] { return report->values(); },
-          .picture = [report] { return report->picture(false); },
-          .figure = [report] { return report->figure(); },
-          .summary = [report] { return report->summary(); },
-          .is_answer = report->values().size() <= most_in_answer};
+  Result result{.table = [report] { return report->table(); },
+                .array = [report] { return report->values(); },
+                .is_answer = report->values().size() <= most_in_answer};
+  if (!report->has_bins()) return result;
+  result.picture = [report] { return report->picture(false); };
+  result.figure = [report] { return report->figure(); };
+  result.summary = [report] { return report->summary(); };
+  return result;
 }
 
 }  // namespace phasor::render

@@ -45,7 +45,7 @@ INLINE Complex odd_root(uint radix, uint k) {
       : radix == 5                ? (Complex)(NUMBER(-0.80901699437494742410), NUMBER(0.58778525229247312917))
       : folded == 1               ? (Complex)(NUMBER(0.62348980185873353053), NUMBER(0.78183148246802980871))
       : folded == 2               ? (Complex)(NUMBER(-0.22252093395631440429), NUMBER(0.97492791218182360702))
-                                  : (Complex)(NUMBER(-0.90096886790241912624), NUMBER(0.43388373911755812048));
+                    : (Complex)(NUMBER(-0.90096886790241912624), NUMBER(0.43388373911755812048));
   return (Complex)(root.x, folded == k ? root.y : -root.y);
 }
 

@@ -3,14 +3,14 @@
 // As Part.
 enum { REAL_PART, IMAGINARY_PART, MAGNITUDE, POWER, DECIBELS, PHASE };
 
-KERNEL apply_window(uint count, global const float* samples, uint height, uint width, global const float* down,
-                   global const float* across, global float* out) {
-  FOR_ELEMENTS(i, count) out[i] = samples[i] * (down[i / width % height] * across[i % width]);
+KERNEL apply_window(uint count, global const float* samples, uint height, uint width,
+                    global const float* down, global const float* across, global float* out) {
+  FOR_ELEMENTS (i, count) out[i] = samples[i] * (down[i / width % height] * across[i % width]);
 }
 
 // A bin that is not finite gives NaN.
 KERNEL take_part(uint count, global const float2* bins, uint part, float lowest_db, global float* out) {
-  FOR_ELEMENTS(i, count) {
+  FOR_ELEMENTS (i, count) {
     const float2 bin = bins[i];
     const Octant pair = octant_of(bin.x, bin.y);
     const float value = part == REAL_PART        ? bin.x
@@ -25,7 +25,7 @@ KERNEL take_part(uint count, global const float2* bins, uint part, float lowest_
 
 // `sign` is -1 for the conjugate gains.
 KERNEL apply_gains(uint count, global float2* bins, global const float2* gains, uint gain_count, float sign) {
-  FOR_ELEMENTS(i, count) {
+  FOR_ELEMENTS (i, count) {
     const float2 bin = bins[i];
     const float2 gain = gains[i % gain_count] * (float2)(1, sign);
     bins[i] = (float2)(bin.x * gain.x - bin.y * gain.y, bin.x * gain.y + bin.y * gain.x);
@@ -34,11 +34,11 @@ KERNEL apply_gains(uint count, global float2* bins, global const float2* gains, 
 
 // The two steps of LucyIterations. This one replaces the blurred estimate.
 KERNEL measure_misfit(uint count, global const float* observed, float least, global float* blurred) {
-  FOR_ELEMENTS(i, count) blurred[i] = observed[i] < 0 ? 0 : observed[i] / fmax(blurred[i], least) - 1;
+  FOR_ELEMENTS (i, count) blurred[i] = observed[i] < 0 ? 0 : observed[i] / fmax(blurred[i], least) - 1;
 }
 
 // `out` may be `estimate`.
 KERNEL correct_estimate(uint count, global const float* estimate, global const float* weight,
                         global const float* correction, float least, global float* out) {
-  FOR_ELEMENTS(i, count) out[i] = fmax(estimate[i] * (1 + weight[i] * correction[i]), least);
+  FOR_ELEMENTS (i, count) out[i] = fmax(estimate[i] * (1 + weight[i] * correction[i]), least);
 }

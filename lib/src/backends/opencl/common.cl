@@ -9,8 +9,8 @@
 
 // Gives a work item its share of the span with this number. It takes several turns, and in each turn
 // neighbouring items touch neighbouring memory.
-#define FOR_SPAN(index, span, count)                                                      \
-  for (uint index = (uint)(span) * SPAN + (uint)get_local_id(0) * LANES,                  \
-            span_end = min((uint)(span) * SPAN + SPAN, count);                            \
+#define FOR_SPAN(index, span, count)                                   \
+  for (uint index = (uint)(span)*SPAN + (uint)get_local_id(0) * LANES, \
+            span_end = min((uint)(span)*SPAN + SPAN, count);           \
        index < span_end; index += GROUP * LANES)
-#define FOR_ELEMENTS(index, count) FOR_SPAN(index, get_group_id(0), count)
+#define FOR_ELEMENTS(index, count) FOR_SPAN (index, get_group_id(0), count)

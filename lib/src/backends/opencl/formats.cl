@@ -8,7 +8,8 @@ INLINE uint elements_of(uint format, uint length) {
   return format == HALF_SPECTRUM ? length / 2 + 1 : format == SPLIT_SPECTRUM ? length + 1 : length;
 }
 
-// Where a line starts, if the array is [outer, elements, run] and lines count through the first and last axes.
+// Where a line starts, if the array is [outer, elements, run] and lines count through the first and last
+// axes.
 INLINE uint start_of(uint line, uint elements, uint run) { return line / run * run * elements + line % run; }
 
 // Roots of unity come from tables made in double precision, since a device's sine may be far less accurate.
@@ -39,7 +40,8 @@ INLINE Pack gather(global const Complex* values, const uint* starts) {
 }
 
 // Reading value k of each line takes two calls, so that several reads can be under way before any is used.
-INLINE Pack fetch_values(global const Real* in, uint format, const uint* starts, uint run, uint k, uint length) {
+INLINE Pack fetch_values(global const Real* in, uint format, const uint* starts, uint run, uint k,
+                         uint length) {
   if (format == REAL_SAMPLES) {
     Lanes samples;
 #pragma unroll
@@ -49,10 +51,10 @@ INLINE Pack fetch_values(global const Real* in, uint format, const uint* starts,
   return gather((global const Complex*)in + (format == HALF_SPECTRUM ? min(k, length - k) : k * run), starts);
 }
 
-// `weight` multiplies the real and the imaginary part, and so scales and conjugates. The two formats of spectra
-// are read only by inverse transforms.
-INLINE Pack finish_values(Pack fetched, global const Real* in, uint format, const uint* starts, uint k, uint length,
-                          global const Complex* roots, Complex weight) {
+// `weight` multiplies the real and the imaginary part, and so scales and conjugates. The two formats of
+// spectra are read only by inverse transforms.
+INLINE Pack finish_values(Pack fetched, global const Real* in, uint format, const uint* starts, uint k,
+                          uint length, global const Complex* roots, Complex weight) {
   if (format == HALF_SPECTRUM && 2 * k > length) weight.y = -weight.y;
   // The first and the last bin of real samples are real, whatever they hold.
   if (format != COMPLEX_VALUES && k == 0) weight.y = 0;
@@ -63,7 +65,8 @@ INLINE Pack finish_values(Pack fetched, global const Real* in, uint format, cons
 }
 
 // `sign` multiplies the imaginary part.
-INLINE void write_values(global Real* out, uint format, const uint* starts, uint offset, Pack value, Real sign) {
+INLINE void write_values(global Real* out, uint format, const uint* starts, uint offset, Pack value,
+                         Real sign) {
   Lanes re;
   Lanes im;
   re.all = value.re;

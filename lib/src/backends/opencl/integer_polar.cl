@@ -1,5 +1,5 @@
-// The name, types and results of polar.cl for Arm's integers. LANES is 1. The embedded profile need not have 64-bit
-// integers, so a square is a pair of words: (low, high).
+// The name, types and results of polar.cl for Arm's integers. LANES is 1. The embedded profile need not have
+// 64-bit integers, so a square is a pair of words: (low, high).
 
 #define POLAR integer_polar
 typedef int Value;
@@ -38,7 +38,8 @@ INLINE void store_polar(int x, int y, uint l1, uint range, uint in_radians, glob
                         global uchar* phase, uint offset, uint room) {
   const Octant pair = octant_of(x, y);
   if (magnitude) {
-    const uint size = l1 ? add_sat(size_of(x), size_of(y)) : rounded_hypotenuse(size_of(x), size_of(y), magnitude_of(pair, false));
+    const uint size = l1 ? add_sat(size_of(x), size_of(y))
+                         : rounded_hypotenuse(size_of(x), size_of(y), magnitude_of(pair, false));
     magnitude[offset] = min(size, (uint)INT_MAX);
   }
   if (!phase) return;

@@ -1,5 +1,5 @@
-// Magnitude and phase of floats, by way of the first octant. A device may flush denormals to zero, so signs and
-// order are read from the bits, and tiny pairs are scaled up as integers.
+// Magnitude and phase of floats, by way of the first octant. A device may flush denormals to zero, so signs
+// and order are read from the bits, and tiny pairs are scaled up as integers.
 
 typedef WIDE(float) Floats;
 typedef WIDE(uint) Bits;
@@ -18,8 +18,8 @@ enum { FULL_TURN, HALF_TURN, CENTERED };
 #define BITS_OF_POWER(exponent) ((uint)(127 + (exponent)) << 23)
 
 typedef struct {
-  Floats larger, smaller;     // of |x| and |y|, scaled if tiny or huge
-  Flags steep, left, below;   // |y| > |x|, x < 0, y < 0
+  Floats larger, smaller;    // of |x| and |y|, scaled if tiny or huge
+  Flags steep, left, below;  // |y| > |x|, x < 0, y < 0
   Flags tiny, huge;
   bool is_scaled;
 } Octant;
@@ -65,11 +65,13 @@ INLINE Floats magnitude_of(Octant pair, bool l1) {
                      : size;
 }
 
-// From the positive x axis to (x, |y|), in [0, 180] and exact at multiples of 45. The polynomial is that of the
-// SIMD back end, within 1.6e-5 degrees.
+// From the positive x axis to (x, |y|), in [0, 180] and exact at multiples of 45. The polynomial is that of
+// the SIMD back end, within 1.6e-5 degrees.
 INLINE Floats upper_degrees(Octant pair) {
   // A device's division need not give 1 for equal numbers.
-  const Floats ratio = pair.smaller < pair.larger ? pair.smaller / pair.larger : pair.larger > 0 ? (Floats)1 : (Floats)0;
+  const Floats ratio = pair.smaller < pair.larger ? pair.smaller / pair.larger
+                       : pair.larger > 0          ? (Floats)1
+                                                  : (Floats)0;
   const Floats squared = ratio * ratio;
   Floats sum = -0.381734375f * squared + 1.51816253f;
   sum = sum * squared - 3.01501037f;

@@ -24,8 +24,9 @@ INLINE Values values_at(global const Value* row, int x, int width) {
 
 KERNEL POLAR(uint count, global const Value* x, global const Value* y, uint l1, uint range, uint in_radians,
              global Value* magnitude, global Phase* phase) {
-  FOR_ELEMENTS(i, count) {
-    store_polar(values_at(x, i, count), values_at(y, i, count), l1, range, in_radians, magnitude, phase, i, count - i);
+  FOR_ELEMENTS (i, count) {
+    store_polar(values_at(x, i, count), values_at(y, i, count), l1, range, in_radians, magnitude, phase, i,
+                count - i);
   }
 }
 
@@ -40,8 +41,9 @@ KERNEL POLAR(uint count, global const Value* x, global const Value* y, uint l1, 
 
 // A group takes one span of one row. The first row to work on is row `top` of its plane, and `pixels` starts
 // `above` rows before it. `taps` holds the smoothing taps and then the sloped ones, from the centre outwards.
-KERNEL POLAR(global const Value* pixels, uint above, uint top, uint height, uint width, global const float* taps,
-             uint l1, uint range, uint in_radians, global Value* magnitude, global Phase* phase) {
+KERNEL POLAR(global const Value* pixels, uint above, uint top, uint height, uint width,
+             global const float* taps, uint l1, uint range, uint in_radians, global Value* magnitude,
+             global Phase* phase) {
   const uint spans = (width + SPAN - 1) / SPAN;
   const uint row = (uint)get_group_id(0) / spans;
   const int y = (top + row) % height;
@@ -57,7 +59,7 @@ KERNEL POLAR(global const Value* pixels, uint above, uint top, uint height, uint
     smooth[i] = taps[i];
     slope[i] = taps[RADIUS + 1 + i];
   }
-  FOR_SPAN(column, (uint)get_group_id(0) % spans, width) {
+  FOR_SPAN (column, (uint)get_group_id(0) % spans, width) {
     // Differences are taken before they are weighted, so a flat region has a gradient of exactly zero.
     const int x = column;
     Values gx = 0;

@@ -1,11 +1,11 @@
 // What a tile does on its way in and out, as a pass of its own, for lines that no tile holds: a change of
 // format, or padding or cropping with a factor for each value. `factors` may be null. LANES is 1.
-KERNEL reshape_lines(uint count, global const Real* in, uint in_format, uint in_length, Real scale, Real in_sign,
-                     global Real* out, uint out_format, uint length, Real out_sign, uint inner,
+KERNEL reshape_lines(uint count, global const Real* in, uint in_format, uint in_length, Real scale,
+                     Real in_sign, global Real* out, uint out_format, uint length, Real out_sign, uint inner,
                      global const Complex* roots, global const Complex* factors) {
   const uint elements = elements_of(out_format, length);
   const Complex weight = (Complex)(scale, scale * in_sign);
-  FOR_ELEMENTS(item, count) {
+  FOR_ELEMENTS (item, count) {
     const uint k = item / inner % elements;
     const uint start = item / inner / elements * elements_of(in_format, in_length) * inner + item % inner;
     Pack value = pack_of(0, 0);

@@ -1,10 +1,11 @@
-// A group reads a tile of whole lines into local memory, transforms them there, and writes them back: one pass
-// over global memory. The tile is [slots, packs], and a pack holds LANES lines.
+// A group reads a tile of whole lines into local memory, transforms them there, and writes them back: one
+// pass over global memory. The tile is [slots, packs], and a pack holds LANES lines.
 
 // A step is (radix, span, offset into `factors`, flag). This radix stands for a multiplication.
 #define MULTIPLY 1
 
-// Tiles leave room for few groups on a GPU, so each item needs several reads under way to keep the memory busy.
+// Tiles leave room for few groups on a GPU, so each item needs several reads under way to keep the memory
+// busy.
 #define READ_AHEAD (LANES == 1 ? 4 : 1)
 
 // Strides that are powers of two would meet in one bank of local memory, or in one set of a cache. This
@@ -54,12 +55,17 @@ INLINE void multiply_slots(local Pack* tile, uint size, uint pack_bits, uint cou
 }
 
 INLINE void run_step(local Pack* tile, uint size, uint pack_bits, uint4 step, global const Complex* factors) {
-#define PASS(radix) \
-  case radix:       \
+#define PASS(radix)                                                           \
+  case radix:                                                                 \
     run_pass(tile, size, pack_bits, radix, step.y, step.w, factors + step.z); \
     break;
   switch (step.x) {
-    PASS(2) PASS(3) PASS(4) PASS(5) PASS(7) PASS(8)
+    PASS(2)
+    PASS(3)
+    PASS(4)
+    PASS(5)
+    PASS(7)
+    PASS(8)
     case MULTIPLY:
       multiply_slots(tile, size, pack_bits, step.y, step.w, factors + step.z);
   }
@@ -81,7 +87,8 @@ INLINE Share share_of(uint run, uint length, uint packs) {
 
 // Lanes past the last line repeat it.
 INLINE void find_starts(uint* starts, uint first_line, uint lines, uint elements, uint run) {
-  for (uint lane = 0; lane < LANES; ++lane) starts[lane] = start_of(min(first_line + lane, lines - 1), elements, run);
+  for (uint lane = 0; lane < LANES; ++lane)
+    starts[lane] = start_of(min(first_line + lane, lines - 1), elements, run);
 }
 
 INLINE Pack roots_of_lanes(global const Complex* roots, uint k, const uint* positions) {
@@ -140,7 +147,8 @@ KERNEL transform_tiles(global const Real* in, uint in_format, uint in_run, globa
 
   const uint elements = elements_of(out_format, length);
   const Share writing = share_of(out_run, elements, packs);
-  for (uint pack = writing.first_pack; pack < packs && first_line + pack * LANES < lines; pack += writing.pack_step) {
+  for (uint pack = writing.first_pack; pack < packs && first_line + pack * LANES < lines;
+       pack += writing.pack_step) {
     find_starts(starts, first_line + pack * LANES, lines, elements, out_run);
     for (uint k = writing.first_value; k < elements; k += writing.value_step) {
       Pack value = tile[banked((places[k < length ? k : 0] << pack_bits) + pack)];

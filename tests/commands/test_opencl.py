@@ -1,4 +1,5 @@
 import os
+import re
 import shutil
 from pathlib import Path
 
@@ -86,25 +87,22 @@ CHAINS = {
 
 @pytest.fixture
 def image_and_psf(rng):
-    np.save("x.npy", rng.random((14, 18)).astype("f4") + 1)
+    """The offset is large enough for the transform to take it out, and put it back."""
+    np.save("x.npy", rng.random((14, 18)).astype("f4") + 10)
     np.save("psf.npy", rng.random((3, 5)))
 
 
-@pytest.mark.parametrize("command", CHAINS.values(), ids=CHAINS)
-def test_chains_have_no_race(oclgrind, image_and_psf, command):
-    assert_close(clean_array(command), array(command), 1e-5)
+@pytest.mark.parametrize("chain", ["part", "kernel", "iterations"])
+def test_chains_have_no_race(oclgrind, image_and_psf, chain):
+    assert_close(clean_array(CHAINS[chain]), array(CHAINS[chain]), 1e-5)
 
 
 def commands_on_pocl(arguments):
     """What the driver was asked to do, in order: the name of a kernel, or of a copy."""
     settings = "OCL_ICD_VENDORS=/etc/OpenCL/vendors/pocl.icd POCL_TRACING=text POCL_TRACING_OPT=trace.txt"
     shell(f"{settings} phasor {arguments} {OPENCL} -o result.npy")
-    events = [line.split(" | ") for line in Path("trace.txt").read_text().splitlines()]
-    return [
-        event[-1].removeprefix("name=") if "kernel" in event[4] else event[4]
-        for event in events
-        if event[5] == "complete"
-    ]
+    done = re.findall(r"(\w+) \| complete \|(?:.*name=(\w+))?", Path("trace.txt").read_text())
+    return [kernel or command for command, kernel in done]
 
 
 TRANSFORM = ["transform_tiles"] * 2

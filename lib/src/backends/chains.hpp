@@ -24,6 +24,14 @@ struct PlaneWindow {
   std::span<const float> across = {};
 };
 
+/// A constant that was taken out of each plane to spare the transform's precision. It goes back in as
+/// levels[plane] * down[y] * across[x], for the bin [y, x]. All are empty for none.
+struct Pedestal {
+  std::span<const float> levels = {};
+  std::span<const Complex> down = {};
+  std::span<const Complex> across = {};
+};
+
 /// Richardson-Lucy iterations on one plane, with circular convolutions (*). A negative pixel was not
 /// observed.
 ///   misfit = observed < 0 ? 0 : observed / max(psf * estimate, floor) - 1
@@ -48,7 +56,7 @@ class Chains {
 
   /// Writes a part of each bin, [count, height, bins]. Also false if a bin is not finite.
   virtual bool forward_part(const Planes& planes, const RowSource<float>& rows, const PlaneWindow& window,
-                            Part part, float* out) = 0;
+                            Part part, float* out, const Pedestal& pedestal = {}) = 0;
   /// `gains` is [height, bins], real or complex, and serves every plane. It is copied.
   virtual std::unique_ptr<GainChain> gain_chain(const Planes& planes, const ArrayView& gains) = 0;
   /// `estimate` holds the first guess, and receives the result.

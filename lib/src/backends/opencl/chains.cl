@@ -3,15 +3,21 @@
 // As Part.
 enum { REAL_PART, IMAGINARY_PART, MAGNITUDE, POWER, DECIBELS, PHASE };
 
+INLINE float2 times(float2 a, float2 b) { return (float2)(a.x * b.x - a.y * b.y, a.x * b.y + a.y * b.x); }
+
 KERNEL apply_window(uint count, global const float* samples, uint height, uint width,
                     global const float* down, global const float* across, global float* out) {
   FOR_ELEMENTS (i, count) out[i] = samples[i] * (down[i / width % height] * across[i % width]);
 }
 
-// A bin that is not finite gives NaN.
-KERNEL take_part(uint count, global const float2* bins, uint part, float lowest_db, global float* out) {
+// The Pedestal is added first, unless `levels` is null. A bin that is not finite gives NaN.
+KERNEL take_part(uint count, global const float2* bins, uint first_plane, uint height, uint width,
+                 global const float* levels, global const float2* down, global const float2* across,
+                 uint part, float lowest_db, global float* out) {
   FOR_ELEMENTS (i, count) {
-    const float2 bin = bins[i];
+    float2 bin = bins[i];
+    const uint row = i / width;
+    if (levels) bin += levels[first_plane + row / height] * times(down[row % height], across[i % width]);
     const Octant pair = octant_of(bin.x, bin.y);
     const float value = part == REAL_PART        ? bin.x
                         : part == IMAGINARY_PART ? bin.y
@@ -26,9 +32,7 @@ KERNEL take_part(uint count, global const float2* bins, uint part, float lowest_
 // `sign` is -1 for the conjugate gains.
 KERNEL apply_gains(uint count, global float2* bins, global const float2* gains, uint gain_count, float sign) {
   FOR_ELEMENTS (i, count) {
-    const float2 bin = bins[i];
-    const float2 gain = gains[i % gain_count] * (float2)(1, sign);
-    bins[i] = (float2)(bin.x * gain.x - bin.y * gain.y, bin.x * gain.y + bin.y * gain.x);
+    bins[i] = times(bins[i], gains[i % gain_count] * (float2)(1, sign));
   }
 }
 

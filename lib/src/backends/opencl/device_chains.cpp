@@ -59,11 +59,14 @@ class DeviceGains final : public GainChain {
 }  // namespace
 
 bool DeviceChains::forward_part(const Planes& planes, const RowSource<float>& rows, const PlaneWindow& window,
-                                Part part, float* out) {
+                                Part part, float* out, const Pedestal& pedestal) {
   const DeviceFft<float> fft(session_, lines_, planes);
   if (!fft.plane_fits()) return false;
   const Memory down = session_.table(window.down);
   const Memory across = session_.table(window.across);
+  const Memory levels = session_.table(pedestal.levels);
+  const Memory level_down = session_.table(pedestal.down);
+  const Memory level_across = session_.table(pedestal.across);
   const std::size_t samples = planes.height * planes.width;
   const std::size_t size = planes.height * planes.bins();
   for_pieces(session_, planes.count, fft.plane_bytes(),
@@ -77,7 +80,8 @@ bool DeviceChains::forward_part(const Planes& planes, const RowSource<float>& ro
                }
                cl_mem bins = workspace.scratch(Scratch::spectrum, count * size * sizeof(Complex));
                fft.forward(workspace, count, in, bins);
-               workspace.run(chain_kernel(session_, "take_part"), count * size, bins, part,
+               workspace.run(chain_kernel(session_, "take_part"), count * size, bins, first, planes.height,
+                             planes.bins(), levels, level_down, level_across, part,
                              static_cast<float>(lowest_db),
                              workspace.receive(out + first * size, count * size));
              });

@@ -10,7 +10,7 @@ class DeviceChains final : public Chains {
   DeviceChains(Session& session, LinePlans<float>& lines) : session_(session), lines_(lines) {}
 
   bool forward_part(const Planes& planes, const RowSource<float>& rows, const PlaneWindow& window, Part part,
-                    float* out) override;
+                    float* out, const Pedestal& pedestal) override;
   std::unique_ptr<GainChain> gain_chain(const Planes& planes, const ArrayView& gains) override;
   bool richardson_lucy(const LucyIterations& iterations, const float* observed, float* estimate) override;
 

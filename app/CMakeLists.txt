@@ -6,7 +6,8 @@ target_include_directories(phasor_app PUBLIC .)
 target_compile_definitions(phasor_app PUBLIC PHASOR_VERSION="${PROJECT_VERSION}")
 # No inner loop lives here, and less optimisation builds faster.
 target_compile_options(phasor_app PRIVATE $<IF:$<CONFIG:Debug>,-O0,-O1>)
-target_link_libraries(phasor_app PUBLIC phasor::render phasor_internals)
+# Only the library's public headers are on the include path.
+target_link_libraries(phasor_app PUBLIC phasor::render)
 
 add_executable(phasor main.cpp)
 target_link_libraries(phasor PRIVATE phasor_app)

@@ -32,7 +32,7 @@ foreach(device_source ${device_sources})
 endforeach()
 target_link_libraries(phasor_core PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
 
-# For the program and the tests, which also use the headers in src.
+# For the tests, which also use the headers in src.
 add_library(phasor_internals INTERFACE)
 target_include_directories(phasor_internals INTERFACE src)
 target_link_libraries(phasor_internals INTERFACE phasor::core)

@@ -47,6 +47,9 @@ class Spectrum final : public Command {
 
 constexpr std::array spectrum_examples{
     Example{"a plot and its peaks, in the terminal", "phasor spectrum hum.wav"},
+    Example{"A-weighted third octaves in dB SPL",
+            "phasor spectrum hum.wav --bands third --weighting a --calibrate calibrator.wav=94"},
+    Example{"a vibration PSD in g^2/Hz", "phasor spectrum pump.csv --unit auto --density -o psd.png"},
     Example{"a lattice's pitch in micrometres", "phasor spectrum halftone.png --peaks 2 --pixel-size 42.3um"},
 };
 

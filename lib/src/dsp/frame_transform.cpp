@@ -30,9 +30,7 @@ void window_frame(const Sample* samples, std::span<const Real> window, Detrend d
   }
   using Wide = std::conditional_t<std::is_same_v<Sample, Real>, double, std::complex<double>>;
   const auto length = static_cast<double>(count);
-  const auto from_middle = [&](std::size_t i) {
-    return static_cast<double>(static_cast<std::int64_t>(i)) - (length - 1) / 2;
-  };
+  const auto from_middle = [&](std::size_t i) { return static_cast<double>(i) - (length - 1) / 2; };
   const Wide mean = sum_in_lanes<Wide>(count, [&](std::size_t i) { return samples[i]; }) / length;
   if (detrend == Detrend::mean || count == 1) {
     for (std::size_t i = 0; i < count; ++i) out[i] = Sample(Wide(samples[i]) - mean) * window[i];
@@ -110,8 +108,10 @@ class FrameTransform::WorkersOf final : public Workers {
 
   void work(Desk& desk, Tile tile) const {
     const auto fill = [&](std::size_t frame, Sample* out) {
-      window_frame(desk.samples.data() + frame * options_.framing.hop, std::span<const Real>(window_),
-                   options_.detrend, out);
+      with_wide_vectors([&] {
+        window_frame(desk.samples.data() + frame * options_.framing.hop, std::span<const Real>(window_),
+                     options_.detrend, out);
+      });
       std::fill(out + window_.size(), out + owner_.length(), Sample{});
     };
     for (std::size_t channel = 0; channel < channels_; ++channel) {

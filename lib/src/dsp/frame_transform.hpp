@@ -7,6 +7,7 @@
 
 #include "core/numeric.hpp"
 #include "dsp/sample_queue.hpp"
+#include "dsp/wide_vectors.hpp"
 #include "phasor/rfft2d.hpp"
 #include "phasor/signal.hpp"
 
@@ -55,7 +56,7 @@ struct Tile {
   template <class Use>
   void with_bins(std::size_t frame, std::size_t channel, const Use& use) const {
     const std::size_t offset = (channel * frames + frame) * bins;
-    narrow != nullptr ? use(narrow + offset) : use(wide + offset);
+    with_wide_vectors([&] { narrow != nullptr ? use(narrow + offset) : use(wide + offset); });
   }
 
   /// Calls use(bin, power) for each bin of a frame. The power is a float that still lacks the gain squared.

@@ -5,6 +5,7 @@
 #include <limits>
 
 #include "core/numeric.hpp"
+#include "dsp/wide_vectors.hpp"
 #include "phasor/fft.hpp"
 
 namespace phasor {
@@ -19,7 +20,9 @@ constexpr double largest_sample = 1e140;
 template <class From, class To>
 void take_every(std::size_t stride, const From* values, std::size_t count, To* out) {
   const auto take = [&](auto step) {
-    for (std::size_t i = 0; i < count; ++i) out[i] = static_cast<To>(values[i * step]);
+    with_wide_vectors([=] {
+      for (std::size_t i = 0; i < count; ++i) out[i] = static_cast<To>(values[i * step]);
+    });
   };
   // The loop becomes vector code where the stride is a constant.
   if (stride == 1) return take(std::integral_constant<std::size_t, 1>{});
@@ -27,10 +30,17 @@ void take_every(std::size_t stride, const From* values, std::size_t count, To* o
   take(stride);
 }
 
+template <class T>
+bool any_beyond(std::span<const T> values, T limit) {
+  bool found = false;
+  with_wide_vectors([&] { found = find_beyond(values.data(), values.size(), limit) < values.size(); });
+  return found;
+}
+
 /// Brings the largest value near 1, and returns the factor that undoes it.
 template <class T>
 double scale_to_unity(std::span<T> values) {
-  if (find_beyond(values.data(), values.size(), T{0}) == values.size()) return 1;
+  if (!any_beyond<T>(values, 0)) return 1;
   const auto [lowest, highest] = std::ranges::minmax(values);
   const int exponent = std::max(std::ilogb(std::max(-lowest, highest)), std::numeric_limits<T>::min_exponent);
   const T scale = std::ldexp(T{1}, -exponent);
@@ -53,7 +63,7 @@ void SampleQueue::make_room(ElementType type, std::size_t frames) {
 
 template <class T>
 void SampleQueue::check(const T* values, std::size_t count) {
-  if (find_beyond(values, count, T{huge_peak}) == count) return;
+  if (!any_beyond<T>({values, count}, huge_peak)) return;
   has_huge_values_ = true;
   const auto limit = static_cast<T>(std::min<double>(largest_sample, std::numeric_limits<T>::max()));
   const std::size_t at = find_beyond(values, count, limit);
@@ -118,10 +128,9 @@ double SampleQueue::read(std::size_t channel, std::int64_t position, std::size_t
     return 1;
   }
   is_wide() ? take_as(0.0) : take_as(0.0F);
-  const auto exceeds = [&](Real limit) {
-    return find_beyond(values.data(), values.size(), limit) < values.size();
-  };
-  return !exceeds(tiny_peak) || (has_huge_values_ && exceeds(huge_peak)) ? scale_to_unity(values) : 1;
+  const bool is_extreme =
+      !any_beyond<Real>(values, tiny_peak) || (has_huge_values_ && any_beyond<Real>(values, huge_peak));
+  return is_extreme ? scale_to_unity(values) : 1;
 }
 
 template double SampleQueue::read(std::size_t, std::int64_t, std::size_t, float*) const;

@@ -113,7 +113,7 @@ double ToneFinder::drift_amplitude(std::span<const double> power) const {
   if (is_one_exact_cycle(power)) return 0;
   double most = 0;
   for (std::size_t bin = 1; static_cast<double>(bin) <= slowest_bin() && bin < power.size(); ++bin)
-    most = std::max(most, power[bin] - whole_power(power, 0) * square(offset_leakage(bin)));
+    most = std::max(most, std::abs(power[bin] - whole_power(power, 0) * square(offset_leakage(bin))));
   return ramp_gain_ * std::sqrt(most);
 }
 

@@ -57,7 +57,8 @@ class BinRows final : public FrameRows {
   }
 
   void convert(std::span<float> row, double gain) const {
-    if (options().values == RowValues::decibels) return powers_to_decibels(row, gain);
+    if (options().values == RowValues::decibels)
+      return with_wide_vectors([&] { powers_to_decibels(row, gain); });
     if (options().values == RowValues::rms) {
       const double to_rms = format().is_iq ? gain : gain / std::numbers::sqrt2;
       for (float& value : row) value = static_cast<float>(std::sqrt(value) * to_rms);

@@ -23,7 +23,9 @@ void PowerSums::add(const Tile& tile) {
         for (std::size_t i = 0; i < count; ++i) partial[i] += static_cast<float>(power_of(bins[first + i]));
       });
     }
-    for (std::size_t i = 0; i < count; ++i) sums[first + i] += gain * partial[i];
+    with_wide_vectors([&, gain, out = sums.data() + first] {
+      for (std::size_t i = 0; i < count; ++i) out[i] += gain * partial[i];
+    });
   }
 }
 

@@ -3,6 +3,7 @@
 #include "core/numeric.hpp"
 #include "core/thread_pool.hpp"
 #include "dsp/sums.hpp"
+#include "dsp/wide_vectors.hpp"
 #include "phasor/stream.hpp"
 
 namespace phasor {
@@ -73,7 +74,9 @@ void SampleCensus::tally_blocks(std::vector<Tally>& tallies) {
           const std::size_t count = std::min<std::uint64_t>(block_, queue_.end() - position);
           const double gain = queue_.read(index % format_.channels, static_cast<std::int64_t>(position),
                                           count, samples.data());
-          tallies[index] = tally(std::span<const T>(samples.data(), count), gain / format_.full_scale);
+          with_wide_vectors([&] {
+            tallies[index] = tally(std::span<const T>(samples.data(), count), gain / format_.full_scale);
+          });
         }
       });
 }

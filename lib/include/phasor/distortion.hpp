@@ -35,6 +35,8 @@ struct Distortion {
   Component tone;
   /// Those that rise above the noise.
   std::vector<Component> harmonics;
+  /// The first harmonic that folds onto the tone or the offset, where it cannot be measured, or 0.
+  std::size_t hidden_harmonic = 0;
   Component worst_spur;
   /// If no harmonic rises above the noise, this is the noise in their bins, an upper limit.
   double thd_db = 0;

@@ -196,8 +196,12 @@ std::int64_t FrameTransform::start_of(std::uint64_t frame) const {
   return static_cast<std::int64_t>(frame * options_.framing.hop) - static_cast<std::int64_t>(options_.margin);
 }
 
+void FrameTransform::require_open() const {
+  if (is_finished_) throw Error(ErrorKind::usage, "the stream is already finished");
+}
+
 void FrameTransform::add(const ArrayView& block) {
-  if (is_finished_) throw Error(ErrorKind::usage, "a stream takes no block after it is finished");
+  require_open();
   const std::size_t size = frames_of(block, format_.channels);
   for (std::size_t done = 0; done < size;) {
     const std::uint64_t batch_end = start_of(frames_ + frames_per_batch() - 1) + options_.framing.frame;
@@ -209,12 +213,14 @@ void FrameTransform::add(const ArrayView& block) {
 }
 
 void FrameTransform::flush() {
+  require_open();
   const Framing whole{options_.framing.frame, options_.framing.hop, true};
   transform_up_to(whole.count(samples() + options_.margin));
 }
 
 void FrameTransform::finish() {
-  if (std::exchange(is_finished_, true)) throw Error(ErrorKind::usage, "a stream can be finished only once");
+  require_open();
+  is_finished_ = true;
   if (samples() > 0) transform_up_to(options_.framing.count(samples() + 2 * options_.margin));
 }
 

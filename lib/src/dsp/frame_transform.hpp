@@ -109,6 +109,7 @@ class FrameTransform {
 
   /// The place in the stream of a frame's first sample.
   std::int64_t start_of(std::uint64_t frame) const;
+  void require_open() const;
   void transform(std::size_t count);
   void transform_up_to(std::uint64_t frames);
 

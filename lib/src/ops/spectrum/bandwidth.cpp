@@ -17,9 +17,11 @@ constexpr double least_cliff_db = 15;
 constexpr double cliff_edge_db = 6;
 /// Whatever lies this far below the strongest bin may be its side lobes, or rounding.
 constexpr double outline_range_db = 130;
-/// A cliff needs some steps before it. The lowest is then at 2% of the range: 8 kHz audio in a file of 384
+/// A cliff needs some steps before it. The lowest is then at 3% of the range: 8 kHz audio in a file of 192
 /// kHz.
-constexpr std::size_t lowest_cliff_step = 16;
+constexpr std::size_t lowest_cliff_step = 32;
+/// A cliff above this share of the range is the recording's own filter against aliasing.
+constexpr double highest_cliff_share = 0.94;
 
 /// Medians ignore tones, which say nothing about the band that they are in.
 std::vector<double> outline_db(std::span<const double> power, std::size_t width) {
@@ -71,7 +73,9 @@ double find_bandwidth(const PowerShares& shares, std::size_t channel) {
   if (!shoulder_db) return highest;
   const auto edge =
       std::ranges::find_if(highest_from, [&](double level) { return level < *shoulder_db - cliff_edge_db; });
-  return hertz.at(static_cast<double>(static_cast<std::size_t>(edge - highest_from.begin()) * width));
+  const double edge_hz =
+      hertz.at(static_cast<double>(static_cast<std::size_t>(edge - highest_from.begin()) * width));
+  return edge_hz > highest_cliff_share * highest ? highest : edge_hz;
 }
 
 }  // namespace phasor

@@ -99,8 +99,11 @@ struct DistortionMeter::State {
   }
 
   void check_steadiness(std::size_t channel, const Distortion& figures) const {
-    const auto steady =
-        history.steady_part(channel, cycles_per_level * format.rate / figures.tone.frequency_hz);
+    // Near half the rate the samples beat as slowly as a low tone does.
+    const double slowest_hz =
+        std::max(format.rate / static_cast<double>(samples),
+                 std::min(figures.tone.frequency_hz, format.rate / 2 - figures.tone.frequency_hz));
+    const auto steady = history.steady_part(channel, cycles_per_level * format.rate / slowest_hz);
     // Where noise is a good part of the power, the level varies by itself.
     if (!steady || figures.snr_db < 6) return;
     const auto seconds = [&](std::uint64_t samples) {
@@ -159,6 +162,12 @@ DistortionReport DistortionMeter::finish() {
     if (const std::optional<Tone> tone = state.tone_of(report.spectrum, finder, channel)) {
       figures = distortion_figures(report.spectrum, channel, finder, *tone, state.options);
       state.check_steadiness(channel, *figures);
+      if (figures->hidden_harmonic > 0) {
+        state.warn("has a tone" + state.in_channel(channel) + " whose harmonic " +
+                   std::to_string(figures->hidden_harmonic) +
+                   " folds onto the tone or onto 0 Hz, and is left out; use a tone that is no simple "
+                   "fraction of the rate");
+      }
     } else {
       state.warn("holds no tone" + state.in_channel(channel));
     }

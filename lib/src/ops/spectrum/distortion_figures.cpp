@@ -148,16 +148,18 @@ Distortion distortion_figures(const AudioSpectrum& spectrum, std::size_t channel
     std::vector<std::size_t> bins;
     double noise = 0;
   };
+  Distortion figures;
   std::vector<Claim> claims;
   for (std::size_t harmonic = 2; harmonic <= std::min(options.harmonics, power.size()); ++harmonic) {
     const auto times = static_cast<double>(harmonic);
     const double bin = std::abs(std::remainder(times * tone.bin, static_cast<double>(spectrum.frame)));
+    if (figures.hidden_harmonic == 0 && std::min(bin, std::abs(bin - tone.bin)) < lobe)
+      figures.hidden_harmonic = harmonic;
     auto bins = ledger.claim(ledger.around(bin, lobe + times * wander));
     if (!bins.empty()) claims.push_back({harmonic, bin, std::move(bins)});
   }
   for (Claim& claim : claims) claim.noise = ledger.noise_near(claim.bins.front());
 
-  Distortion figures;
   ledger.settle(offset_bins, ledger.noise_near(0));
   figures.tone = {hertz.at(tone.bin),
                   ledger.settle(tone_bins, ledger.noise_near(tone_bins.front())) / bandwidth, 1};

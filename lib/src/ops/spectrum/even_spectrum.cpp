@@ -13,6 +13,8 @@ constexpr std::size_t frames_per_fade = 50;
 /// An end that is this much louder than the rest is an event, such as the start of an impulse response, and
 /// no cut through steady sound. Fading would lose it.
 constexpr double event_ratio = 3;
+/// Fading changes noise by less than this.
+constexpr double splatter_ratio = 1.25;
 /// Padding a clip this many times lets the edges of bands fall between its own bins.
 constexpr std::size_t clip_padding = 4;
 
@@ -90,6 +92,22 @@ class PieceSignal {
   double mean_square_ = 0;
 };
 
+/// Takes the faded spectrum wherever the plain one, which is exact for noise, holds mostly the splatter of a
+/// cut through some strong tone. They are compared over `width` bins at a time.
+void remove_splatter(Array<double>& plain, const Array<double>& faded, std::size_t width) {
+  const std::size_t bins = plain.shape()[1];
+  for (std::size_t signal = 0; signal < plain.shape()[0]; ++signal) {
+    for (std::size_t first = 0; first < bins; first += width) {
+      const std::size_t count = std::min(width, bins - first);
+      const auto sum = [&](const Array<double>& energy) {
+        return std::accumulate(energy.row(signal) + first, energy.row(signal) + first + count, 0.0);
+      };
+      if (sum(plain) > splatter_ratio * sum(faded))
+        std::copy_n(faded.row(signal) + first, count, plain.row(signal) + first);
+    }
+  }
+}
+
 }  // namespace
 
 void PowerShares::apply(Weighting weighting) {
@@ -134,14 +152,17 @@ Array<double> EvenSpectrum::energy_of(Array<double> piece, Piece kind, std::size
     std::copy_n(window().data() + (kind == Piece::head ? hop_ : 0), hop_, weights.begin());
   // An offset would splatter at a cut, so it is taken out here and put back in its own bin.
   std::vector<double> offsets;
-  for (std::size_t signal = 0; signal < format_.signals(); ++signal) {
-    PieceSignal one(piece, format_, signal);
-    offsets.push_back(one.centre_and_weigh(weights, detrend_ == Detrend::linear));
-    one.fade(std::min(frame() / frames_per_fade, count / 10), kind != Piece::tail, kind != Piece::head);
+  std::vector<PieceSignal> signals;
+  for (std::size_t signal = 0; signal < format_.signals(); ++signal)
+    offsets.push_back(
+        signals.emplace_back(piece, format_, signal).centre_and_weigh(weights, detrend_ == Detrend::linear));
+  const FrameOptions whole{
+      .window = Window::none, .padded_length = length, .is_precise = sums_.transform().is_precise()};
+  Array<double> energy = clip_power(engine_, format_, piece, whole);
+  if (const std::size_t fade = std::min(frame() / frames_per_fade, count / 10); fade > 0) {
+    for (PieceSignal& signal : signals) signal.fade(fade, kind != Piece::tail, kind != Piece::head);
+    remove_splatter(energy, clip_power(engine_, format_, piece, whole), 2 * length / fade);
   }
-  Array<double> energy = clip_power(
-      engine_, format_, piece,
-      {.window = Window::none, .padded_length = length, .is_precise = sums_.transform().is_precise()});
   for (double& value : energy) value *= square(static_cast<double>(count)) / static_cast<double>(length);
   for (std::size_t signal = 0; signal < offsets.size() && detrend_ == Detrend::none; ++signal)
     energy.row(signal)[format_.is_iq ? length / 2 : 0] +=

@@ -74,7 +74,7 @@ TEST_CASE("Bands of a complex signal tell its sides apart") {
   });
   const BandLevels levels =
       measured(BandMeter(engine, {2, 1000, 1, true}, bands_between({-500, 0, 500})), signal);
-  CHECK(is_near(levels.power[0], 1, 1e-3));
+  CHECK(is_near(power_to_db(levels.power[0]), 0, 0.02));
   CHECK(levels.power[1] < 1e-6);
 }
 

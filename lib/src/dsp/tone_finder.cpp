@@ -117,6 +117,18 @@ double ToneFinder::drift_amplitude(std::span<const double> power) const {
   return ramp_gain_ * std::sqrt(most);
 }
 
+double ToneFinder::step_leakage(std::span<const double> power, std::size_t bin) const {
+  // A window that tapers to nothing leaves no step.
+  if (far_slope_ < -1.5) return 0;
+  // The step is no larger than the offset allows, nor than the bins beyond the tone's own lobe show.
+  const auto place = static_cast<double>(bin);
+  double least = std::sqrt(whole_power(power, 0)) * ramp_gain_ * leakage(std::max(lobe_ + 1, place));
+  const std::size_t end = std::min(power.size(), bin + static_cast<std::size_t>(3 * lobe_) + 4);
+  for (std::size_t beyond = bin + 1; beyond < end; ++beyond)
+    least = std::min(least, std::sqrt(power[beyond]) * static_cast<double>(beyond) / place);
+  return least;
+}
+
 FoundTones ToneFinder::find(std::span<const double> power, const ToneSearch& search) const {
   const std::size_t bins = power.size();
   if (bins < 3) return {};
@@ -168,6 +180,8 @@ FoundTones ToneFinder::find(std::span<const double> power, const ToneSearch& sea
     }
     if (bin == 1 && !is_two_sided_) tone = {1, std::sqrt(power[1])};
     if (static_cast<double>(bin) > lobe_) explained += drift * leakage(std::max(lobe_ + 1, tone.bin));
+    // A curved drift can cancel in the lowest bins, and still leave a bump just after the offset's lobe.
+    if (!is_two_sided_ && tone.bin < 3 * lobe_) explained += step_leakage(power, bin);
     for (const Tone& source : sources) explained += leakage_from(source, tone.bin);
     if (tone.amplitude <= leakage_margin * explained) continue;
     if (sources.size() < most_leaking_tones) sources.push_back(tone);

@@ -39,7 +39,7 @@ class ToneFinder {
   Tone fit(std::span<const double> power, std::size_t bin) const;
   /// Below this, a real tone's mirror image reaches into the bins that are fitted, and a drift looks the
   /// same.
-  double slowest_bin() const { return (lobe_ + 1) / 2; }
+  double slowest_bin() const { return lobe_ / 2 + 0.75; }
 
  private:
   /// A bin's power, as if it had a negative twin.
@@ -51,6 +51,9 @@ class ToneFinder {
   double offset_leakage(std::size_t bin) const;
   /// The amplitude of a tone at bin 0 whose side lobes would be as high as those of the frame's drift.
   double drift_amplitude(std::span<const double> power) const;
+  /// What the step between the two ends of a drifting frame leaves at a bin. It falls as one over the
+  /// frequency.
+  double step_leakage(std::span<const double> power, std::size_t bin) const;
   bool is_one_exact_cycle(std::span<const double> power) const;
 
   Taper window_;

@@ -205,8 +205,6 @@ def test_doubtful_lags_warn(rng):
     assert near.stderr == b"" and table("lag a.wav echo.wav --max-lag 10ms")["lag_samples"][0] == pytest.approx(
         50, abs=0.05
     )
-    sf.write("slow.wav", x, 8000)
-    refused("lag a.wav slow.wav", 3, "8000", "16000")
 
 
 @pytest.mark.parametrize("blur,noise", [(0.7, 0), (1, 10), (3, 0), (3, 2), (6, 0), (6, 0.3)])

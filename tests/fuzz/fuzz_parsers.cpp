@@ -38,7 +38,7 @@ void fuzz_csv(Bytes bytes) {
 }
 
 void fuzz_exif(Bytes bytes) {
-  const int orientation = io::exif_orientation(bytes);
+  const int orientation = io::parse_exif(bytes).orientation;
   if (orientation < 1 || orientation > 8) std::abort();
 }
 

@@ -5,8 +5,23 @@
 #include "io/array/npy.hpp"
 #include "phasor/compare.hpp"
 #include "phasor/error.hpp"
+#include "platform/path_lock.hpp"
 
 namespace phasor::io {
+
+DelayStateFile::DelayStateFile(std::string path)
+    : path_(std::move(path)), lock_(std::make_unique<Descriptor>(lock_path(path_))) {
+  if (!*lock_)
+    throw Error(ErrorKind::file,
+                "is in use by another run; wait for that to end, or keep a state file for each stream",
+                path_);
+}
+
+DelayStateFile::~DelayStateFile() = default;
+
+AnyArray DelayStateFile::load(ElementType type, const Shape& shape, double scale) const {
+  return load_delay_state(path_, type, shape, scale);
+}
 
 AnyArray load_delay_state(const std::string& path, ElementType type, const Shape& shape, double scale) {
   if (std::error_code error; !std::filesystem::exists(path, error) && !error) {

@@ -6,6 +6,7 @@
 #include "io/array/text_cells.hpp"
 #include "io/array/text_grid.hpp"
 #include "io/bytes.hpp"
+#include "io/unsupported.hpp"
 
 namespace phasor::io {
 namespace {
@@ -57,7 +58,7 @@ Raster read_whole_stack(Source& source, const RasterRequest& request) {
 }
 
 /// Formats with a signature.
-constexpr std::array<InputFormat, 14> signed_formats{{
+constexpr std::array<InputFormat, 15> signed_formats{{
     {.name = "wav", .matches = is_wav, .open_audio = open_wav},
     {.name = "npy",
      .matches = [](Source& s) { return begins(s, {"\x93NUMPY"}); },
@@ -90,7 +91,10 @@ constexpr std::array<InputFormat, 14> signed_formats{{
     {.name = "flac",
      .matches = [](Source& s) { return s.peek(skip_id3(s), 4) == "fLaC"; },
      .open_audio = open_flac},
-    {.name = "ogg", .matches = [](Source& s) { return begins(s, {"OggS"}); }, .open_audio = open_ogg},
+    {.name = "ogg", .matches = is_ogg_audio, .open_audio = open_ogg},
+    {.name = "webp",
+     .matches = [](Source& s) { return begins(s, {"RIFF"}) && s.peek(8, 4) == "WEBP"; },
+     .read_image = read_webp},
     {.name = "mrc", .matches = is_mrc, .read_image = read_whole_stack<open_mrc>, .open_stack = open_mrc},
     // UTF-16's byte-order mark looks like the start of a frame.
     {.name = "mp3",
@@ -99,87 +103,13 @@ constexpr std::array<InputFormat, 14> signed_formats{{
     {.name = "audio", .matches = is_other_audio, .open_audio = open_other_audio},
 }};
 
-/// Formats that are told by plausibility, once everything with a signature is ruled out.
-constexpr std::array<InputFormat, 2> unsigned_formats{{
+/// Formats that are tried once the unsupported ones are ruled out: HEIC has MP4's signature, and text and TGA
+/// have none.
+constexpr std::array<InputFormat, 3> loose_formats{{
+    {.name = "audio", .matches = is_ffmpeg_audio, .open_audio = open_ffmpeg_audio},
     {.name = "csv", .matches = [](Source& s) { return is_text(s.peek(0, 4096)); }, .read_array = read_text},
     {.name = "tga", .matches = is_tga, .read_image = read_tga},
 }};
-
-struct Unsupported {
-  std::size_t offset;
-  std::string_view signature;
-  const char* name;
-  /// FILE stands for the input.
-  const char* command;
-};
-
-constexpr const char* convert_image = "convert FILE out.png";
-constexpr const char* convert_audio = "ffmpeg -i FILE out.wav";
-
-constexpr auto unsupported_formats = std::to_array<Unsupported>({
-    {8, "WEBP", "WebP", convert_image},
-    {4, "ftyphei", "HEIC", convert_image},
-    {4, "ftypmif1", "HEIC", convert_image},
-    {4, "ftypavi", "AVIF", convert_image},
-    {4, "ftyp", "MP4, M4A or MOV", convert_audio},
-    {4, "moov", "MOV", convert_audio},
-    {0, "\x1A\x45\xDF\xA3", "Matroska or WebM", convert_audio},
-    {8, "AVI ", "AVI", convert_audio},
-    {0, "\x30\x26\xB2\x75", "WMA or WMV", convert_audio},
-    {0, "\xFF\xF1", "AAC", convert_audio},
-    {0, "\xFF\xF9", "AAC", convert_audio},
-    {0, "#!AMR", "AMR", convert_audio},
-    {0, "wvpk", "WavPack", convert_audio},
-    {0, ".SoX", "SoX's own format", "sox FILE out.wav (in a pipe, use -t wav - instead of -p)"},
-    {4, "JXL ", "JPEG XL", "djxl FILE out.png"},
-    {0, "\xFF\x0A", "JPEG XL", "djxl FILE out.png"},
-    {4, "jP  ", "JPEG 2000", convert_image},
-    {0, "\x76\x2F\x31\x01", "OpenEXR",
-     "convert FILE -define quantum:format=floating-point -depth 32 out.tif"},
-    {0, "8BPS", "a Photoshop document", "convert FILE -flatten out.png"},
-    {0, "SIMPLE  =", "FITS", "convert FILE out.tif"},
-    {128, "DICM", "DICOM", convert_image},
-    {0, "%PDF", "PDF", "pdftoppm -png FILE out"},
-    {0, "<svg", "SVG", convert_image},
-    {0, "\x89HDF", "HDF5", "h5dump -d DATASET -b LE -o out.bin FILE, then read that as a headerless array"},
-    {0, "MATLAB", "a MATLAB file", "writematrix(x, 'out.csv') in MATLAB"},
-    {0, "\x1F\x8B", "gzip", "gunzip -c FILE | phasor COMMAND -"},
-    {0, "\x28\xB5\x2F\xFD", "Zstandard", "zstd -dc FILE | phasor COMMAND -"},
-    {0,
-     "\xFD"
-     "7zXZ",
-     "xz", "xz -dc FILE | phasor COMMAND -"},
-    {0, "\xD0\xCF\x11\xE0", "an Excel workbook", "libreoffice --headless --convert-to csv FILE"},
-});
-
-/// Safe to paste into a shell.
-std::string shell_word(const std::string& path) {
-  if (path == "-") return "FILE";
-  std::string word = path.starts_with('-') ? "'./" : "'";
-  for (const char c : path) word += c == '\'' ? "'\\''" : std::string(1, c);
-  return word + "'";
-}
-
-[[noreturn]] void fail_unsupported(const std::string& name, std::string command, const std::string& path) {
-  if (const std::size_t at = command.find("FILE"); at != std::string::npos)
-    command.replace(at, 4, shell_word(path));
-  throw Error(ErrorKind::input, "is " + name + ", which phasor does not read; convert it: " + command);
-}
-
-void reject_unsupported(Source& source, const std::string& path) {
-  const std::string head = source.peek(0, 256);
-  for (const Unsupported& format : unsupported_formats) {
-    if (has_at(head, format.offset, format.signature)) fail_unsupported(format.name, format.command, path);
-  }
-  if (!head.starts_with("PK\x03\x04")) return;
-  if (head.find(".npy") != std::string::npos) fail_unsupported("an NPZ archive", "unzip FILE", path);
-  const bool workbook = head.find(".xml") != std::string::npos ||
-                        head.find("opendocument") != std::string::npos ||
-                        head.find("_rels") != std::string::npos;
-  workbook
-      ? fail_unsupported("a spreadsheet (XLSX or ODS)", "libreoffice --headless --convert-to csv FILE", path)
-      : fail_unsupported("a ZIP archive", "unzip FILE", path);
-}
 
 }  // namespace
 
@@ -189,7 +119,7 @@ const InputFormat& identify(Source& source, const std::string& path) {
     if (format.matches(source)) return format;
   }
   reject_unsupported(source, path);
-  for (const InputFormat& format : unsigned_formats) {
+  for (const InputFormat& format : loose_formats) {
     if (format.matches(source)) return format;
   }
   throw Error(ErrorKind::input, codes::unknown_format, "is in no format that phasor knows");

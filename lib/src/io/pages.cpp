@@ -103,6 +103,7 @@ PageSource pages_in_memory(Data loaded) {
             data.calibration = whole->calibration;
             data.is_column = whole->is_column;
             data.frequencies = whole->frequencies;
+            data.calibration_is_dpi = whole->calibration_is_dpi;
             data.white = whole->white;
             data.values = AnyArray(whole->values.type(), page_shape);
             const std::size_t size = data.values.byte_size();

@@ -40,6 +40,16 @@ const char* remedy_for(int error) {
       return "name a file";
     case EIO:
       return "check the device";
+    case EMFILE:
+      return "raise the limit with ulimit -n, or ask for fewer outputs or threads";
+    case ENFILE:
+    case ENOMEM:
+    case EAGAIN:
+      return "the system is short of resources, so close other programs or raise the limits";
+    case EBADF:
+      return "check the redirection";
+    case EPIPE:
+      return "check the program that was reading";
     default:
       return "check the path";
   }

@@ -13,6 +13,7 @@
 #include <cstring>
 
 #include "platform/descriptor.hpp"
+#include "platform/paths.hpp"
 
 namespace phasor::io {
 namespace {
@@ -40,25 +41,14 @@ void forget(const std::string& name) {
   busy.clear();
 }
 
-std::string folder_of(const std::string& path) {
-  const std::size_t slash = path.rfind('/');
-  return slash == std::string::npos ? "./" : path.substr(0, slash + 1);
-}
-
 std::string temporary_beside(const std::string& path) {
   static std::atomic<std::uint64_t> count = std::chrono::system_clock::now().time_since_epoch().count();
   return folder_of(path) + ".phasor-" + std::to_string(getpid()) + "-" + std::to_string(count++);
 }
 
-/// Follows links, even to a file that does not exist yet.
-std::string link_target(std::string path) {
-  std::array<char, PATH_MAX> target{};
-  for (int depth = 0; depth < 40; ++depth) {
-    const ssize_t length = readlink(path.c_str(), target.data(), target.size());
-    if (length <= 0) break;
-    path = (target[0] == '/' ? "" : folder_of(path)).append(target.data(), length);
-  }
-  return path;
+/// Pipes, terminals and some file systems have nothing to sync.
+bool sync_if_possible(const Descriptor& file) {
+  return fsync(file.get()) == 0 || errno == EINVAL || errno == EROFS;
 }
 
 std::string path_of(const Descriptor& file) { return "/proc/self/fd/" + std::to_string(file.get()); }
@@ -70,28 +60,38 @@ Sink::Sink(Sink&& other) noexcept = default;
 
 Sink::Sink(const std::string& path) : Sink() {
   name_ = path == "-" ? "standard output" : path;
-  struct stat status {};
-  if (path == "-" || path == "/dev/stdout") {
-    *file_ = Descriptor(fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 3));
-    if (!*file_ || fstat(file_->get(), &status) != 0) fail_with_errno("write", name_);
-    if (S_ISREG(status.st_mode) && (fcntl(file_->get(), F_GETFL) & O_APPEND) == 0)
-      origin_ = lseek(file_->get(), 0, SEEK_CUR);
+  const std::string target = link_target(path);
+  const std::optional<DescriptorLink> link =
+      path == "-" ? DescriptorLink{STDOUT_FILENO, true} : descriptor_link(target);
+  if (link && link->is_ours) {
+    open_inherited(link->number);
     return;
   }
+  struct stat status {};
   const bool exists = stat(path.c_str(), &status) == 0;
   if (!exists && errno != ENOENT) fail_with_errno("write", name_);
-  if (exists && !S_ISREG(status.st_mode)) {
-    *file_ = Descriptor(::open(path.c_str(), O_WRONLY | O_CLOEXEC));
+  if (link || (exists && !S_ISREG(status.st_mode))) {
+    *file_ = Descriptor(::open(path.c_str(), O_WRONLY | O_CLOEXEC | (link ? O_APPEND : 0)));
     if (!*file_) fail_with_errno("write", name_);
     return;
   }
   // Replacing needs only the folder's permission, but a read-only file is meant to stay.
   if (exists && access(path.c_str(), W_OK) != 0) fail_with_errno("write", name_);
-  open_replacement(link_target(path));
+  open_replacement(target);
   if (exists) {
     [[maybe_unused]] const int only_root_may = fchown(file_->get(), status.st_uid, status.st_gid);
     fchmod(file_->get(), status.st_mode & 0777);
   }
+}
+
+void Sink::open_inherited(int number) {
+  // What is closed on exec was not inherited: the number is one of our own files, by chance.
+  errno = EBADF;
+  if (fcntl(number, F_GETFD) == 0) *file_ = Descriptor(fcntl(number, F_DUPFD_CLOEXEC, 3));
+  struct stat status {};
+  if (!*file_ || fstat(file_->get(), &status) != 0) fail_with_errno("write", name_);
+  if (S_ISREG(status.st_mode) && (fcntl(file_->get(), F_GETFL) & O_APPEND) == 0)
+    origin_ = lseek(file_->get(), 0, SEEK_CUR);
 }
 
 void Sink::open_replacement(const std::string& path) {
@@ -165,9 +165,23 @@ void Sink::close() {
   if (!temporary_.empty() && ::close(dup(file_->get())) != 0) fail_with_errno("write", name_);
 }
 
+void Sink::sync() {
+  close();
+  synced_ = true;
+  if (!sync_if_possible(*file_)) fail_with_errno("write", name_);
+}
+
 void Sink::commit() {
   close();
   if (target_.empty()) return;
+  take_name();
+  if (!synced_) return;
+  // A folder that may be written but not read cannot be synced.
+  const Descriptor folder(::open(folder_of(target_).c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+  if (folder && !sync_if_possible(folder)) fail_with_errno("write", name_);
+}
+
+void Sink::take_name() {
   const auto link_as = [&](const std::string& name) {
     return linkat(AT_FDCWD, path_of(*file_).c_str(), AT_FDCWD, name.c_str(), AT_SYMLINK_FOLLOW) == 0;
   };

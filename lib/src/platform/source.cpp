@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <cerrno>
 #include <cstring>
+#include <utility>
 
 namespace phasor::io {
 namespace {
@@ -25,6 +26,7 @@ Source::Source(const std::string& path)
     fail_with_errno("read");
   }
   regular_ = S_ISREG(status.st_mode);
+  live_ = !regular_;
   if (regular_ && status.st_size > 0) {
     origin_ = std::clamp<off_t>(lseek(file_.get(), 0, SEEK_CUR), 0, status.st_size);
     size_ = status.st_size - origin_;
@@ -72,6 +74,11 @@ std::size_t Source::read(std::uint64_t offset, void* out, std::size_t count) {
   for (std::size_t got = 1; got > 0 && done < count; done += got) {
     got = file_.read(static_cast<char*>(out) + done, count - done, origin_ + offset + done);
   }
+  // The kernel's own files claim a size that they never fill.
+  if (struct stat status{};
+      done < count && fstat(file_.get(), &status) == 0 && std::cmp_less(status.st_size, origin_ + *size_))
+    throw Error(ErrorKind::input,
+                "became shorter while it was being read; run again when nothing else writes to it");
   return done;
 }
 
@@ -96,7 +103,15 @@ Buffer Source::take(std::uint64_t offset, std::uint64_t limit) {
 }
 
 void Source::spool() {
-  if (size_) return;
+  if (!size_) copy_to_scratch_file();
+}
+
+const Descriptor& Source::as_file() {
+  if (!size_ || !file_ || origin_ > 0) copy_to_scratch_file();
+  return file_;
+}
+
+void Source::copy_to_scratch_file() {
   Descriptor copy = open_scratch_file();
   std::uint64_t size = 0;
   for (std::string block; !(block = peek(size, pipe_block)).empty(); release(size)) {
@@ -105,6 +120,8 @@ void Source::spool() {
   }
   file_ = std::move(copy);
   size_ = size;
+  origin_ = 0;
+  live_ = false;
   window_ = {};
   window_start_ = window_size_ = 0;
 }

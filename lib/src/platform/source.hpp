@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -14,6 +15,8 @@ class Source {
  public:
   /// "-" is standard input.
   explicit Source(const std::string& path);
+  /// The output of a program that works as fast as it can, which is a pipe but is not live.
+  explicit Source(Descriptor pipe) : file_(std::move(pipe)) {}
   static Source from_memory(std::string_view bytes);
 
   /// Known unless this is a pipe.
@@ -21,7 +24,10 @@ class Source {
   /// Whether the user named a regular file, even if it came as standard input.
   bool is_regular_file() const { return regular_; }
 
-  /// Fewer bytes than asked for only at the end.
+  /// Whether this is a pipe whose writer may keep us waiting.
+  bool is_live() const { return live_; }
+
+  /// Fewer bytes than asked for only at the end. Throws if a file has become shorter.
   std::size_t read(std::uint64_t offset, void* out, std::size_t count);
   std::string peek(std::uint64_t offset, std::size_t count);
   /// Up to `limit` bytes from `offset` on, which are released. Memory grows only with what really arrives.
@@ -34,14 +40,18 @@ class Source {
 
   /// Copies a pipe to a temporary file, for formats that need their size or their end.
   void spool();
+  /// An open file that holds just these bytes, for another program to read.
+  const Descriptor& as_file();
 
  private:
   Source() = default;
   void fill(std::uint64_t end);
+  void copy_to_scratch_file();
 
   Descriptor file_;
   std::optional<std::uint64_t> size_;
   bool regular_ = false;
+  bool live_ = false;
   /// Where the file's offset stood when it was handed to us.
   std::uint64_t origin_ = 0;
 

@@ -1,4 +1,8 @@
+#include <algorithm>
+#include <span>
+
 #include "phasor/io/image.hpp"
+#include "phasor/io/pages.hpp"
 #include "phasor/text.hpp"
 #include "render/savers.hpp"
 
@@ -37,6 +41,12 @@ void write_page(const ArrayView& pixels, const Result& result, const Target& tar
   format.write_pixels(pixels, result, target);
 }
 
+/// That of deep pixels whose file stated one.
+std::optional<std::uint16_t> white_of(const Result& result) {
+  const double white = result.samples ? result.samples->white.value_or(0) : 0;
+  return white > 255 && white < 65535 ? std::optional(static_cast<std::uint16_t>(white)) : std::nullopt;
+}
+
 void save_samples(const Result& result, const Target& target) {
   const io::Data& data = *result.samples;
   if (is_complex(data.values.type())) fail_unfit(target, "an image cannot hold complex numbers; write NPY");
@@ -45,7 +55,13 @@ void save_samples(const Result& result, const Target& target) {
   if (depth != ElementType::uint8 && depth != ElementType::uint16) {
     depth = value_range(data.values).second < 255.5 ? ElementType::uint8 : ElementType::uint16;
   }
-  const Converted rounded = converted(data.values, depth);
+  Converted rounded = converted(data.values, depth);
+  if (const auto white = white_of(result);
+      white && depth == ElementType::uint16 && target.format.write_pixels == write_netpbm_pixels) {
+    for (std::uint16_t& value :
+         std::span(reinterpret_cast<std::uint16_t*>(rounded.values.bytes()), rounded.values.size()))
+      rounded.clipped += std::exchange(value, std::min(value, *white)) > *white ? 1 : 0;
+  }
   const Pixels pixels(rounded.values, data.has_channel_axis || data.kind == io::Kind::array);
   const Shape& shape = pixels.view().shape;
   if (shape[0] > 1)
@@ -93,8 +109,8 @@ void write_png_pixels(const ArrayView& pixels, const Result& /*result*/, const T
   target.sink.write(io::encode_png(target.engine, pixels));
 }
 
-void write_netpbm_pixels(const ArrayView& pixels, const Result& /*result*/, const Target& target) {
-  io::write_netpbm(target.sink, pixels);
+void write_netpbm_pixels(const ArrayView& pixels, const Result& result, const Target& target) {
+  io::write_netpbm(target.sink, pixels, white_of(result));
 }
 
 void save_pixels(const Result& result, const Target& target) {
@@ -114,9 +130,29 @@ void save_svg(const Result& result, const Target& target) {
 void save_tiff(const Result& result, const Target& target) {
   const ExactValues values(result);
   if (values.view().size() == 0) fail_unfit(target, "TIFF cannot hold an empty result; write NPY or CSV");
-  const bool colour =
-      result.samples && result.samples->kind == io::Kind::image && result.samples->has_channel_axis;
-  io::write_tiff(target.sink, Pixels(values.view(), colour).view());
+  const ArrayView all = values.view();
+  const io::Data* image =
+      result.samples && result.samples->kind == io::Kind::image ? result.samples.get() : nullptr;
+  const std::size_t channels =
+      image != nullptr && image->has_channel_axis && all.shape.size() > 2 ? all.shape[0] : 1;
+  const ArrayView plane = first_plane(all);
+  io::TiffOptions options{.pages = all.size() / plane.size() / channels};
+  options.calibration = image != nullptr ? image->calibration : std::nullopt;
+  options.separate_channels = image != nullptr && image->separate_channels;
+  io::TiffWriter writer(target.sink, options);
+
+  // Channels come before pages in an array, and after them in the file.
+  const std::size_t plane_size = plane.size() * size_of(all.type);
+  const bool gathers = channels > 1 && options.pages > 1;
+  Buffer gathered(gathers ? channels * plane_size : 0);
+  for (std::size_t page = 0; page < options.pages; ++page) {
+    const std::byte* first = static_cast<const std::byte*>(all.data) + page * plane_size;
+    for (std::size_t channel = 0; gathers && channel < channels; ++channel)
+      std::copy_n(first + channel * options.pages * plane_size, plane_size,
+                  gathered.data() + channel * plane_size);
+    writer.write({gathers ? gathered.data() : first, all.type, {channels, plane.shape[0], plane.shape[1]}});
+  }
+  writer.finish();
 }
 
 }  // namespace phasor::render

@@ -43,6 +43,10 @@ struct AudioFormat {
   std::vector<ChannelLabel> labels;
   /// The two channels are the real and imaginary parts of one complex signal.
   bool is_iq = false;
+  /// How many of an integer sample's top bits count, where the file says that not all do; otherwise 0.
+  std::size_t valid_bits = 0;
+  /// The audio comes through a pipe, so a block may be long in coming.
+  bool is_live = false;
 
   /// The float type that holds every sample exactly.
   ElementType value_type() const {
@@ -77,6 +81,10 @@ class AudioReader {
 /// int32 stand for PCM samples.
 std::unique_ptr<AudioReader> read_from_memory(AnyArray signal, double rate, bool as_pcm);
 
+/// Reads and decodes on a thread of its own while the caller computes. The listeners in ReadOptions are then
+/// called from that thread. A live stream is handed back as it is, and a short file starts no thread.
+std::unique_ptr<AudioReader> read_ahead(std::unique_ptr<AudioReader> reader);
+
 /// Gathers blocks as [channels, samples].
 class AudioCollector {
  public:
@@ -94,22 +102,25 @@ enum class AudioContainer { wav, flac, aiff, raw };
 /// Rounds and clips blocks of any type to the file's encoding.
 class AudioWriter {
  public:
-  /// Keeps the encoding of `format` where the container can hold it, and says so where not.
+  /// Keeps the encoding of `format` where the container can hold it, and says so where not. Markers and
+  /// time references are moved by its `first_frame`.
   AudioWriter(Sink& sink, AudioContainer container, AudioFormat format, const Notify& notify);
   ~AudioWriter();
 
+  /// Encodes and writes on a thread of its own while the caller computes, unless the sink is a pipe. The
+  /// caller must then leave the sink alone until `finish`. A failure comes out of a later `write`, or of
+  /// `finish`.
+  void write_behind();
+
+  /// [frames, channels].
   void write(const ArrayView& block);
   void finish();
 
   class Encoder;
 
  private:
-  Sink& sink_;
-  AudioFormat format_;
-  bool keeps_encoding_;
-  Notify notify_;
-  std::unique_ptr<Encoder> encoder_;
-  std::size_t clipped_ = 0;
+  struct State;
+  std::unique_ptr<State> state_;
 };
 
 }  // namespace phasor::io

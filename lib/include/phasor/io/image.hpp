@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstdint>
+#include <optional>
 #include <string>
 
 #include "phasor/array.hpp"
@@ -12,8 +14,8 @@ namespace phasor::io {
 /// and blue for each value of one 8-bit channel, or is empty.
 std::string encode_png(Engine& engine, const ArrayView& pixels, std::string_view palette = {});
 
-/// The same pixels, with 1 or 3 channels.
-void write_netpbm(Sink& sink, const ArrayView& pixels);
+/// The same pixels, with 1 or 3 channels. `white` is the largest value that 16-bit pixels can take.
+void write_netpbm(Sink& sink, const ArrayView& pixels, std::optional<std::uint16_t> white = {});
 
 /// `pixels` is [pages, height, width, channels] of any type. TiffWriter, in pages.hpp, has more options.
 void write_tiff(Sink& sink, const ArrayView& pixels);

@@ -10,8 +10,8 @@ namespace phasor::io {
 
 class Descriptor;
 
-/// An output that appears whole, on commit, or not at all. Standard output, devices and FIFOs are written
-/// directly. A symbolic link stays, and its target is replaced.
+/// An output that appears whole, on commit, or not at all. Standard output, inherited descriptors
+/// (/dev/fd/3), devices and FIFOs are written directly. A symbolic link stays, and its target is replaced.
 class Sink {
  public:
   /// "-" is standard output.
@@ -38,16 +38,23 @@ class Sink {
   /// Flushes, and reports errors that the file system held back. Call it on every output before committing
   /// any.
   void close();
+  /// As `close`, but waits until the bytes are on the disk, and makes `commit` wait for the new name. Sinks
+  /// that are all synced and then committed in turn reach the disk whole and in that order, even if the power
+  /// fails.
+  void sync();
   void commit();
 
  private:
   Sink();
+  void open_inherited(int number);
   void open_replacement(const std::string& path);
+  void take_name();
 
   std::string name_;
   std::unique_ptr<Descriptor> file_;
   std::optional<std::uint64_t> origin_;
   bool readable_ = false;
+  bool synced_ = false;
   std::uint64_t size_ = 0;
   std::string buffer_;
   /// Empty when written directly.

@@ -88,6 +88,11 @@ std::size_t block_frames(const AudioFormat& format) {
   return std::max<std::size_t>(1, (1 << 17) / size_of(format.type) / format.channels);
 }
 
+void fail_unlike_streams(const std::string& time) {
+  throw Error(ErrorKind::input, "joins streams of different rates, channels or depths at " + time +
+                                    "; convert it: ffmpeg -i FILE out.wav");
+}
+
 std::unique_ptr<AudioReader> read_from_memory(AnyArray signal, double rate, bool as_pcm) {
   return std::make_unique<MemoryReader>(std::move(signal), rate, as_pcm);
 }

@@ -16,9 +16,15 @@ struct Extent {
 /// Audio whose container libsndfile parses itself.
 class CodedReader : public AudioReader {
  public:
-  CodedReader(Source& source, Extent extent, Notify notify);
+  /// How far before `position` a pipe's bytes are kept.
+  static constexpr std::uint64_t look_back = 1 << 16;
+
+  /// Times in messages count on from `earlier_frames`.
+  CodedReader(Source& source, Extent extent, Notify notify, std::uint64_t earlier_frames = 0);
   ArrayView next() override;
 
+  /// Of the next byte that the decoder would read, within the extent.
+  std::uint64_t position() const { return file_.position(); }
   AudioFormat& editable_format() { return format_; }
 
  private:
@@ -30,6 +36,7 @@ class CodedReader : public AudioReader {
   Notify notify_;
   SoundFile file_;
   AnyArray block_;
+  std::uint64_t earlier_frames_;
   std::uint64_t frames_read_ = 0;
   bool ended_ = false;
 };

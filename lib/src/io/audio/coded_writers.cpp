@@ -1,4 +1,9 @@
+#include <algorithm>
+
 #include "io/audio/encoders.hpp"
+#include "io/audio/speakers.hpp"
+#include "io/audio/tags.hpp"
+#include "io/audio/vorbis_comments.hpp"
 #include "io/bytes.hpp"
 
 namespace phasor::io {
@@ -18,7 +23,29 @@ void set_tags(SoundFile& file, const AudioFormat& format) {
   }
 }
 
-/// Swaps the encoder's metadata for the input's own blocks, and keeps a pipe from getting the encoder's
+/// The input's own blocks, or else its tags, with a comment for speakers that FLAC would not assume.
+std::vector<MetadataBlock> flac_blocks(const AudioFormat& format) {
+  std::vector<MetadataBlock> blocks = format.blocks;
+  auto block = std::ranges::find(blocks, flac_comments_id, &MetadataBlock::id);
+  const bool has_comments = block != blocks.end();
+  if (!has_comments) block = blocks.insert(blocks.begin(), {std::string(flac_comments_id), {}});
+  VorbisComments comments(block->body);
+  const bool implies_mask =
+      comments.channel_mask().value_or(flac_default_mask(format.channels)) == format.channel_mask;
+  if (has_comments && implies_mask) return blocks;
+  for (const TagNames& tag : tag_names) {
+    if (!has_comments && tag.number != SF_STR_SOFTWARE && format.tags.contains(tag.number))
+      comments.set(tag.vorbis, format.tags.at(tag.number));
+  }
+  comments.set_channel_mask(format.channel_mask != 0 ? std::optional(format.channel_mask) : std::nullopt);
+  block->body = comments.bytes();
+  constexpr std::size_t largest = 0xFFFFFF;
+  if (block->body.size() > largest)
+    throw Error(ErrorKind::input, "FLAC cannot hold so much text in its tags; write WAV instead");
+  return blocks;
+}
+
+/// Swaps the encoder's metadata for our own blocks, and keeps a pipe from getting the encoder's
 /// final corrections appended to its audio.
 class FlacEncoder final : public AudioWriter::Encoder {
  public:
@@ -30,15 +57,15 @@ class FlacEncoder final : public AudioWriter::Encoder {
                },
                [this] { return received_; }},
               SFM_WRITE, info_for(SF_FORMAT_FLAC, format)) {
-    set_tags(file_, format);
     // Without this, a file with no frames would get no header.
     sf_command(file_.get(), SFC_UPDATE_HEADER_NOW, nullptr, 0);
     constexpr std::size_t stream_info_end = 42;
     if (header_.size() < stream_info_end)
       throw Error(ErrorKind::input, "FLAC cannot hold this rate; write WAV instead");
-    if (!format.blocks.empty()) header_.resize(stream_info_end);
-    for (const MetadataBlock& block : format.blocks) {
-      header_ += static_cast<char>(block.id[0] | (&block == &format.blocks.back() ? 0x80 : 0));
+    header_.resize(stream_info_end);
+    const std::vector<MetadataBlock> blocks = flac_blocks(format);
+    for (const MetadataBlock& block : blocks) {
+      header_ += static_cast<char>(block.id[0] | (&block == &blocks.back() ? 0x80 : 0));
       header_ += as_big(block.body.size(), 3) + block.body;
     }
     sink_.write(header_);
@@ -73,7 +100,9 @@ class AiffEncoder final : public AudioWriter::Encoder {
         scratch_(sink.is_seekable() ? nullptr : std::make_unique<Sink>(Sink::scratch())),
         target_(scratch_ ? *scratch_ : sink),
         blocks_(format.blocks),
+        frame_size_(format.channels * bytes_of(format.encoding)),
         file_({[this](std::uint64_t at, void* bytes, std::size_t count) {
+                 if (at == 0) header_.assign(static_cast<const char*>(bytes), count);
                  target_.write_at(at, {static_cast<const char*>(bytes), count});
                  return count;
                },
@@ -86,12 +115,14 @@ class AiffEncoder final : public AudioWriter::Encoder {
 
   void write(const ArrayView& block) override {
     file_.write(block);
+    frames_ += block.shape[0];
     if (target_.size() > 0xF0000000)
       throw Error(ErrorKind::file, "AIFF cannot hold 4 GiB; write WAV or FLAC instead", sink_.name());
   }
 
   void finish() override {
     file_.close();
+    correct_lengths();
     for (const MetadataBlock& block : blocks_) {
       target_.write(block.id + as_big(block.body.size(), 4) + block.body +
                     std::string(block.body.size() % 2, '\0'));
@@ -101,10 +132,21 @@ class AiffEncoder final : public AudioWriter::Encoder {
   }
 
  private:
+  /// libsndfile counts the byte that pads an odd length as a sample.
+  void correct_lengths() {
+    for (std::size_t at = 12; at + 8 <= header_.size(); at += 8 + (big(header_, at + 4, 4) + 1) / 2 * 2) {
+      if (has_at(header_, at, "COMM")) target_.write_at(at + 10, as_big(frames_, 4));
+      if (has_at(header_, at, "SSND")) target_.write_at(at + 4, as_big(8 + frames_ * frame_size_, 4));
+    }
+  }
+
   Sink& sink_;
   std::unique_ptr<Sink> scratch_;
   Sink& target_;
   std::vector<MetadataBlock> blocks_;
+  std::size_t frame_size_;
+  std::uint64_t frames_ = 0;
+  std::string header_;
   SoundFile file_;
 };
 

@@ -1,12 +1,16 @@
+#include <algorithm>
 #include <array>
 
 #include "io/audio/coded_reader.hpp"
+#include "io/audio/speakers.hpp"
+#include "io/audio/vorbis_comments.hpp"
 #include "io/bytes.hpp"
+#include "phasor/text.hpp"
 
 namespace phasor::io {
+namespace {
 
-std::unique_ptr<AudioReader> open_flac(Source& source, const Notify& notify) {
-  const std::uint64_t start = skip_id3(source);
+std::vector<MetadataBlock> flac_metadata(Source& source, std::uint64_t start) {
   std::vector<MetadataBlock> blocks;
   constexpr std::array kept_types{2, 4, 6};  // application data, comments and pictures
   bool last = false;
@@ -18,10 +22,75 @@ std::unique_ptr<AudioReader> open_flac(Source& source, const Notify& notify) {
     if (blocks.size() < 16 && std::ranges::find(kept_types, type) != kept_types.end())
       blocks.push_back({{type}, source.peek(at + 4, size)});
   }
-  auto reader = std::make_unique<CodedReader>(
-      source, Extent{start, source.size() ? std::optional(source.ready(start, 0)) : std::nullopt}, notify);
-  reader->editable_format().blocks = std::move(blocks);
-  return reader;
+  return blocks;
+}
+
+/// One FLAC, or several that were joined end to end.
+class FlacReader final : public AudioReader {
+ public:
+  FlacReader(Source& source, Notify warn) : source_(source), warn_(std::move(warn)) {
+    const std::uint64_t start = skip_id3(source);
+    std::vector<MetadataBlock> blocks = flac_metadata(source, start);
+    format_ = open(start);
+    format_.blocks = std::move(blocks);
+    const auto comments = std::ranges::find(format_.blocks, flac_comments_id, &MetadataBlock::id);
+    format_.channel_mask = VorbisComments(comments != format_.blocks.end() ? comments->body : "")
+                               .channel_mask()
+                               .value_or(flac_default_mask(format_.channels));
+  }
+
+  ArrayView next() override {
+    while (part_) {
+      if (ArrayView block = part_->next(); block.shape[0] > 0) {
+        frames_read_ += block.shape[0];
+        return block;
+      }
+      open_next();
+    }
+    return {nullptr, format_.type, {0, format_.channels}};
+  }
+
+ private:
+  const AudioFormat& open(std::uint64_t start) {
+    start_ = start;
+    const auto size = source_.size() ? std::optional(source_.ready(start, 0)) : std::nullopt;
+    part_.emplace(source_, Extent{start, size}, warn_, frames_read_);
+    return part_->format();
+  }
+
+  /// The decoder has read a little past its last frame, so the search starts before that.
+  void open_next() {
+    const std::uint64_t reached = start_ + part_->position();
+    part_.reset();
+    const std::uint64_t from = std::max(start_ + 1, reached - std::min(reached, CodedReader::look_back));
+    const std::string bytes = source_.peek(from, 2 * CodedReader::look_back);
+    const std::string time = rounded(static_cast<double>(frames_read_) / format_.rate) + " s";
+    for (std::size_t at = 0; (at = bytes.find("fLaC", at)) != std::string::npos; ++at) {
+      constexpr std::uint64_t stream_info = 34;  // the type and size of the first block
+      if (at + 8 > bytes.size() || (big(bytes, at + 4, 4) & 0x7FFFFFFF) != stream_info) continue;
+      const AudioFormat& next = open(from + at);
+      if (next.rate != format_.rate || next.channels != format_.channels || next.encoding != format_.encoding)
+        fail_unlike_streams(time);
+      return;
+    }
+    if (source_.ready(reached, CodedReader::look_back) >= CodedReader::look_back)
+      warn_("goes on past the " + time + " that its header gives; the rest is not read");
+  }
+
+  Source& source_;
+  Notify warn_;
+  std::optional<CodedReader> part_;
+  std::uint64_t start_ = 0;
+  std::uint64_t frames_read_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<AudioReader> open_flac(Source& source, const Notify& notify) {
+  const std::size_t bits = (big(source.peek(skip_id3(source) + 20, 2), 0, 2) >> 4 & 31) + 1;
+  if (bits != 8 && bits != 16 && bits != 24)
+    return open_with_ffmpeg(source, {"flac", "FLAC of an unusual depth", "flac", Encoding::s32}, notify);
+  return std::make_unique<FlacReader>(source, notify);
 }
 
 }  // namespace phasor::io

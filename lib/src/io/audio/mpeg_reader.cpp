@@ -1,64 +1,197 @@
-#include <array>
+// libsndfile stops at the end of the first of several joined MP3s, and closes up damage without a trace. So
+// the frames are walked here, and libmpg123 only decodes them.
+#include <algorithm>
+#include <cmath>
 
-#include "io/audio/coded_reader.hpp"
+#include "io/audio/lossy_reader.hpp"
+#include "io/audio/mpeg_decoder.hpp"
+#include "io/audio/riff.hpp"
 #include "io/bytes.hpp"
+#include "phasor/text.hpp"
 
 namespace phasor::io {
 namespace {
 
-/// The size of the MPEG audio frame that starts with these bytes, or 0 if none does.
-std::size_t mpeg_frame_size(std::string_view bytes) {
-  const std::uint64_t header = bytes.size() < 4 ? 0 : big(bytes, 0, 4);
-  const std::size_t version = header >> 19 & 3;  // 3 is MPEG-1, 2 is MPEG-2 and 0 is MPEG-2.5
-  const std::size_t layer = 4 - (header >> 17 & 3);
-  const std::size_t bitrate = header >> 12 & 15;
-  const std::size_t rate = header >> 10 & 3;
-  if (header >> 21 != 0x7FF || version == 1 || layer == 4 || bitrate == 0 || bitrate == 15 || rate == 3)
-    return 0;
-  constexpr std::array<std::array<std::size_t, 14>, 5> kilobits{
-      {{32, 64, 96, 128, 160, 192, 224, 256, 288, 320, 352, 384, 416, 448},
-       {32, 48, 56, 64, 80, 96, 112, 128, 160, 192, 224, 256, 320, 384},
-       {32, 40, 48, 56, 64, 80, 96, 112, 128, 160, 192, 224, 256, 320},
-       {32, 48, 56, 64, 80, 96, 112, 128, 144, 160, 176, 192, 224, 256},
-       {8, 16, 24, 32, 40, 48, 56, 64, 80, 96, 112, 128, 144, 160}}};
-  constexpr std::array<std::size_t, 3> rates{44100, 48000, 32000};
-  const std::size_t bits = 1000 * kilobits[version == 3 ? layer - 1 : layer == 1 ? 3 : 4][bitrate - 1];
-  const std::size_t hertz = rates[rate] >> (version == 3 ? 0 : version == 2 ? 1 : 2);
-  const std::size_t padding = header >> 9 & 1;
-  return layer == 1 ? (12 * bits / hertz + padding) * 4
-                    : (layer == 3 && version != 3 ? 72 : 144) * bits / hertz + padding;
-}
+/// The samples by which every layer 3 decoder lags.
+constexpr std::size_t mpeg_decoder_delay = 529;
 
-/// Raw samples can look like one frame header, but not like three in step.
-std::optional<std::uint64_t> first_mpeg_frame(Source& source) {
-  const std::uint64_t start = skip_id3(source);
-  // A tag may be followed by padding that it does not count.
-  for (std::uint64_t first = start; first <= (start > 0 ? start + 4096 : 0); ++first) {
-    std::uint64_t at = first;
-    int frames = 0;
-    for (std::size_t size = 0; frames < 3 && (size = mpeg_frame_size(source.peek(at, 4))) > 0; ++frames)
-      at += size;
-    if (frames == 3 || (frames > 0 && source.ready(at - 1, 2) == 1)) return first;
+/// One of the files that were joined.
+struct MpegPart {
+  MpegSummary summary = {};
+  std::uint64_t offset = 0;
+  /// Decoded or lost.
+  std::uint64_t frames = 0;
+  std::uint16_t checksum = 0;
+  bool is_damaged = false;
+  /// What a byte of junk stands for, once the summary has settled it.
+  std::optional<double> frames_per_junk_byte = {};
+  /// The fraction of a frame that earlier gaps left over.
+  double carry = 0;
+
+  bool has_length() const { return summary.frames > 0; }
+  bool is_complete() const { return has_length() && frames >= summary.frames; }
+
+  /// The decoder's samples that are the recording's own, when a frame holds `samples`.
+  std::uint64_t first_sample() const { return has_length() ? summary.lead + mpeg_decoder_delay : 0; }
+  std::uint64_t end_sample(std::size_t samples) const {
+    if (!has_length()) return UINT64_MAX;
+    const std::uint64_t all = summary.frames * samples;
+    return std::max(first_sample(),
+                    std::min(all, std::max(all + mpeg_decoder_delay, summary.tail) - summary.tail));
   }
-  return std::nullopt;
+};
+
+class MpegReader final : public LossyReader {
+ public:
+  MpegReader(Source& source, MpegFrames frames, const MpegFrame& first, std::uint64_t end, Notify warn)
+      : LossyReader(source, std::move(warn)),
+        frames_(frames),
+        decoder_(first.header.rate, first.header.channels),
+        part_{.offset = first.offset} {
+    format_.container = "mp3";
+    format_.rate = static_cast<double>(first.header.rate);
+    format_.channels = first.header.channels;
+    format_.frames = promised_length(first, end);
+    if (const std::uint64_t size = skip_id3(source); size > 0 && size <= riff::largest_block)
+      format_.tags = decoder_.tags_in(source.peek(0, size + 4));
+    frames_.release_as_it_goes(true);
+    take(first);
+  }
+
+  void set_container(AudioFormat outer) {
+    format_.container = std::move(outer.container);
+    format_.tags = std::move(outer.tags);
+  }
+
+ private:
+  std::optional<MpegSummary> summary_at(const MpegFrame& frame) const {
+    return summary_in(source_.peek(frame.offset, frame.header.size), frame.header);
+  }
+
+  /// Adds up the summaries. A pipe's first is all that can be seen.
+  std::optional<std::uint64_t> promised_length(const MpegFrame& first, std::uint64_t end) const {
+    std::uint64_t length = 0;
+    for (std::optional<MpegFrame> frame = first; frame;) {
+      const MpegPart part{summary_at(*frame).value_or(MpegSummary{})};
+      if (!part.has_length()) return std::nullopt;
+      length += part.end_sample(frame->header.samples) - part.first_sample();
+      if (!source_.size() || part.summary.bytes == 0) break;
+      frame = MpegFrames(source_, frame->offset + part.summary.bytes, end).next();
+    }
+    return length;
+  }
+
+  bool advance() override {
+    const std::optional<MpegFrame> frame = frames_.next();
+    if (!frame) {
+      if (!end_part() && frames_.junk() > ignorable_trailer) warn_of_early_end();
+      return false;
+    }
+    if (static_cast<double>(frame->header.rate) != format_.rate || frame->header.channels > format_.channels)
+      fail_unlike_streams(time_reached());
+    take(*frame, frames_.junk(), frames_.passed_tag());
+    return true;
+  }
+
+  void take(const MpegFrame& frame, std::uint64_t junk = 0, bool after_tag = false) {
+    const std::string bytes = source_.peek(frame.offset, frame.header.size);
+    const std::optional<MpegSummary> summary = summary_in(bytes, frame.header);
+    if (summary || part_.is_complete()) {
+      end_part();
+      part_ = {summary.value_or(MpegSummary{}), frame.offset};
+      if (summary || after_tag) decoder_.restart();
+    }
+    if (summary && junk > ignorable_trailer) lose(0);
+    if (summary) return;
+    if (junk > 0) bridge_gap(frame, junk);
+    part_.checksum = mpeg_checksum(part_.checksum, bytes);
+    const auto [skipped, kept] = step_over(1, frame.header.samples);
+    add(decoder_.decode(bytes, frame.header).subspan(skipped * format_.channels, kept * format_.channels));
+  }
+
+  /// Counts `count` more frames. Returns how many of their samples come before the recording, and lie in it.
+  std::pair<std::uint64_t, std::uint64_t> step_over(std::uint64_t count, std::size_t samples) {
+    const std::uint64_t from = part_.frames * samples;
+    part_.frames += count;
+    const std::uint64_t to = part_.frames * samples;
+    const std::uint64_t begin = std::clamp(part_.first_sample(), from, to);
+    return {begin - from, std::clamp(part_.end_sample(samples), begin, to) - begin};
+  }
+
+  void bridge_gap(const MpegFrame& frame, std::uint64_t junk) {
+    if (!std::exchange(part_.is_damaged, true)) part_.frames_per_junk_byte = weigh_junk(junk);
+    // Frames carry no time, so without a summary the lost ones are taken to be of the usual size.
+    const bool has_history = part_.frames > 0 && frame.offset > part_.offset + junk;
+    const double usual = has_history ? static_cast<double>(part_.frames) /
+                                           static_cast<double>(frame.offset - junk - part_.offset)
+                                     : 1 / static_cast<double>(frame.header.size);
+    const double lost = static_cast<double>(junk) * part_.frames_per_junk_byte.value_or(usual) + part_.carry;
+    if (part_.frames_per_junk_byte) part_.carry = lost - std::round(lost);
+    lose(step_over(std::llround(std::max(lost, 0.0)), frame.header.samples).second);
+    decoder_.restart();
+  }
+
+  /// Shares the frames that the summary lists and the part lacks among all its junk, of which `junk` lay
+  /// before the frame just found. That is exact for one gap, even where bytes were dropped and not
+  /// overwritten.
+  std::optional<double> weigh_junk(std::uint64_t junk) const {
+    if (!part_.has_length()) return std::nullopt;
+    MpegFrames ahead = frames_;
+    ahead.release_as_it_goes(false);
+    std::uint64_t found = part_.frames + 1;
+    std::uint64_t end = ahead.position();
+    const std::uint64_t stated_end = part_.offset + part_.summary.bytes;
+    for (; found < part_.summary.frames && end != stated_end; ++found, end = ahead.position()) {
+      const std::optional<MpegFrame> frame = ahead.next();
+      // A part that is also cut off lacks frames that no gap accounts for.
+      if (!frame && !ahead.passed_tag() && source_.ready(end, 1) > 0) return std::nullopt;
+      if (!frame || ahead.passed_tag() || summary_at(*frame)) break;
+      junk += ahead.junk();
+    }
+    if (part_.summary.frames > 2 * found) return std::nullopt;
+    return static_cast<double>(part_.summary.frames - found) / static_cast<double>(junk);
+  }
+
+  /// Whether it found fault.
+  bool end_part() const {
+    // Some encoders count the summary's frame.
+    if (part_.frames + 1 < part_.summary.frames) {
+      warn_of_early_end();
+      return true;
+    }
+    const bool has_changed = part_.is_complete() && !part_.is_damaged && part_.summary.checksum != 0 &&
+                             part_.summary.checksum != part_.checksum;
+    if (has_changed) {
+      warn_("does not match its encoder's checksum, so it is damaged somewhere before " + time_reached() +
+            ", or was edited, as by MP3Gain");
+    }
+    return has_changed;
+  }
+
+  MpegFrames frames_;
+  MpegDecoder decoder_;
+  MpegPart part_;
+};
+
+std::unique_ptr<MpegReader> open_mpeg_between(Source& source, std::uint64_t begin, std::uint64_t end,
+                                              const Notify& warn) {
+  MpegFrames frames(source, begin, end);
+  const std::optional<MpegFrame> first = frames.next();
+  if (!first) fail_damaged("it holds no whole frame of MPEG audio");
+  return std::make_unique<MpegReader>(source, frames, *first, end, warn);
 }
 
 }  // namespace
 
-std::uint64_t skip_id3(Source& source) {
-  if (source.peek(0, 3) != "ID3") return 0;
-  const std::string header = source.peek(0, 10);
-  if (header.size() < 10 || header[3] > 4) return 0;
-  std::uint64_t size = 0;
-  for (std::size_t i = 6; i < 10; ++i) size = size << 7 | (header[i] & 0x7F);
-  return 10 + size + ((header[5] & 0x10) != 0 ? 10 : 0);
+std::unique_ptr<AudioReader> open_mpeg(Source& source, const Notify& notify) {
+  return open_mpeg_between(source, 0, UINT64_MAX, notify);
 }
 
-bool is_mpeg_audio(Source& source) { return first_mpeg_frame(source).has_value(); }
-
-std::unique_ptr<AudioReader> open_mpeg(Source& source, const Notify& notify) {
-  // Told the file's size, the decoder guesses a length from the first frame's bit rate, and stops there.
-  return std::make_unique<CodedReader>(source, Extent{}, notify);
+std::unique_ptr<AudioReader> read_mpeg_payload(Source& source, AudioFormat format, std::uint64_t offset,
+                                               std::optional<std::uint64_t> size, const Notify& notify) {
+  auto reader = open_mpeg_between(source, offset, size ? offset + *size : UINT64_MAX, notify);
+  reader->set_container(std::move(format));
+  return reader;
 }
 
 }  // namespace phasor::io

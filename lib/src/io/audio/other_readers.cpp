@@ -20,6 +20,16 @@ void patch_caf_length(Source& source, Extent& extent, const Notify& notify) {
   extent.patches[at + 4] = as_big(present, 8);
 }
 
+/// libsndfile lacks most of Apple's codings, and gives lossless surround sound in the coder's order of
+/// channels.
+bool needs_ffmpeg(Source& source) {
+  const std::string head = source.peek(0, 52);
+  if (head.size() < 52 || !head.starts_with("caff")) return false;
+  const std::string coding = head.substr(28, 4);
+  if (coding == "alac") return big(head, 44, 4) > 2 || big(head, 32, 4) == 0;  // or with no depth stated
+  return coding != "lpcm" && coding != "ulaw" && coding != "alaw";
+}
+
 /// libsndfile knows only a few of AIFF's text chunks, and most programs keep their tags in an ID3 one.
 void keep_aiff_chunks(Source& source, AudioFormat& format) {
   constexpr std::array kept{"ID3 ", "id3 ", "NAME", "AUTH", "(c) ", "ANNO", "COMT", "MARK", "INST", "CHAN"};
@@ -38,6 +48,7 @@ void keep_aiff_chunks(Source& source, AudioFormat& format) {
 
 std::unique_ptr<AudioReader> open_other_audio(Source& source, const Notify& notify) {
   source.spool();
+  if (needs_ffmpeg(source)) return open_with_ffmpeg(source, {"caf", "a compressed CAF", "caf"}, notify);
   Extent extent{0, source.size()};
   const std::string magic = source.peek(0, 4);
   if (magic == "caff") patch_caf_length(source, extent, notify);

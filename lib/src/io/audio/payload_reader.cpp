@@ -1,4 +1,8 @@
+#include <algorithm>
+#include <optional>
+
 #include "io/audio/sound_file.hpp"
+#include "io/bytes.hpp"
 #include "phasor/text.hpp"
 
 namespace phasor::io {
@@ -8,58 +12,83 @@ constexpr std::size_t cache_line = 64;
 
 class PayloadReader final : public AudioReader {
  public:
-  PayloadReader(Source& source, AudioFormat format, std::uint64_t offset, std::optional<std::uint64_t> size,
-                Notify notify)
+  PayloadReader(Source& source, AudioFormat format, const Payload& payload, Notify notify)
       : source_(source),
-        offset_(offset),
-        size_(size.value_or(UINT64_MAX)),
-        frame_size_(format.channels * bytes_of(format.encoding)),
+        payload_(payload),
+        at_(payload.offset),
+        end_(payload.size ? payload.offset + std::min(*payload.size, UINT64_MAX / 2) : UINT64_MAX),
+        frame_size_(format.channels *
+                    (payload.wide_bytes > 0 ? payload.wide_bytes : bytes_of(format.encoding))),
         notify_(std::move(notify)),
         file_({[this](std::uint64_t at, void* out, std::size_t count) {
-                 return source_.read(offset_ + at, out, count);
+                 return source_.read(payload_.offset + at, out, count);
                },
                {}},
               SFM_READ, raw_info(format)) {
     format_ = std::move(format);
     format_.type = block_type(format_.encoding);
     format_.frames_are_exact = source.size().has_value();
-    if (source.size()) size_ = std::min(size_, source.ready(offset, 0));
-    if (size_ != UINT64_MAX) format_.frames = size_ / frame_size_;
+    format_.is_live = source.is_live();
+    if (source.size()) end_ = std::min(end_, at_ + source.ready(at_, 0));
+    if (end_ != UINT64_MAX) format_.frames = (end_ - at_) / frame_size_;
     block_ = Buffer(block_frames(format_) * format_.channels * size_of(format_.type) + cache_line);
   }
 
   ArrayView next() override {
-    const std::uint64_t position = file_.position();
-    source_.release(offset_ + position);
+    source_.release(at_);
     // Asking only for what has arrived keeps a live stream flowing.
-    const std::uint64_t bytes =
-        position < size_ ? std::min(size_ - position, source_.ready(offset_ + position, frame_size_)) : 0;
+    const std::size_t awaited =
+        std::min<std::uint64_t>(end_ - at_, (format_.is_live ? 1 : block_frames(format_)) * frame_size_);
+    const std::uint64_t bytes = std::min(end_ - at_, source_.ready(at_, awaited));
     const std::size_t wanted = std::min<std::uint64_t>(bytes / frame_size_, block_frames(format_));
-    if (wanted == 0 && bytes > 0 && format_.container == "raw") {
-      notify_({codes::unfinished_frame, "ends with " + counted(bytes, "byte") + " of an unfinished frame"});
-    }
     // The kernel's copy can be five times slower when the block and the file differ in alignment.
-    std::byte* start =
-        block_.data() + (offset_ + position) % cache_line / size_of(format_.type) * size_of(format_.type);
-    const std::size_t count = wanted > 0 ? file_.read(format_.type, start, wanted) : 0;
+    std::byte* start = block_.data() + at_ % cache_line / size_of(format_.type) * size_of(format_.type);
+    std::size_t count = 0;
+    if (wanted > 0) {
+      count = payload_.wide_bytes > 0 ? read_wide(reinterpret_cast<double*>(start), wanted)
+                                      : file_.read(format_.type, start, wanted);
+    } else if (!std::exchange(ended_, true)) {
+      check_ending(bytes);
+    }
+    at_ += count * frame_size_;
     return {start, format_.type, {count, format_.channels}};
   }
 
  private:
+  /// libsndfile stops at 32 bits.
+  std::size_t read_wide(double* out, std::size_t frames) {
+    const std::size_t size = payload_.wide_bytes;
+    const std::string bytes = source_.peek(at_, frames * frame_size_);
+    for (std::size_t at = 0; at < bytes.size(); at += size) {
+      const std::uint64_t word = read_integer(bytes, at, size, format_.big_endian) << (64 - 8 * size);
+      *out++ = static_cast<double>(static_cast<std::int64_t>(word)) * 0x1p-63;
+    }
+    return frames;
+  }
+
+  void check_ending(std::uint64_t bytes_left) {
+    if (bytes_left > 0 && format_.container == "raw")
+      notify_(
+          {codes::unfinished_frame, "ends with " + counted(bytes_left, "byte") + " of an unfinished frame"});
+    if (payload_.at_end && !reading_stopped()) payload_.at_end(at_ + bytes_left);
+  }
+
   Source& source_;
-  std::uint64_t offset_;
-  std::uint64_t size_;
+  Payload payload_;
+  std::uint64_t at_;
+  std::uint64_t end_;
   std::size_t frame_size_;
   Notify notify_;
   SoundFile file_;
   Buffer block_;
+  bool ended_ = false;
 };
 
 }  // namespace
 
-std::unique_ptr<AudioReader> read_payload(Source& source, AudioFormat format, std::uint64_t offset,
-                                          std::optional<std::uint64_t> size, const Notify& notify) {
-  return std::make_unique<PayloadReader>(source, std::move(format), offset, size, notify);
+std::unique_ptr<AudioReader> read_payload(Source& source, AudioFormat format, const Payload& payload,
+                                          const Notify& notify) {
+  return std::make_unique<PayloadReader>(source, std::move(format), payload, notify);
 }
 
 std::unique_ptr<AudioReader> open_raw_audio(Source& source, const RawAudio& layout, const Notify& notify) {
@@ -69,7 +98,7 @@ std::unique_ptr<AudioReader> open_raw_audio(Source& source, const RawAudio& layo
   format.channels = layout.channels;
   format.encoding = layout.encoding;
   format.big_endian = layout.big_endian;
-  return read_payload(source, std::move(format), 0, std::nullopt, notify);
+  return read_payload(source, std::move(format), {}, notify);
 }
 
 }  // namespace phasor::io

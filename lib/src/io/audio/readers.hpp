@@ -1,5 +1,6 @@
 #pragma once
 
+#include "io/ffmpeg.hpp"
 #include "phasor/io/audio.hpp"
 #include "platform/source.hpp"
 
@@ -7,10 +8,23 @@ namespace phasor::io {
 
 /// The frames in a block that suits the cache.
 std::size_t block_frames(const AudioFormat& format);
+/// Those of a live stream's block, where a decoder cannot tell how much has arrived.
+inline constexpr std::size_t live_block_frames = 4096;
+/// A file shorter than this is done before a thread for reading or writing would pay.
+inline constexpr std::size_t blocks_before_a_thread = 8;
+/// So many unknown bytes after the audio are taken for a tag or padding.
+inline constexpr std::uint64_t ignorable_trailer = 4096;
+
+/// For files that were joined end to end. `time` says where.
+[[noreturn]] void fail_unlike_streams(const std::string& time);
 
 bool is_wav(Source& source);
 bool is_mpeg_audio(Source& source);
-/// Past an ID3v2 tag, if the file starts with one.
+/// Vorbis or Opus.
+bool is_ogg_audio(Source& source);
+/// MP4, WebM and the like.
+bool is_ffmpeg_audio(Source& source);
+/// Past any ID3v2 tags at the start.
 std::uint64_t skip_id3(Source& source);
 
 /// The readers keep a reference to `source`.
@@ -19,6 +33,12 @@ std::unique_ptr<AudioReader> open_raw_audio(Source& source, const RawAudio& layo
 std::unique_ptr<AudioReader> open_flac(Source& source, const Notify& notify);
 std::unique_ptr<AudioReader> open_ogg(Source& source, const Notify& notify);
 std::unique_ptr<AudioReader> open_mpeg(Source& source, const Notify& notify);
+/// The MPEG frames inside a container whose name and tags `format` gives.
+std::unique_ptr<AudioReader> read_mpeg_payload(Source& source, AudioFormat format, std::uint64_t offset,
+                                               std::optional<std::uint64_t> size, const Notify& notify);
+std::unique_ptr<AudioReader> open_ffmpeg_audio(Source& source, const Notify& notify);
+std::unique_ptr<AudioReader> open_with_ffmpeg(Source& source, const FfmpegFormat& format,
+                                              const Notify& notify);
 /// Any other container that libsndfile knows.
 std::unique_ptr<AudioReader> open_other_audio(Source& source, const Notify& notify);
 

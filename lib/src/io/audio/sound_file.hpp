@@ -53,8 +53,18 @@ Encoding encoding_of(int subtype);
 /// For headerless samples.
 SF_INFO raw_info(const AudioFormat& format);
 
-/// Headerless samples from `offset` on. With no `size`, they run to the end of the source.
-std::unique_ptr<AudioReader> read_payload(Source& source, AudioFormat format, std::uint64_t offset,
-                                          std::optional<std::uint64_t> size, const Notify& notify);
+/// Where headerless samples lie in a source.
+struct Payload {
+  std::uint64_t offset = 0;
+  /// Empty if they run to its end.
+  std::optional<std::uint64_t> size = {};
+  /// The bytes of an integer sample, if that is over 4. The format's encoding is then f64.
+  std::size_t wide_bytes = 0;
+  /// Hears the offset at which the samples ran out.
+  std::function<void(std::uint64_t end)> at_end = {};
+};
+
+std::unique_ptr<AudioReader> read_payload(Source& source, AudioFormat format, const Payload& payload,
+                                          const Notify& notify);
 
 }  // namespace phasor::io

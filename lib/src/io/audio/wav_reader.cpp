@@ -3,6 +3,7 @@
 #include "core/numeric.hpp"
 #include "io/audio/riff.hpp"
 #include "io/audio/sound_file.hpp"
+#include "io/audio/tags.hpp"
 #include "io/bytes.hpp"
 #include "phasor/text.hpp"
 
@@ -26,20 +27,22 @@ class WavWalker {
     const std::string header = source_.peek(start - 8, 8);
     if (!header.starts_with("data") || header.size() < 8)
       fail_damaged("the WAV ends before its samples begin");
-    if (!is_plain_) return open_other_audio(source_, notify_);
+    if (!is_plain_ && !is_mpeg_) return open_other_audio(source_, notify_);
 
     const std::uint64_t declared = number(header, 4, 4);
     const std::optional<std::uint64_t> size =
         payload_size(start, declared == riff::unknown_size && long_size_ ? *long_size_ : declared);
-    if (size && source_.size()) {
-      const std::uint64_t end = walk(starts_chunk(start + *size) ? start + *size : start + *size + *size % 2);
-      if (const std::uint64_t extra = source_.ready(end, 0); extra > 4096) {
-        notify_("has " + format_bytes(static_cast<double>(extra)) +
-                " after the length in its header, which are not read; if they are audio, repair it: sox "
-                "--ignore-length FILE out.wav");
-      }
+    if (size && source_.size()) walk_trailer(start + *size, *size);
+    if (is_mpeg_) return read_mpeg_payload(source_, std::move(format_), start, size, notify_);
+    Payload payload{start, size, wide_bytes_};
+    // A pipe shows only at its end whether the header told the truth.
+    if (size && !source_.size()) {
+      payload.at_end = [walker = WavWalker(source_, notify_), start,
+                        size = *size](std::uint64_t end) mutable {
+        end - start < size ? walker.warn_of_missing(size - (end - start)) : walker.walk_trailer(end, size);
+      };
     }
-    return read_payload(source_, std::move(format_), start, size, notify_);
+    return read_payload(source_, std::move(format_), payload, notify_);
   }
 
  private:
@@ -86,10 +89,20 @@ class WavWalker {
     format_.rate = static_cast<double>(number(body, 4, 4));
     if (format_.channels == 0 || format_.rate == 0) fail_damaged("the WAV has no channels or no rate");
     if (is_extensible) format_.channel_mask = number(body, 20, 4);
+    is_mpeg_ = tag == riff::mpeg || tag == riff::mpeg_layer_3;
     const std::uint64_t bytes = divide_up(number(body, 14, 2), 8);
+    if (number(body, 12, 2) != bytes * format_.channels) return;
+    if (tag == riff::pcm && bytes > 4 && bytes <= 8) {
+      wide_bytes_ = bytes;
+      format_.encoding = Encoding::f64;
+      is_plain_ = true;
+      return;
+    }
+    if (const std::uint64_t valid = number(body, is_extensible ? 18 : 14, 2);
+        tag == riff::pcm && valid < 8 * bytes)
+      format_.valid_bits = valid;
     for (const auto& [encoding, its_tag] : riff::format_tags) {
-      if (tag != its_tag || bytes != bytes_of(encoding) || number(body, 12, 2) != bytes * format_.channels)
-        continue;
+      if (tag != its_tag || bytes != bytes_of(encoding)) continue;
       format_.encoding = encoding;
       is_plain_ = true;
     }
@@ -99,9 +112,25 @@ class WavWalker {
     for (std::size_t at = 4, size = 0; at + 8 <= list.size(); at += 8 + size + size % 2) {
       size = number(list, at + 4, 4);
       const std::string_view text = list.substr(at + 8, size);
-      for (const auto& [tag, id] : riff::info_ids) {
-        if (has_at(list, at, id)) format_.tags[tag] = text.substr(0, text.find('\0'));
+      for (const TagNames& tag : tag_names) {
+        if (list.substr(at, 4) == tag.riff) format_.tags[tag.number] = text.substr(0, text.find('\0'));
       }
+    }
+  }
+
+  void warn_of_missing(std::uint64_t bytes) const {
+    notify_("is cut off: " + format_bytes(static_cast<double>(bytes)) +
+            " of its samples are missing; read to the end");
+  }
+
+  /// Takes in the chunks after `size` bytes of samples that end at `end`.
+  void walk_trailer(std::uint64_t end, std::uint64_t size) {
+    end = walk(starts_chunk(end) ? end : end + size % 2);
+    if (const std::uint64_t extra = source_.ready(end, ignorable_trailer + 1);
+        extra > ignorable_trailer || source_.peek(end, 4) == "RIFF") {
+      notify_("has " + (source_.size() ? format_bytes(static_cast<double>(extra)) : "more bytes") +
+              " after the length in its header, which are not read; if they are audio, repair it: sox "
+              "--ignore-length FILE out.wav");
     }
   }
 
@@ -113,10 +142,8 @@ class WavWalker {
         (declared < present && is_placeholder(declared) && starts_chunk(start + declared + declared % 2)))
       return declared;
     if (is_placeholder(declared) || declared > present) {
-      notify_(is_placeholder(declared)
-                  ? "its header was never given a length; read to the end"
-                  : "is cut off: " + format_bytes(static_cast<double>(declared - present)) +
-                        " of its samples are missing; read to the end");
+      is_placeholder(declared) ? notify_("its header was never given a length; read to the end")
+                               : warn_of_missing(declared - present);
       return std::nullopt;
     }
     // A plain WAV over 4 GiB holds only the low bits of its length.
@@ -128,6 +155,8 @@ class WavWalker {
   bool big_endian_;
   AudioFormat format_;
   bool is_plain_ = false;
+  bool is_mpeg_ = false;
+  std::size_t wide_bytes_ = 0;
   std::optional<std::uint64_t> long_size_;
   std::uint64_t kept_ = 0;
 };

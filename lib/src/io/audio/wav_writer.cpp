@@ -2,6 +2,7 @@
 // other programs' chunks over unchanged.
 #include "io/audio/encoders.hpp"
 #include "io/audio/riff.hpp"
+#include "io/audio/tags.hpp"
 #include "io/bytes.hpp"
 
 namespace phasor::io {
@@ -32,20 +33,30 @@ std::uint64_t format_tag(Encoding encoding) {
   return std::ranges::find(riff::format_tags, encoding, &std::pair<Encoding, std::uint64_t>::first)->second;
 }
 
+/// Whether the input's own chunk still fits the audio.
+bool describes(std::string_view body, const AudioFormat& format) {
+  const std::size_t tag_at = body.size() >= 26 && little(body, 0, 2) == riff::extensible ? 24 : 0;
+  return body.size() >= 16 && little(body, tag_at, 2) == format_tag(format.encoding) &&
+         little(body, 2, 2) == format.channels && static_cast<double>(little(body, 4, 4)) == format.rate &&
+         little(body, 12, 2) == format.channels * bytes_of(format.encoding);
+}
+
 std::string format_chunk(const AudioFormat& format) {
   const auto own = std::ranges::find(format.blocks, "fmt ", &MetadataBlock::id);
-  if (own != format.blocks.end()) return chunk("fmt ", own->body);
+  if (own != format.blocks.end() && describes(own->body, format)) return chunk("fmt ", own->body);
   const std::uint64_t tag = format_tag(format.encoding);
   const std::size_t bytes = bytes_of(format.encoding);
   const auto rate = static_cast<std::uint64_t>(format.rate);
-  const bool extensible = format.channels > 2 || format.channel_mask != 0;
+  const std::size_t valid_bits =
+      tag == riff::pcm && format.valid_bits > 0 ? std::min(format.valid_bits, 8 * bytes) : 8 * bytes;
+  const bool extensible = format.channels > 2 || format.channel_mask != 0 || valid_bits < 8 * bytes;
   std::string body = as_little(extensible ? riff::extensible : tag, 2) + as_little(format.channels, 2) +
                      as_little(rate, 4) + as_little(rate * format.channels * bytes, 4) +
                      as_little(format.channels * bytes, 2) + as_little(8 * bytes, 2);
   if (extensible) {
-    body += as_little(22, 2) + as_little(8 * bytes, 2) + as_little(format.channel_mask, 4) +
+    body += as_little(22, 2) + as_little(valid_bits, 2) + as_little(format.channel_mask, 4) +
             as_little(tag, 4) + as_big(0x00001000800000AA, 8) + as_big(0x00389B71, 4);
-  } else if (tag != 1) {
+  } else if (tag != riff::pcm) {
     body += as_little(0, 2);
   }
   return chunk("fmt ", body);
@@ -57,8 +68,9 @@ std::string metadata_chunks(const AudioFormat& format) {
     if (block.id != "fmt ") chunks += chunk(block.id, block.body);
   }
   if (!chunks.empty()) return chunks;
-  for (const auto& [tag, id] : riff::info_ids) {
-    if (format.tags.contains(tag)) chunks += chunk(id, format.tags.at(tag) + '\0');
+  for (const TagNames& tag : tag_names) {
+    if (!tag.riff.empty() && format.tags.contains(tag.number))
+      chunks += chunk(tag.riff, format.tags.at(tag.number) + '\0');
   }
   return chunks.empty() ? "" : chunk("LIST", "INFO" + chunks);
 }
@@ -71,7 +83,7 @@ class WavEncoder final : public AudioWriter::Encoder {
         format_chunk_(format_chunk(format)),
         metadata_(metadata_chunks(format)),
         frame_size_(format.channels * bytes_of(format.encoding)),
-        needs_fact_(format_tag(format.encoding) != 1) {
+        needs_fact_(format_tag(format.encoding) != riff::pcm) {
     const std::optional<std::uint64_t> frames = format.frames_are_exact ? format.frames : std::nullopt;
     // Room for RF64's lengths is left only where it may be needed, since simple readers expect 44 bytes.
     const bool surely_small =

@@ -50,12 +50,20 @@ struct Decoder {
   jpeg_decompress_struct codec{};
 };
 
-int orientation_of(const jpeg_decompress_struct& codec) {
+/// JFIF's resolution goes before EXIF's.
+Exif metadata_of(const jpeg_decompress_struct& codec) {
+  Exif facts;
   for (jpeg_saved_marker_ptr marker = codec.marker_list; marker != nullptr; marker = marker->next) {
     const std::string_view body(reinterpret_cast<const char*>(marker->data), marker->data_length);
-    if (body.size() > 6 && body.starts_with("Exif")) return exif_orientation(body.substr(6));
+    if (!body.starts_with("Exif")) continue;
+    facts = parse_exif(body);
+    break;
   }
-  return 1;
+  if (codec.density_unit != 1 && codec.density_unit != 2) return facts;
+  const DotsPer unit = codec.density_unit == 1 ? DotsPer::inch : DotsPer::centimetre;
+  if (auto stated = from_resolution(codec.X_density, codec.Y_density, unit))
+    facts.calibration = std::move(stated);
+  return facts;
 }
 
 /// Adobe's programs, which write nearly all CMYK JPEGs, store the inks inverted.
@@ -83,7 +91,9 @@ Raster read_jpeg(Source& source, const RasterRequest& request) {
   raster.height = codec.image_height;
   raster.width = codec.image_width;
   raster.channels = codec.out_color_space == JCS_GRAYSCALE ? 1 : 3;
-  raster.orientation = orientation_of(codec);
+  const Exif facts = metadata_of(codec);
+  raster.orientation = facts.orientation;
+  raster.calibration = facts.calibration;
   if (!raster.admit(request)) return raster;
   // Huffman coding spends at least a bit on each block of 8x8.
   if (codec.arith_code == 0 && raster.height * raster.width / 64 / 8 > file.size()) fail_cut_off();

@@ -17,6 +17,7 @@ struct Chunks {
   bool transparent = false;
   bool animated = false;
   int orientation = 1;
+  std::optional<Calibration> calibration;
 };
 
 /// stb_image checks no checksums, so damage would change pixels silently.
@@ -37,7 +38,10 @@ Chunks verified_chunks(std::string_view file, bool header_only) {
     }
     chunks.transparent |= name == "tRNS";
     chunks.animated |= name == "acTL";
-    if (name == "eXIf") chunks.orientation = exif_orientation(body);
+    if (name == "eXIf") chunks.orientation = parse_exif(body).orientation;
+    if (name == "pHYs" && size == 9 && body[8] == 1)
+      chunks.calibration = from_resolution(static_cast<double>(big(body, 0, 4)),
+                                           static_cast<double>(big(body, 4, 4)), DotsPer::metre);
     at += size + 12;
   }
 }
@@ -117,6 +121,7 @@ Raster read_png(Source& source, const RasterRequest& request) {
   raster.channels = (colour_type == palette ? 3 : stored_channels[colour_type]) +
                     (chunks.transparent && colour_type < 4 ? 1 : 0);
   raster.orientation = chunks.orientation;
+  raster.calibration = chunks.calibration;
   if (!raster.admit(request)) return raster;
   constexpr double best_deflate_ratio = 1032;
   const double bits = static_cast<double>(raster.height * raster.width) *

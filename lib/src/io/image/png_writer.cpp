@@ -6,6 +6,7 @@
 #include "io/bytes.hpp"
 #include "io/image/deflate.hpp"
 #include "io/image/png_filter.hpp"
+#include "io/image/raster.hpp"
 #include "phasor/io/image.hpp"
 
 namespace phasor::io {
@@ -84,6 +85,7 @@ std::size_t total_size(const std::vector<std::string>& parts) {
 }  // namespace
 
 std::string encode_png(Engine& engine, const ArrayView& pixels, std::string_view palette) {
+  require_pixels(pixels);
   constexpr std::size_t longest = 0x7FFFFFFF;
   if (pixels.shape[0] > longest || pixels.shape[1] > longest)
     throw Error(ErrorKind::input, "is too large for PNG; write TIFF or NPY");

@@ -94,11 +94,20 @@ bool Raster::admit(const RasterRequest& request) const {
   return true;
 }
 
+void require_pixels(const ArrayView& pixels) {
+  const bool is_depth = pixels.type == ElementType::uint8 || pixels.type == ElementType::uint16;
+  if (is_depth && pixels.shape.size() == 3 && pixels.size() > 0 && pixels.shape[2] <= 4) return;
+  throw Error(ErrorKind::usage, "pixels are [height, width, 1 to 4 channels] of uint8 or uint16, not " +
+                                    format_shape(pixels.shape) + " " + std::string(name_of(pixels.type)));
+}
+
 Data upright_image(Raster raster, const ReadOptions& options) {
   Data data;
   data.kind = Kind::image;
   data.stored_type = raster.type;
   data.white = raster.white;
+  data.separate_channels = raster.meaning == ChannelMeaning::separate;
+  data.calibration_is_dpi = raster.calibration && raster.calibration->is_dpi;
   if (raster.calibration) data.calibration = raster.calibration->size;
   if (data.calibration && raster.orientation >= 5) std::swap(data.calibration->y, data.calibration->x);
 

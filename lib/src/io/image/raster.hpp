@@ -68,6 +68,7 @@ Raster read_jpeg(Source& source, const RasterRequest& request);
 Raster read_bmp(Source& source, const RasterRequest& request);
 Raster read_gif(Source& source, const RasterRequest& request);
 Raster read_tga(Source& source, const RasterRequest& request);
+Raster read_webp(Source& source, const RasterRequest& request);
 Raster read_hdr(Source& source, const RasterRequest& request);
 Raster read_netpbm(Source& source, const RasterRequest& request);
 
@@ -79,8 +80,16 @@ bool is_netpbm(Source& source);
 /// Fills in the pixels and the number of channels through stb_image. 0 channels takes the file's own.
 void decode_with_stb(std::string_view file, Raster& raster, int channels = 0);
 
-/// The orientation in an EXIF block that starts at its TIFF header; 1 if there is none, or it is damaged.
-int exif_orientation(std::string_view exif);
+struct Exif {
+  int orientation = 1;
+  std::optional<Calibration> calibration = {};
+};
+
+/// What is missing or damaged keeps its default.
+Exif parse_exif(std::string_view exif);
+
+/// Throws unless these are [height, width, 1 to 4 channels] of uint8 or uint16.
+void require_pixels(const ArrayView& pixels);
 
 /// Picks or mixes channels, and turns the image upright.
 Data upright_image(Raster raster, const ReadOptions& options);

@@ -1,0 +1,99 @@
+#include "io/audio/block_queue.hpp"
+
+#include <algorithm>
+#include <cstring>
+#include <system_error>
+
+namespace phasor::io {
+namespace {
+
+/// Large enough to make waking cheap, and small enough for all slots to stay in the cache.
+constexpr std::size_t queue_slot_size = 1 << 19;
+
+}  // namespace
+
+BlockQueue::BlockQueue(ElementType type, std::size_t channels) : type_(type), channels_(channels) {
+  const std::size_t frame_size = channels * size_of(type);
+  for (Slot& slot : slots_)
+    slot.bytes = Buffer(std::max<std::size_t>(1, queue_slot_size / frame_size) * frame_size);
+}
+
+BlockQueue::~BlockQueue() {
+  if (!thread_.joinable()) return;
+  {
+    const std::lock_guard lock(mutex_);
+    abandoned_ = true;
+  }
+  changed_.notify_all();
+  thread_.join();
+}
+
+bool BlockQueue::start(std::function<void()> work) {
+  try {
+    thread_ = std::thread([this, work = std::move(work)] {
+      try {
+        work();
+      } catch (...) {
+        const std::lock_guard lock(mutex_);
+        failure_ = std::current_exception();
+        changed_.notify_all();
+      }
+    });
+    return true;
+  } catch (const std::system_error&) {
+    return false;
+  }
+}
+
+bool BlockQueue::push(const ArrayView& block) {
+  const auto* from = static_cast<const std::byte*>(block.data);
+  for (std::size_t left = block.size() * size_of(type_); left > 0;) {
+    Slot& slot = slots_[published_ % slots_.size()];
+    const std::size_t count = std::min(left, slot.bytes.size() - slot.size);
+    std::memcpy(slot.bytes.data() + slot.size, from, count);
+    slot.size += count;
+    from += count;
+    left -= count;
+    if (slot.size == slot.bytes.size() && !publish()) return false;
+  }
+  return true;
+}
+
+bool BlockQueue::publish() {
+  std::unique_lock lock(mutex_);
+  if (failure_) std::rethrow_exception(failure_);
+  ++published_;
+  changed_.notify_all();
+  changed_.wait(lock, [&] { return published_ - spent_ < slots_.size() || abandoned_ || failure_; });
+  if (failure_) std::rethrow_exception(failure_);
+  return !abandoned_;
+}
+
+void BlockQueue::close() {
+  const std::lock_guard lock(mutex_);
+  if (published_ - spent_ < slots_.size() && slots_[published_ % slots_.size()].size > 0) ++published_;
+  closed_ = true;
+  changed_.notify_all();
+}
+
+ArrayView BlockQueue::pop() {
+  std::unique_lock lock(mutex_);
+  if (std::exchange(in_use_, false)) {
+    slots_[spent_++ % slots_.size()].size = 0;
+    changed_.notify_all();
+  }
+  changed_.wait(lock, [&] { return spent_ < published_ || closed_ || abandoned_ || failure_; });
+  if (spent_ == published_ && failure_) std::rethrow_exception(failure_);
+  if (spent_ == published_ || abandoned_) return {nullptr, type_, {0, channels_}};
+  in_use_ = true;
+  const Slot& slot = slots_[spent_ % slots_.size()];
+  return {slot.bytes.data(), type_, {slot.size / size_of(type_) / channels_, channels_}};
+}
+
+void BlockQueue::finish() {
+  close();
+  if (thread_.joinable()) thread_.join();
+  if (failure_) std::rethrow_exception(failure_);
+}
+
+}  // namespace phasor::io

@@ -1,0 +1,70 @@
+#include "platform/child_process.hpp"
+
+#include <fcntl.h>
+#include <spawn.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <array>
+#include <cerrno>
+#include <csignal>
+
+namespace phasor::io {
+
+std::unique_ptr<ChildProcess> ChildProcess::start(const std::vector<std::string>& command,
+                                                  const Descriptor& input) {
+  const std::string action = "start " + command.at(0);
+  std::array<int, 2> ends{};
+  if (pipe2(ends.data(), O_CLOEXEC) != 0) fail_with_errno(action);
+  Descriptor output(ends[0]);
+  const Descriptor its_output(ends[1]);
+  // A file cannot fill up and stall the program, as a second pipe could.
+  Descriptor errors(memfd_create("errors", MFD_CLOEXEC));
+  if (!errors) fail_with_errno(action);
+
+  std::vector<char*> words;
+  words.reserve(command.size() + 1);
+  for (const std::string& word : command) words.push_back(const_cast<char*>(word.c_str()));
+  words.push_back(nullptr);
+
+  posix_spawn_file_actions_t files;
+  posix_spawn_file_actions_init(&files);
+  posix_spawn_file_actions_adddup2(&files, input.get(), STDIN_FILENO);
+  posix_spawn_file_actions_adddup2(&files, its_output.get(), STDOUT_FILENO);
+  posix_spawn_file_actions_adddup2(&files, errors.get(), STDERR_FILENO);
+  // In a group of its own it does not hear Ctrl-C, so what that means is ours to decide.
+  posix_spawnattr_t settings;
+  posix_spawnattr_init(&settings);
+  posix_spawnattr_setflags(&settings, POSIX_SPAWN_SETPGROUP);
+  pid_t id = 0;
+  const int failure = posix_spawnp(&id, words[0], &files, &settings, words.data(), environ);
+  posix_spawnattr_destroy(&settings);
+  posix_spawn_file_actions_destroy(&files);
+  if (failure == ENOENT) return nullptr;
+  errno = failure;
+  if (failure != 0) fail_with_errno(action);
+  return std::make_unique<ChildProcess>(id, std::move(output), std::move(errors));
+}
+
+ChildProcess::~ChildProcess() {
+  if (id_ == 0) return;
+  kill(id_, SIGKILL);
+  wait();
+}
+
+bool ChildProcess::wait() {
+  int status = 0;
+  while (id_ != 0 && waitpid(id_, &status, 0) < 0 && errno == EINTR) {
+  }
+  id_ = 0;
+  return status == 0;
+}
+
+std::string ChildProcess::errors() const {
+  std::string text(4096, '\0');
+  text.resize(errors_.read(text.data(), text.size(), 0));
+  return text;
+}
+
+}  // namespace phasor::io

@@ -1,0 +1,225 @@
+"""Audio as it is really saved: joined, damaged, in surround, with markers, and from phones and browsers."""
+
+import os
+import re
+import struct
+import subprocess
+from pathlib import Path
+
+import numpy as np
+import pytest
+import soundfile as sf
+from program import PHASOR, assert_close, assert_equal, decoded, messages, refused, run, shell, table
+
+RATE = 16000
+SOURCES = ["y", "- < <(cat y)"]
+CODINGS = {
+    "mp3": {"format": "MP3"},
+    "vorbis": {"format": "OGG", "subtype": "VORBIS"},
+    "opus": {"format": "OGG", "subtype": "OPUS"},
+    "flac": {"format": "FLAC"},
+}
+
+
+def encoded(samples, coding, rate=RATE):
+    sf.write("encoded", samples, rate, **CODINGS[coding])
+    return Path("encoded").read_bytes()
+
+
+def noise(rng, seconds, channels=1):
+    return 0.1 * rng.standard_normal((seconds * RATE, channels)).squeeze()
+
+
+def read(source):
+    """The samples and the messages."""
+    said = messages(f"delay {source} --by 0 -q -o out.npy")
+    assert all(line.startswith("phasor: ") for line in said.splitlines())
+    return np.load("out.npy"), said
+
+
+def chunk(name, body):
+    return name + struct.pack("<I", len(body)) + body + bytes(len(body) % 2)
+
+
+def save_wav(data, *, tag=1, bits=16, valid=None, channels=1, mask=4, chunks=b""):
+    size = channels * bits // 8
+    form = struct.pack("<HHIIHH", 0xFFFE if valid else tag, channels, RATE, RATE * size, size, bits)
+    if valid:
+        form += struct.pack("<HHII", 22, valid, mask, tag) + bytes.fromhex("00001000800000aa00389b71")
+    Path("y").write_bytes(chunk(b"RIFF", b"WAVE" + chunk(b"fmt ", form) + chunks + chunk(b"data", data)))
+
+
+def body_of(name, path, order="<"):
+    content = Path(path).read_bytes()
+    at = content.index(name) + 8
+    return content[at : at + struct.unpack_from(f"{order}I", content, at - 4)[0]]
+
+
+@pytest.mark.parametrize("coding", CODINGS)
+def test_joined_files_are_read_in_turn(rng, coding):
+    parts, want = [], []
+    for seconds in (1, 2):
+        parts.append(encoded(noise(rng, seconds, 2), coding))
+        want.append(sf.read("encoded", dtype="float32")[0].T)
+    tags = b"TAG" + bytes(125) + b"ID3\3\0\0\0\0\0\x10" + bytes(16)
+    Path("y").write_bytes(tags.join(parts) + tags[:128])
+    for source in SOURCES:
+        got, said = read(source)
+        assert_close(got, np.hstack(want))
+        assert said == ""
+    Path("y").write_bytes(parts[0] + encoded(noise(rng, 1, 2), coding, 48000))
+    refused("delay y --by 0 -o other.npy", 3, "different rates", " 1 s")
+
+
+@pytest.mark.parametrize("fill", [bytes(700), b""], ids=["overwritten", "dropped"])
+@pytest.mark.parametrize("coding", ["mp3", "vorbis", "opus"])
+def test_damage_leaves_later_audio_in_its_place(rng, coding, fill):
+    content = encoded(noise(rng, 8), coding)
+    clean = sf.read("encoded", dtype="float32")[0]
+    Path("y").write_bytes(content[: len(content) // 2] + fill + content[len(content) // 2 + 700 :])
+    for source in SOURCES:
+        got, said = read(source)
+        assert got.shape == clean.shape
+        assert_close(got[-RATE:], clean[-RATE:], 0.01)
+        first_wrong = np.argmax(abs(got - clean) > 1e-4) / RATE
+        assert float(re.search(r"damaged at ([\d.]+) s", said)[1]) == pytest.approx(first_wrong, abs=0.1)
+
+
+@pytest.mark.parametrize("coding", CODINGS)
+def test_an_early_end_is_reported(rng, coding):
+    content = encoded(noise(rng, 6), coding)
+    Path("y").write_bytes(content[: len(content) * 3 // 4])
+    for source in SOURCES:
+        got, said = read(source)
+        assert "cut off" in said and 2 * RATE < len(got) < 5 * RATE
+
+
+def test_damage_inside_one_mp3_frame_is_reported(rng):
+    content = bytearray(encoded(noise(rng, 1), "mp3"))
+    content[-20] ^= 1
+    Path("y").write_bytes(content)
+    assert "checksum" in read("y")[1]
+
+
+def test_mp3_in_wav(rng):
+    save_wav(encoded(noise(rng, 1), "mp3"), tag=0x55)
+    got, said = read("y")
+    assert_close(got, sf.read("encoded", dtype="float32")[0])
+    assert said == ""
+
+
+@pytest.mark.parametrize("channels", [3, 6, 8])
+@pytest.mark.parametrize("name", ["y.ogg", "y.opus"])
+def test_surround_comes_in_wavs_order(name, channels):
+    hertz = [200, 300, 400, 80, 600, 700, 800, 900][:channels]
+    sf.write("x.wav", 0.2 * np.sin(2 * np.pi * np.outer(np.arange(RATE) / RATE, hertz)), RATE)
+    layout = {3: "3.0", 6: "5.1", 8: "7.1"}[channels]
+    shell(f"ffmpeg -v error -channel_layout {layout} -i x.wav -ar 48000 {name}; phasor delay {name} --by 0 -o out.wav")
+    assert table("spectrum out.wav --peaks 1")["frequency_hz"] == pytest.approx(hertz, abs=2)
+    assert struct.unpack_from("<I", body_of(b"fmt ", "out.wav"), 20) == ({3: 7, 6: 0x3F, 8: 0x63F}[channels],)
+
+
+@pytest.mark.parametrize("mask", [0x33, 0x107])
+def test_the_channel_mask_passes_through_flac(mask):
+    save_wav(bytes(800), valid=16, channels=4, mask=mask)
+    shell("phasor delay y --by 0 -o y.flac; phasor delay y.flac --by 0 -o ours.wav; flac -sd y.flac -o theirs.wav")
+    for name in ("ours.wav", "theirs.wav"):
+        assert struct.unpack_from("<I", body_of(b"fmt ", name), 20) == (mask,)
+    run("delay y.flac --by 0 --channel 1 -o one.flac")
+    assert b"CHANNEL_MASK" not in Path("one.flac").read_bytes()
+
+
+@pytest.mark.parametrize("bits,valid", [(32, 24), (32, 20), (16, 12)])
+def test_valid_bits(rng, bits, valid):
+    samples = rng.integers(-(2 ** (valid - 3)), 2 ** (valid - 3), 3000, f"i{bits // 8}") << (bits - valid)
+    save_wav(samples.tobytes(), bits=bits, valid=valid)
+    run("filter y --lowpass 1k -o out.wav")
+    written = np.frombuffer(body_of(b"data", "out.wav"), samples.dtype)
+    assert written.any() and not (written % 2 ** (bits - valid)).any()
+    assert messages("delay y --by 0 -o out.flac") == ""
+    assert_equal(decoded("out.flac"), samples / 2 ** (bits - 1))
+
+
+@pytest.mark.parametrize("size", [5, 8])
+def test_wide_integers(rng, size):
+    samples = rng.integers(-(2**39), 2**39, 100) << 24
+    save_wav(samples.view("u1").reshape(-1, 8)[:, 8 - size :].tobytes(), bits=8 * size)
+    run("delay y --by 0 -o out.wav")
+    assert_equal(sf.read("out.wav")[0], samples / 2**63)
+
+
+def test_positions_follow_the_selection():
+    def cues(*points):
+        return struct.pack("<I", len(points)) + b"".join(
+            struct.pack("<II4sIII", number, at, b"data", 0, 0, at) for number, at in points
+        )
+
+    def loops(*spans):
+        return struct.pack("<28xII", len(spans), 0) + b"".join(struct.pack("<8xII8x", *span) for span in spans)
+
+    def labels(*numbers):
+        return b"adtl" + b"".join(chunk(b"labl", struct.pack("<I", number) + b"name\0") for number in numbers)
+
+    def xml(high, low):
+        name = "BWF_TIME_REFERENCE"
+        return f"<{name}_LOW>{low}</{name}_LOW><{name}_HIGH>{high}</{name}_HIGH>".encode()
+
+    blocks = {
+        b"cue ": (cues((1, 50), (2, 150), (3, 900)), cues((2, 50))),
+        b"smpl": (loops((50, 200), (120, 300)), loops((20, 200))),
+        b"LIST": (labels(1, 2, 3), labels(2)),
+        b"bext": (struct.pack("<338xQ256x", 7000), struct.pack("<338xQ256x", 7100)),
+        b"iXML": (xml(0, 2**32 - 1), xml(1, 99)),
+    }
+    save_wav(bytes(2000), chunks=b"".join(chunk(name, before) for name, (before, _) in blocks.items()))
+    run("delay y --by 0 --start 100smp --duration 500smp -o part.wav; phasor delay y --by 0 -o whole.wav")
+    for name, (before, after) in blocks.items():
+        assert (body_of(name, "whole.wav"), body_of(name, "part.wav")) == (before, after)
+
+
+def test_aiff_of_odd_length_with_markers(rng):
+    samples = rng.integers(-128, 128, 333) / 128
+    sf.write("x.wav", samples, RATE, "PCM_U8")
+    run("delay x.wav --by 0 -o x.aiff")
+    assert_equal(sf.read("x.aiff")[0], samples)
+    markers = struct.pack(">HHI4pHI4p", 2, 1, 10, b"one", 2, 200, b"two")
+    Path("y").write_bytes(Path("x.aiff").read_bytes() + b"MARK" + struct.pack(">I", len(markers)) + markers)
+    run("delay y --by 0 --start 50smp -o out.aiff")
+    assert body_of(b"MARK", "out.aiff", ">") == struct.pack(">HHI4p", 1, 2, 150, b"two")
+
+
+def test_a_piped_wav_whose_length_is_wrong():
+    save_wav(bytes(20000))
+    assert "cut off" in read("- < <(head -c 9000 y)")[1]
+    assert "not read" in read("- < <(cat y y)")[1]
+
+
+def test_a_file_that_shrinks_while_it_is_read():
+    save_wav(bytes(8_000_000))
+    command = [PHASOR, "delay", "y", "--by", "0", "-f", "raw"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        process.stdout.read(1)
+        os.truncate("y", 6_000_000)
+        assert b"became shorter" in process.communicate()[1] and process.returncode == 3
+
+
+@pytest.mark.parametrize("flags", ["-c:a alac -f ipod", "-c:a pcm_s16le -f matroska", "-c:a flac -f ogg"])
+def test_containers_that_ffmpeg_reads(rng, flags):
+    samples = rng.integers(-9000, 9000, (4 * RATE, 2), "i2")
+    sf.write("x.wav", samples, RATE)
+    shell(f"ffmpeg -v error -i x.wav {flags} y")
+    got, said = read("- < <(cat y)")
+    assert_equal(got, samples.T / 32768)
+    assert said == ""
+    assert b"install the package ffmpeg" in shell(f"PATH=/none {PHASOR} spectrum y", code=3).stderr
+
+
+def test_what_ffmpeg_cannot_read_is_our_error(rng):
+    sf.write("x.wav", noise(rng, 4), RATE)
+    shell("ffmpeg -v error -i x.wav -f lavfi -i color=s=16x16:d=0.1 -map 0 -movflags faststart x.m4a -map 1 silent.mp4")
+    content = Path("x.m4a").read_bytes()
+    Path("y").write_bytes(content[: len(content) * 3 // 4])
+    assert "cut off" in read("y")[1]
+    Path("y").write_bytes(content[:9000] + bytes(2000) + content[11000:])
+    refused("spectrum y", 3, "y: ", "cannot decode")
+    refused("spectrum silent.mp4", 3, "no audio track")

@@ -112,11 +112,12 @@ def test_mp3_in_wav(rng):
 @pytest.mark.parametrize("name", ["y.ogg", "y.opus"])
 def test_surround_comes_in_wavs_order(name, channels):
     hertz = [200, 300, 400, 80, 600, 700, 800, 900][:channels]
-    sf.write("x.wav", 0.2 * np.sin(2 * np.pi * np.outer(np.arange(RATE) / RATE, hertz)), RATE)
-    layout = {3: "3.0", 6: "5.1", 8: "7.1"}[channels]
-    shell(f"ffmpeg -v error -channel_layout {layout} -i x.wav -ar 48000 {name}; phasor delay {name} --by 0 -o out.wav")
+    samples = 8000 * np.sin(2 * np.pi * np.outer(np.arange(RATE) / RATE, hertz))
+    mask = {3: 0x7, 6: 0x3F, 8: 0x63F}[channels]
+    save_wav(samples.astype("i2").tobytes(), valid=16, channels=channels, mask=mask)
+    shell(f"ffmpeg -v error -i y -ar 48000 {name}; phasor delay {name} --by 0 -o out.wav")
     assert table("spectrum out.wav --peaks 1")["frequency_hz"] == pytest.approx(hertz, abs=2)
-    assert struct.unpack_from("<I", body_of(b"fmt ", "out.wav"), 20) == ({3: 7, 6: 0x3F, 8: 0x63F}[channels],)
+    assert struct.unpack_from("<I", body_of(b"fmt ", "out.wav"), 20) == (mask,)
 
 
 @pytest.mark.parametrize("mask", [0x33, 0x107])

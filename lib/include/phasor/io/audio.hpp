@@ -88,12 +88,15 @@ std::unique_ptr<AudioReader> read_ahead(std::unique_ptr<AudioReader> reader);
 /// Gathers blocks as [channels, samples].
 class AudioCollector {
  public:
-  AudioCollector(ElementType type, std::size_t channels) : frames_(type, {0, channels}) {}
+  /// `type` is float32 or float64. With the exact number of frames expected, no sample is moved twice.
+  AudioCollector(ElementType type, std::size_t channels, std::size_t expected_frames = 0);
   void add(const ArrayView& block);
   AnyArray take();
 
  private:
-  AnyArray frames_;
+  void set_row_length(std::size_t length);
+
+  AnyArray rows_;
   std::size_t count_ = 0;
 };
 

@@ -1,7 +1,6 @@
 #include "io/audio/readers.hpp"
 
 #include <array>
-#include <cstring>
 
 #include "phasor/error.hpp"
 
@@ -95,24 +94,6 @@ void fail_unlike_streams(const std::string& time) {
 
 std::unique_ptr<AudioReader> read_from_memory(AnyArray signal, double rate, bool as_pcm) {
   return std::make_unique<MemoryReader>(std::move(signal), rate, as_pcm);
-}
-
-void AudioCollector::add(const ArrayView& block) {
-  const std::size_t channels = frames_.shape()[1];
-  const std::size_t count = block.shape[0];
-  if (count == 0) return;
-  if (count_ + count > frames_.shape()[0]) frames_.resize({count_ + count + count_ / 8, channels});
-  const AnyArray values = normalised(block, frames_.type());
-  std::memcpy(frames_.bytes() + count_ * channels * size_of(frames_.type()), values.bytes(),
-              values.byte_size());
-  count_ += count;
-}
-
-AnyArray AudioCollector::take() {
-  const std::size_t channels = frames_.shape()[1];
-  AnyArray frames = std::move(frames_);
-  frames.resize(channels == 1 ? Shape{1, count_} : Shape{count_, channels});
-  return channels == 1 ? std::move(frames) : transposed(frames, {1, 0});
 }
 
 }  // namespace phasor::io

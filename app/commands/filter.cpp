@@ -75,6 +75,8 @@ class Filter final : public Command {
 
 constexpr std::array filter_examples{
     Example{"remove mains hum", "phasor filter hum.wav --notch 50 --harmonics 5 -o clean.wav"},
+    Example{"a narrow notch spares a voice",
+            "phasor filter hum.wav --notch 50.1 --notch-width 2 -o clean.wav"},
     Example{"descreen a scan", "phasor filter halftone.png --notch auto -o smooth.png"},
 };
 

@@ -4,6 +4,7 @@
 
 #include "phasor/io/sink.hpp"
 #include "phasor/process.hpp"
+#include "phasor/render/screen.hpp"
 #include "phasor/text.hpp"
 
 namespace phasor::app {
@@ -44,10 +45,18 @@ void LiveScreen::draw(const std::string& view, const render::Terminal& terminal)
   const bool resized = terminal.columns != terminal_.columns || terminal.rows != terminal_.rows;
   std::string text = !has_drawn() ? "" : resized ? "\x1b[H\x1b[2J" : "\r\x1b[" + std::to_string(lines_) + "A";
   const bool replaces = has_drawn();
-  const auto lines = split(view, '\n');
-  lines_ = lines.size() - 1;
-  // Erasing each line just before it is written, and not all at once, avoids a flicker.
-  for (std::size_t i = 0; i < lines_; ++i) text.append(replaces ? "\x1b[K" : "").append(lines[i]) += '\n';
+  std::vector<std::string_view> lines = split(view, '\n');
+  lines.pop_back();
+  lines_ = 0;
+  for (const std::string_view line : lines) {
+    // Only words can wrap; a coloured line is part of a figure that was made to fit.
+    const bool is_coloured = line.find('\x1b') != std::string_view::npos;
+    const std::size_t rows = is_coloured ? 1 : render::rows_taken(line, terminal);
+    // Erasing each line just before it is written, and not all at once, avoids a flicker.
+    if (replaces) text += rows > 1 ? "\x1b[J" : "\x1b[K";
+    text.append(line) += '\n';
+    lines_ += rows;
+  }
   if (replaces) text += "\x1b[J";
   const process::SignalDelay whole_view;
   print_to_stdout(text);

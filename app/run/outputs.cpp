@@ -156,7 +156,7 @@ io::Table Outputs::labelled(io::Table table, bool with_source) const {
 
 void Outputs::commit() {
   for (RowStream& stream : row_streams_) stream.writer.finish();
-  for (io::Sink& sink : sinks_) sink.close();
+  for (io::Sink& sink : sinks_) lock_ ? sink.sync() : sink.close();
   const process::SignalDelay together;
   for (io::Sink& sink : sinks_) sink.commit();
 }

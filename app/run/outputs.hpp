@@ -48,6 +48,9 @@ class Outputs {
   bool is_redraw_due() const;
   void redraw(const render::Result& result);
 
+  /// Has `commit` wait for the disk, so that a power cut cannot part a state file from its output. `lock` is
+  /// held until then.
+  void make_durable(std::shared_ptr<const void> lock) { lock_ = std::move(lock); }
   void commit();
 
  private:
@@ -69,6 +72,7 @@ class Outputs {
   Messages& messages_;
   std::vector<Destination> destinations_;
   std::vector<bool> taken_;
+  std::shared_ptr<const void> lock_;
   std::deque<io::Sink> sinks_;
   std::list<RowStream> row_streams_;
   LiveScreen screen_;

@@ -7,7 +7,7 @@
 namespace phasor::render {
 namespace {
 
-std::size_t width_of(const std::string& text) {
+std::size_t width_of(std::string_view text) {
   return std::ranges::count_if(text, [](char c) { return (c & 0xC0) != 0x80; });
 }
 
@@ -50,6 +50,10 @@ std::vector<std::string> AlignedTable::lines() const {
   return lines;
 }
 
+std::size_t rows_taken(std::string_view line, const Terminal& terminal) {
+  return 1 + (std::max<std::size_t>(width_of(line), 1) - 1) / std::max<std::size_t>(terminal.columns, 1);
+}
+
 std::string terminal_view(const Result& result, const Terminal& terminal, const Style& style,
                           const std::vector<std::string>& footer) {
   std::vector<std::string> lines = result.summary ? result.summary() : std::vector<std::string>{};
@@ -68,7 +72,7 @@ std::string terminal_view(const Result& result, const Terminal& terminal, const 
   std::size_t used = 1;  // the prompt
   for (const std::string& line : lines) {
     text += printable(line) + "\n";
-    used += 1 + (std::max<std::size_t>(width_of(line), 1) - 1) / std::max<std::size_t>(terminal.columns, 1);
+    used += rows_taken(line, terminal);
   }
   if (!result.figure || used >= terminal.rows) return text;
   return draw_in_terminal(styled(result.figure(), style), terminal, terminal.rows - used) + text;

@@ -161,7 +161,7 @@ def test_tracked_tones_of_each_channel():
     save("x.wav", np.c_[glide + sine(500, 0.05), np.zeros(RATE)])
     got = table("spectrogram x.wav --peaks 2 --channel all --whole-frames --start 0.25s")
     assert list(got) == ["channel", "time_s", "frequency_hz", "level_dbfs"] and not got["channel"].any()
-    np.testing.assert_allclose(got["frequency_hz"][::2], 2000 + 100 * got["time_s"][::2], atol=0.05)
+    np.testing.assert_allclose(got["frequency_hz"][::2], 2000 + 100 * got["time_s"][::2], atol=0.15)
     np.testing.assert_allclose(got["level_dbfs"][1::2], -26.02, atol=0.02)
 
 

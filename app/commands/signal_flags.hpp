@@ -14,7 +14,7 @@ struct OpenSignal {
   SignalFormat format;
   render::SignalLegend legend;
 
-  bool is_live() const { return !reader->format().frames_are_exact; }
+  bool is_live() const { return reader->format().is_live; }
 };
 
 /// The flags that say what a signal's samples and frequencies stand for.

@@ -61,8 +61,9 @@ Detrend AudioSpectrumCommand::detrend_of(const SpectrumFlags& shared) const {
 template <class MakeMeter, class View>
 void AudioSpectrumCommand::measure(Job& job, const OpenSignal& signal, const MakeMeter& make_meter,
                                    const View& view) const {
-  const auto envelope =
-      envelope_.empty() ? nullptr : make_envelope(job.engine, signal.format, envelope_[0], envelope_[1]);
+  const auto envelope = envelope_.empty() ? nullptr
+                                          : make_envelope(job.engine, signal.format, envelope_[0],
+                                                          envelope_[1], signal.is_live());
   auto meter =
       make_meter(envelope ? SignalFormat{signal.format.channels, signal.format.rate} : signal.format);
   const StreamProcessor::Emit add = [&](const ArrayView& block) { meter.add(block); };

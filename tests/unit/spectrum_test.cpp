@@ -204,9 +204,9 @@ TEST_CASE("Weighting decides which peak is the strongest") {
 TEST_CASE("Sound after the last frame is reported, but more of the same is not") {
   Engine engine;
   Hiss hiss(0.05);
-  const auto is_reported = [&](const std::function<double(double)>& value) {
+  const auto is_reported = [&](const std::function<double(double)>& value, Detrend detrend = Detrend::none) {
     bool heard = false;
-    const WelchOptions options{.frame = 1000, .warn = [&](const Message& message) {
+    const WelchOptions options{.frame = 1000, .detrend = detrend, .warn = [&](const Message& message) {
                                  heard = message.code == codes::sound_after_last_frame;
                                }};
     measured(WelchAverage(engine, 1, 1000, options),
@@ -220,6 +220,8 @@ TEST_CASE("Sound after the last frame is reported, but more of the same is not")
   CHECK(!is_reported([](double at) { return 0.3 + sine_at(at, 100.4) + sine_at(at, 3.3); }));
   CHECK(!is_reported([](double) { return 0.1; }));
   CHECK(!is_reported([](double) { return 0; }));
+  CHECK(!is_reported([](double) { return 0.3; }, Detrend::mean));
+  CHECK(!is_reported([](double at) { return 0.3 * at; }, Detrend::linear));
   for (int trial = 0; trial < 20; ++trial) CHECK(!is_reported([&](double) { return hiss(); }));
 }
 

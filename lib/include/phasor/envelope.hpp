@@ -9,8 +9,8 @@ namespace phasor {
 
 /// The Hilbert envelope of what each channel holds between two frequencies. It comes out as float32 with full
 /// scale at 1, at the input's rate and in step with it. The band is 6 dB down at its edges, and flat from a
-/// twentieth of its width inside them.
+/// twentieth of its width inside them. For a live stream it gathers no work for other threads.
 std::unique_ptr<StreamProcessor> make_envelope(Engine& engine, const SignalFormat& format, double low_hz,
-                                               double high_hz);
+                                               double high_hz, bool is_live = false);
 
 }  // namespace phasor

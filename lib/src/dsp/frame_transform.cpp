@@ -4,7 +4,7 @@
 #include <numeric>
 
 #include "core/thread_pool.hpp"
-#include "dsp/sums.hpp"
+#include "dsp/detrend.hpp"
 #include "phasor/fft.hpp"
 #include "phasor/stream.hpp"
 
@@ -17,31 +17,10 @@ constexpr std::size_t samples_per_tile = 1 << 15;
 constexpr std::size_t tiles_per_batch = 32;
 /// Long frames make do with fewer tiles, to bound the memory.
 constexpr std::size_t most_samples_per_batch = 1 << 22;
+/// The window in both precisions, the transform's tables and scratch, the samples, the bins and a result.
+constexpr double bytes_per_frame_sample = 40;
 /// No stream is this long, and positions cannot overflow below it.
 constexpr std::size_t longest_step = std::size_t{1} << 56;
-
-/// Windows a frame, less its mean or its least-squares line.
-template <class Sample, class Real>
-void window_frame(const Sample* samples, std::span<const Real> window, Detrend detrend, Sample* out) {
-  const std::size_t count = window.size();
-  if (detrend == Detrend::none) {
-    for (std::size_t i = 0; i < count; ++i) out[i] = samples[i] * window[i];
-    return;
-  }
-  using Wide = std::conditional_t<std::is_same_v<Sample, Real>, double, std::complex<double>>;
-  const auto length = static_cast<double>(count);
-  const auto from_middle = [&](std::size_t i) { return static_cast<double>(i) - (length - 1) / 2; };
-  const Wide mean = sum_in_lanes<Wide>(count, [&](std::size_t i) { return samples[i]; }) / length;
-  if (detrend == Detrend::mean || count == 1) {
-    for (std::size_t i = 0; i < count; ++i) out[i] = Sample(Wide(samples[i]) - mean) * window[i];
-    return;
-  }
-  const Wide slope =
-      sum_in_lanes<Wide>(count, [&](std::size_t i) { return (Wide(samples[i]) - mean) * from_middle(i); }) /
-      (length * (square(length) - 1) / 12);
-  for (std::size_t i = 0; i < count; ++i)
-    out[i] = Sample(Wide(samples[i]) - mean - slope * from_middle(i)) * window[i];
-}
 
 }  // namespace
 
@@ -181,7 +160,7 @@ FrameTransform::FrameTransform(Engine& engine, const SignalFormat& format, const
   Framing& framing = options_.framing;
   if (framing.frame == 0 || framing.hop == 0)
     throw Error(ErrorKind::usage, "a frame and its hop need at least one sample");
-  if (length() > longest_step) require_memory(static_cast<double>(length()) * sizeof(float));
+  if (length() > longest_step) require_room();
   framing.hop = std::min(framing.hop, longest_step);
   const std::size_t span = std::max(length(), framing.hop);
   frames_per_tile_ = std::bit_floor(std::max<std::size_t>(1, samples_per_tile / span));
@@ -194,6 +173,10 @@ FrameTransform::~FrameTransform() = default;
 
 std::int64_t FrameTransform::start_of(std::uint64_t frame) const {
   return static_cast<std::int64_t>(frame * options_.framing.hop) - static_cast<std::int64_t>(options_.margin);
+}
+
+void FrameTransform::require_room() const {
+  require_memory(static_cast<double>(length()) * bytes_per_frame_sample);
 }
 
 void FrameTransform::require_open() const {
@@ -230,6 +213,7 @@ void FrameTransform::transform_up_to(std::uint64_t frames) {
 
 void FrameTransform::transform(std::size_t count) {
   if (!workers_ || workers_are_precise_ != is_precise()) {
+    require_room();
     const auto make = [&]<class Real>(Real) -> std::unique_ptr<Workers> {
       if (format_.is_iq) return std::make_unique<WorkersOf<std::complex<Real>>>(*this);
       return std::make_unique<WorkersOf<Real>>(*this);

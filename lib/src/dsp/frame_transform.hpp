@@ -89,6 +89,9 @@ class FrameTransform {
   /// Transforms the rest. No block may follow.
   void finish();
 
+  /// Throws ErrorKind::too_large now if a frame would not fit later.
+  void require_room() const;
+
   std::uint64_t samples() const { return queue_.end(); }
   /// Those transformed so far.
   std::uint64_t frames() const { return frames_; }

@@ -19,17 +19,6 @@ double imbalance_of(double larger, double other) {
   return larger > 0 ? (larger - other) / (larger + other) : 0;
 }
 
-/// A peak, with the most that its amplitude can be until it is fitted.
-struct ToneCandidate {
-  Tone tone;
-  std::size_t bin;
-  bool is_fitted;
-
-  bool operator<(const ToneCandidate& other) const {
-    return tone.amplitude != other.tone.amplitude ? tone.amplitude < other.tone.amplitude : bin > other.bin;
-  }
-};
-
 }  // namespace
 
 ToneFinder::ToneFinder(Taper window, std::size_t frame, bool is_two_sided)
@@ -129,16 +118,15 @@ double ToneFinder::step_leakage(std::span<const double> power, std::size_t bin) 
   return least;
 }
 
-FoundTones ToneFinder::find(std::span<const double> power, const ToneSearch& search) const {
+std::vector<ToneFinder::Candidate> ToneFinder::candidates(std::span<const double> power,
+                                                          const ToneSearch& search) const {
   const std::size_t bins = power.size();
-  if (bins < 3) return {};
-  // Most peaks are noise that never comes to the top of the heap, so only those that do are fitted.
-  std::vector<ToneCandidate> heap;
-  heap.reserve(bins / 2 + 1);
+  std::vector<Candidate> peaks;
+  peaks.reserve(bins / 2 + 1);
   const double scallop = 1 / std::ranges::min(response_);
   const auto consider = [&](std::size_t bin, double below, double above) {
     if (power[bin] > below && power[bin] >= above)
-      heap.push_back({{0, std::sqrt(power[bin]) * scallop}, bin, false});
+      peaks.push_back({{0, std::sqrt(power[bin]) * scallop}, bin, false});
   };
   for (std::size_t bin = 1; bin + 1 < bins; ++bin) {
     // Without a window an offset stays in its own bin, and hides nothing beside it.
@@ -149,6 +137,33 @@ FoundTones ToneFinder::find(std::span<const double> power, const ToneSearch& sea
     consider(0, power.back(), power[1]);
     consider(bins - 1, power[bins - 2], power.front());
   }
+
+  const auto distance = [&](const Candidate& peak) {
+    const auto bin = static_cast<double>(peak.bin);
+    const auto from_range = [&](double at) {
+      return std::max({0.0, search.first_bin - at - 1, at - 1 - search.last_bin});
+    };
+    const double period = is_two_sided_ ? static_cast<double>(frame_) : 0;
+    return std::min({from_range(bin), from_range(bin - period), from_range(bin + period)});
+  };
+  if (search.first_bin <= 1 && search.last_bin + 2 >= static_cast<double>(bins)) return peaks;
+  double weakest = HUGE_VAL;
+  for (const Candidate& peak : peaks) {
+    if (distance(peak) == 0) weakest = std::min(weakest, peak.tone.amplitude);
+  }
+  std::erase_if(peaks, [&](const Candidate& peak) {
+    return peak.tone.amplitude * leakage(std::min<double>(distance(peak), tabled_bins - 1)) *
+               most_leaking_tones <
+           weakest;
+  });
+  return peaks;
+}
+
+FoundTones ToneFinder::find(std::span<const double> power, const ToneSearch& search) const {
+  const std::size_t bins = power.size();
+  if (bins < 3) return {};
+  // Most peaks are noise that never comes to the top of the heap, so only those that do are fitted.
+  std::vector<Candidate> heap = candidates(power, search);
   std::ranges::make_heap(heap, std::less{});
 
   // What lies at either end of a real spectrum is no peak, but it leaks like one.
@@ -157,12 +172,12 @@ FoundTones ToneFinder::find(std::span<const double> power, const ToneSearch& sea
   const double drift = is_two_sided_ ? 0 : drift_amplitude(power);
   if (const double last = whole_power(power, bins - 1); !is_two_sided_ && last > power[bins - 2])
     sources.push_back({static_cast<double>(frame_) / 2, std::sqrt(last) / 2});
-  const double rounding = (search.is_precise ? 1e-12 : 1e-7) * std::sqrt(std::ranges::max(power));
+  const double rounding = rounding_share(search.is_precise) * std::sqrt(std::ranges::max(power));
 
   FoundTones found;
   while (!heap.empty() && found.tones.size() < search.count) {
     std::ranges::pop_heap(heap, std::less{});
-    if (ToneCandidate& top = heap.back(); !top.is_fitted) {
+    if (Candidate& top = heap.back(); !top.is_fitted) {
       top = {fit(power, top.bin), top.bin, true};
       std::ranges::push_heap(heap, std::less{});
       continue;

@@ -42,6 +42,19 @@ class ToneFinder {
   double slowest_bin() const { return lobe_ / 2 + 0.75; }
 
  private:
+  /// A peak, with the most that its amplitude can be until it is fitted.
+  struct Candidate {
+    Tone tone;
+    std::size_t bin;
+    bool is_fitted;
+
+    bool operator<(const Candidate& other) const {
+      return tone.amplitude != other.tone.amplitude ? tone.amplitude < other.tone.amplitude : bin > other.bin;
+    }
+  };
+
+  /// The peaks that are wanted, or that could leak into one that is.
+  std::vector<Candidate> candidates(std::span<const double> power, const ToneSearch& search) const;
   /// A bin's power, as if it had a negative twin.
   double whole_power(std::span<const double> power, std::size_t bin) const;
   /// The most that a tone of amplitude 1 can leak into a bin `distance` away.
@@ -72,6 +85,9 @@ class ToneFinder {
   double far_slope_;
   double ramp_gain_;
 };
+
+/// The share of the largest amplitude below which a spectrum shows only the rounding of its transform.
+constexpr double rounding_share(bool is_precise) { return is_precise ? 1e-12 : 1e-7; }
 
 /// The median of the powers within `reach` bins of one.
 double median_around(std::span<const double> power, std::size_t bin, std::size_t reach);

@@ -24,7 +24,8 @@ StatsOptions stats_options(const AudioFormat& format) {
     case Encoding::alaw:
       return {-32256 / 0x1p15, 32256 / 0x1p15};
     default:
-      const auto bits = static_cast<int>(8 * bytes_of(format.encoding));
+      const auto bits =
+          static_cast<int>(format.valid_bits > 1 ? format.valid_bits : 8 * bytes_of(format.encoding));
       // Most programs scale floats by the highest count, and so never reach the lowest.
       const double highest = 1 - std::ldexp(1, 1 - bits);
       return {-highest, highest};

@@ -39,10 +39,10 @@ Array<float> analytic_kernel(std::size_t channels, double low, double high) {
 
 class Envelope final : public StreamProcessor {
  public:
-  Envelope(Engine& engine, const SignalFormat& format, const Array<float>& kernel)
+  Envelope(Engine& engine, const SignalFormat& format, const Array<float>& kernel, bool is_live)
       : format_(format),
         convolver_(engine, 2 * format.channels, kernel,
-                   {.skip = kernel.shape()[1] / 2, .tail = kernel.shape()[1] / 2}),
+                   {.skip = kernel.shape()[1] / 2, .tail = kernel.shape()[1] / 2, .live = is_live}),
         queue_(format) {}
 
   void process(const ArrayView& block, const Emit& emit) override {
@@ -100,7 +100,7 @@ class Envelope final : public StreamProcessor {
 }  // namespace
 
 std::unique_ptr<StreamProcessor> make_envelope(Engine& engine, const SignalFormat& format, double low_hz,
-                                               double high_hz) {
+                                               double high_hz, bool is_live) {
   require_valid(format);
   require_real(format, "Hilbert envelope");
   if (!(low_hz > 0 && low_hz < high_hz))
@@ -111,7 +111,7 @@ std::unique_ptr<StreamProcessor> make_envelope(Engine& engine, const SignalForma
                     rounded(high_hz, 6) + " Hz");
   }
   return std::make_unique<Envelope>(
-      engine, format, analytic_kernel(format.channels, low_hz / format.rate, high_hz / format.rate));
+      engine, format, analytic_kernel(format.channels, low_hz / format.rate, high_hz / format.rate), is_live);
 }
 
 }  // namespace phasor

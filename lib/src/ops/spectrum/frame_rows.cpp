@@ -11,7 +11,9 @@ FrameRows::FrameRows(Engine& engine, const SignalFormat& format, const Spectrogr
       margin_(frames.margin),
       transform_(
           engine, format, frames, [this](const Tile& tile) { reduce(tile); },
-          [this](std::size_t count) { emit_batch(count); }) {}
+          [this](std::size_t count) { emit_batch(count); }) {
+  transform_.require_room();
+}
 
 void FrameRows::set_rows(ElementType type, std::size_t width, std::vector<double> frequencies) {
   rows_ = AnyArray(type, {transform_.frames_per_batch(), format_.signals(), width});

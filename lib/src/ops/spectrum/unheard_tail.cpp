@@ -2,6 +2,8 @@
 
 #include <numeric>
 
+#include "dsp/detrend.hpp"
+#include "dsp/tone_finder.hpp"
 #include "ops/spectrum/power_sums.hpp"
 
 namespace phasor {
@@ -14,16 +16,27 @@ constexpr double notable_energy_share = 1e-3;
 /// Twice the width of a tone's main lobe.
 constexpr std::size_t tail_bins_per_band = 8;
 
-/// The variance of a tail's channel, as a power relative to a full-scale tone.
-double tail_power(const Array<double>& tail, const SignalFormat& format, std::size_t signal) {
-  const auto count = static_cast<double>(tail.shape()[0]);
-  double sum = 0;
+/// Powers relative to a full-scale tone.
+struct TailPower {
+  double whole = 0;
+  /// Without the mean, and perhaps the slope.
+  double varying = 0;
+};
+
+TailPower tail_power(const Array<double>& tail, const SignalFormat& format, std::size_t signal,
+                     Detrend detrend) {
+  const std::size_t count = tail.shape()[0];
+  const double to_power = (format.is_iq ? 1 : 2) / square(format.full_scale) / static_cast<double>(count);
+  TailPower power;
+  std::vector<double> samples(count);
+  const std::vector<double> flat(count, 1);
   for (std::size_t channel = signal; channel < signal + (format.is_iq ? 2 : 1); ++channel) {
-    double mean = 0;
-    for (std::size_t i = channel; i < tail.size(); i += format.channels) mean += tail[i] / count;
-    for (std::size_t i = channel; i < tail.size(); i += format.channels) sum += square(tail[i] - mean);
+    for (std::size_t i = 0; i < count; ++i) samples[i] = tail.row(i)[channel];
+    power.whole += to_power * std::inner_product(samples.begin(), samples.end(), samples.begin(), 0.0);
+    window_frame(samples.data(), std::span(flat), detrend, samples.data());
+    power.varying += to_power * std::inner_product(samples.begin(), samples.end(), samples.begin(), 0.0);
   }
-  return (format.is_iq ? 1 : 2) * sum / count / square(format.full_scale);
+  return power;
 }
 
 /// The power of the tail that lies in bands where the average has far less. Both are on the same bins.
@@ -46,15 +59,15 @@ bool holds_unheard_sound(Engine& engine, const SignalFormat& format, const Audio
                          const Array<double>& tail, Detrend detrend) {
   const std::size_t count = tail.shape()[0];
   if (count == 0) return false;
+  const Detrend trend = std::max(detrend, Detrend::mean);
   const std::size_t width = divide_up(tail_bins_per_band * average.frame, count);
   const double tail_share = static_cast<double>(count) / static_cast<double>(average.samples);
   const double average_bandwidth = noise_bandwidth_bins(average.window, average.frame);
   const double tail_bandwidth = noise_bandwidth_bins(Window::hann, count) *
                                 static_cast<double>(average.frame) / static_cast<double>(count);
-  const Array<double> tail_spectrum = clip_power(engine, format, tail,
-                                                 {.detrend = std::max(detrend, Detrend::mean),
-                                                  .padded_length = average.frame,
-                                                  .is_precise = average.is_precise});
+  const Array<double> tail_spectrum =
+      clip_power(engine, format, tail,
+                 {.detrend = trend, .padded_length = average.frame, .is_precise = average.is_precise});
 
   for (std::size_t signal = 0; signal < average.channels(); ++signal) {
     std::vector<double> known(average.channel(signal).begin(), average.channel(signal).end());
@@ -70,9 +83,10 @@ bool holds_unheard_sound(Engine& engine, const SignalFormat& format, const Audio
     }
     // The tail's window hides a click at its very end, which its plain variance does not.
     const double everything = std::accumulate(known.begin(), known.end(), 0.0);
-    const double unheard = std::max(surprising_power(late, known, width),
-                                    tail_power(tail, format, signal) - surprising_ratio * everything);
-    const double rounding = everything * 1e-12;
+    const TailPower plain = tail_power(tail, format, signal, trend);
+    const double unheard =
+        std::max(surprising_power(late, known, width), plain.varying - surprising_ratio * everything);
+    const double rounding = plain.whole * square(rounding_share(average.is_precise));
     if (unheard * tail_share > notable_energy_share * known_power + rounding) return true;
   }
   return false;

@@ -9,6 +9,8 @@ namespace {
 /// Unasked, a figure marks this many tones, and a terminal lists this many.
 constexpr std::size_t tones_marked = 8;
 constexpr std::size_t tones_listed = 4;
+/// More marks than these would hide the line.
+constexpr std::size_t most_peaks_marked = 100;
 
 class AudioSpectrumReport {
  public:
@@ -32,7 +34,8 @@ class AudioSpectrumReport {
   Figure figure() const {
     Figure figure = spectrum_figure(spectrum_, legend_, view_.density);
     figure.subtitle = facts();
-    for (const AudioPeak& peak : view_.peaks > 0 ? distinct_tones(peaks_, spectrum_.bin_hz(), view_.peaks)
+    for (const AudioPeak& peak : view_.peaks > 0 ? distinct_tones(peaks_, spectrum_.bin_hz(),
+                                                                  std::min(view_.peaks, most_peaks_marked))
                                                  : find_clear_tones(spectrum_, peak_options(tones_marked))) {
       figure.markers.push_back(spectrum_marker(figure, peak.channel, peak.frequency_hz,
                                                hertz_text(peak.frequency_hz, spectrum_.bin_hz())));

@@ -26,8 +26,9 @@ void powers_to_decibels(std::span<float> values, double gain) {
     const float s = (m - 1) / (m + 1);
     const float t = s * s;
     const float logarithm = s * (2 + t * (2.0F / 3 + t * (2.0F / 5 + t * (2.0F / 7))));
-    // No gain can lift nothing above the floor.
-    const std::int32_t doublings = bits < smallest ? -(1 << 20) : exponent + 2 * gain_exponent;
+    // Silence goes further down than any gain could lift it. A branch here would keep the loop scalar.
+    const std::int32_t doublings =
+        exponent + 2 * gain_exponent - (static_cast<std::int32_t>(bits < smallest) << 20);
     value = per_neper * logarithm + (per_doubling * static_cast<float>(doublings) + offset_db);
   }
   for (float& value : values) value = value > float{lowest_db} ? value : float{lowest_db};

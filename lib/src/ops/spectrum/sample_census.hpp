@@ -1,5 +1,8 @@
 #pragma once
 
+#include <span>
+#include <vector>
+
 #include "dsp/sample_queue.hpp"
 #include "phasor/signal_stats.hpp"
 

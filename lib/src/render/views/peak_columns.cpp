@@ -37,7 +37,7 @@ PeakColumns::PeakColumns(Size size, const Scale& scale, const std::vector<double
     band.last = std::clamp(band.first + bins - 1, band.last, last);
   }
   // Several columns to a pixel put an event within a fraction of a pixel of its time.
-  const std::size_t per_pixel = scrolls_ ? 1 : size.width * bands_.size() > 1 << 20 ? 2 : 6;
+  const std::size_t per_pixel = scrolls_ ? 1 : size.width * bands_.size() > 1 << 20 ? 2 : 4;
   if (scrolls_) frames_per_column_ = divide_up(last_frames, size.width);
   columns_ = Array<float>(
       {scrolls_ ? divide_up(last_frames, frames_per_column_) : per_pixel * size.width, bands_.size()});

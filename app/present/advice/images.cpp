@@ -9,6 +9,7 @@ namespace phasor::app {
 constexpr Advice image_remedies[] = {
     {codes::no_such_grating, "take the frequencies from phasor spectrum --peaks"},
     {codes::not_integer, "round and scale the data, or drop --integer"},
+    {codes::unrelated_images, "check that they show the same scene"},
     {codes::ambiguous_images, "--max-lag narrows the search"},
     {codes::turned_image, "add --rotation"},
     {codes::not_one_image, "pick a page with --page N, or give a stack alone"},

@@ -21,6 +21,9 @@ using registration::Point;
 
 /// A match this sure ends the search; a lesser one gets a closer look.
 constexpr double settled_confidence = 0.55;
+/// Large shapes can match nearly this well at a wrong angle.
+constexpr double unturned_confidence = 0.8;
+constexpr double usual_strength_share = 0.75;
 /// A turn that moves pixels by less than this, RMS, does no visible harm.
 constexpr double harmless_turn = 0.5;
 /// The sizes at which all angles and scales are tried, until one gives a match.
@@ -57,8 +60,8 @@ ImageLag lag_of(const ImagePair& pair, const Match& match) {
   ImageLag lag{shift.imag(), shift.real(), match.confidence(), angle <= -180 ? 180 : angle,
                std::abs(match.motion.gain)};
   if (lag.confidence >= doubtful_confidence) return lag;
-  // Unrelated photographs share shapes such as horizons, so they agree a little more than noise does.
-  const bool is_unrelated = (1 - doubtful_confidence) * match.strength < registration::chance_agreement;
+  
+  const bool is_unrelated = (1 - doubtful_confidence) * match.strength < match.chance;
   lag.doubt = is_unrelated
                   ? Message(codes::unrelated_images,
                             "the match is doubtful: the images are unrelated, featureless or too noisy")
@@ -88,20 +91,16 @@ ImageLag turned_lag(const ImagePair& pair, double max_lag) {
   return lag_of(pair, match);
 }
 
-/// A fit with a turn, if the images show one. `shift` is their best match without.
-std::optional<Fit> unfollowed_turn(const ImagePair& pair, const Match& shift, double hint, double max_lag) {
-  Motion start = shift.motion;
-  if (shift.confidence() < doubtful_confidence) {
-    if (!can_sweep(pair, largest_quick_ratio)) return std::nullopt;
-    const Match turned = pair.turned_match(quick_sweep_side, max_lag);
-    if (turned.confidence() < doubtful_confidence) return std::nullopt;
-    start = turned.motion;
-  } else {
-    // A small image is too few tiles to give a hint, and is quick to fit.
-    const bool is_small = std::min(pair.a[0].area(), pair.b[0].area()) < square(2 * quick_sweep_side);
-    if (shortest_side(pair) < smallest_turned_side || (hint < harmless_turn / 2 && !is_small))
-      return std::nullopt;
-  }
+/// A patch's placement rests on all of its pixels, and a fit on fewer. So an unsure fit gives only the fraction.
+Motion held_near(const Motion& placement, const Fit& fit, double pixel) {
+  constexpr double sure_error = 0.1;
+  if (fit.error < sure_error * pixel) return fit.motion;
+  const Point move = fit.motion.offset - placement.offset;
+  const auto held = [=](double distance) { return std::clamp(distance, -pixel / 2, pixel / 2); };
+  return {1, placement.offset + Point(held(move.real()), held(move.imag()))};
+}
+
+std::optional<Fit> harmful_turn(const ImagePair& pair, const Motion& start) {
   const Fit fit = pair.descend(pair.coarsest(), start, Freedom::similarity);
   return fit.turn > harmless_turn ? std::optional(fit) : std::nullopt;
 }
@@ -131,8 +130,7 @@ class ImageRegistration::Reference {
 
     const auto [match, hint] = best_shift(pair);
     ImageLag lag = lag_of(pair, match);
-    if (const std::optional<Fit> turned =
-            match.strength > 0 ? unfollowed_turn(pair, match, hint, options_.max_lag) : std::nullopt) {
+    if (const std::optional<Fit> turned = unfollowed_turn(pair, match, hint)) {
       lag.confidence = std::min(lag.confidence, doubtful_confidence * harmless_turn / turned->turn);
       lag.doubt = turn_message(turned->motion.gain);
     }
@@ -173,8 +171,9 @@ class ImageRegistration::Reference {
       if (match.strength == 0 ||
           (best.first.confidence() >= doubtful_confidence && match.confidence() < best.first.confidence()))
         continue;
-      const Fit fit = pair.descend(level, match.motion.binned(1 / pair.factor(level)), Freedom::shift);
-      match.motion = fit.motion;
+      match.motion = match.motion.binned(1 / pair.factor(level));
+      const Fit fit = pair.descend(level, match.motion, Freedom::shift);
+      match.motion = match.is_placement ? held_near(match.motion, fit, pair.factor(level)) : fit.motion;
       const double lag = std::max(std::abs(fit.motion.offset.real()), std::abs(fit.motion.offset.imag()));
       if (level > finest_searched_ && lag > std::ceil(options_.max_lag) + 1) continue;
       best = {match, fit.turn};
@@ -183,8 +182,28 @@ class ImageRegistration::Reference {
     return best;
   }
 
+  /// A fit with a turn, if the images show one. `shift` is their best match without.
+  std::optional<Fit> unfollowed_turn(const ImagePair& pair, const Match& shift, double hint) {
+    if (shift.strength == 0 || shortest_side(pair) < smallest_turned_side) return std::nullopt;
+    const bool is_doubtful = shift.confidence() < doubtful_confidence;
+    // A small image is too few tiles to give a hint, and is quick to fit.
+    const bool is_small = std::min(pair.a[0].area(), pair.b[0].area()) < square(2 * quick_sweep_side);
+    if (!is_doubtful && (hint > harmless_turn / 2 || is_small)) {
+      if (const std::optional<Fit> fit = harmful_turn(pair, shift.motion)) return fit;
+    }
+    // The pages of a dim stack all match weakly, and one sweep shows that the light is to blame.
+    const bool is_usual = !is_doubtful && shift.strength > usual_strength_share * unturned_strength_;
+    if (shift.confidence() >= unturned_confidence || is_usual || !can_sweep(pair, largest_quick_ratio)) return std::nullopt;
+    const Match turned = pair.turned_match(quick_sweep_side, options_.max_lag);
+    const std::optional<Fit> fit = turned.confidence() >= doubtful_confidence ? harmful_turn(pair, turned.motion) : std::nullopt;
+    if (!fit && !is_doubtful) unturned_strength_ = shift.strength;
+    return fit;
+  }
+
   Engine& engine_;
   ImageLagOptions options_;
+  /// Of the weakest match that was found to have no turn.
+  double unturned_strength_ = HUGE_VAL;
   AnyArray copy_;
   Pixels pixels_;
   /// The rest depends on the size of the other image.

@@ -10,6 +10,9 @@ namespace phasor::registration {
 
 /// The agreement that the best of many shifts reaches between unrelated images.
 inline constexpr double chance_agreement = 4.5;
+/// Unrelated photographs reach more, as they share shapes such as horizons. But unlike true matches, even dim
+/// ones, they are not close at any scale.
+inline constexpr double resemblance_agreement = 7.5;
 
 /// Where two images overlap along one axis, when the second is `shift` further on.
 struct Overlap {
@@ -50,11 +53,14 @@ struct ShiftLimit {
 
 struct Match {
   Motion motion = {};
-  /// The agreement of the images under this motion, and under the best other one or by chance.
+  /// The agreement of the images under this motion, under the best other one, and by chance.
   double strength = 0;
-  double rival = chance_agreement;
+  double rival = 0;
+  double chance = chance_agreement;
+  /// One image is a patch of the other, and this is its best place in whole pixels.
+  bool is_placement = false;
 
-  double confidence() const { return strength > rival ? 1 - rival / strength : 0; }
+  double confidence() const { return strength > std::max(rival, chance) ? 1 - std::max(rival, chance) / strength : 0; }
 };
 
 /// The mean of each block of `factor` by `factor` pixels. A remainder at the bottom and right is left out.
@@ -99,8 +105,14 @@ std::vector<Peak> distinct_peaks(std::vector<Peak> maxima, const Array<float>& s
 std::vector<Peak> template_peaks(CorrelationPlane& plane, const Array<float>& small,
                                  const Array<float>& large, int sign, const ShiftLimit& limit);
 
-/// How far beyond chance the overlapping parts agree, in standard deviations.
-double agreement(const Array<float>& a, const Array<float>& b, const Peak& shift);
+struct Agreement {
+  /// How far beyond chance the overlapping parts agree, in standard deviations.
+  double strength = 0;
+  /// At some scale they are much the same.
+  bool is_close = false;
+};
+
+Agreement agreement(const Array<float>& a, const Array<float>& b, const Peak& shift);
 
 /// Finds the whole-pixel shift from one image to others of a given size.
 class ShiftSearch {

@@ -9,6 +9,9 @@ constexpr double best_correlation = 0.9999;
 /// Fisher's z of n pairs has a variance of 1 / (n - 3).
 constexpr double fisher_spare_pairs = 3;
 
+/// An octave is close if its correlation is above this by a standard deviation.
+constexpr double close_correlation = 0.65;
+
 struct Part {
   const float* pixels;
   std::size_t stride;
@@ -73,10 +76,10 @@ struct Octave {
 };
 
 /// Fisher's z of the correlation between the details, in standard deviations of chance; 0 if negative.
-double octave_agreement(const Octave& a, const Octave& b) {
+Agreement octave_agreement(const Octave& a, const Octave& b) {
   const double product = a.dot(b);
   const double powers = a.dot(a) * b.dot(b);
-  if (!(product > 0 && powers > 0)) return 0;
+  if (!(product > 0 && powers > 0)) return {};
   const double correlation = std::min(product / std::sqrt(powers), best_correlation);
   // A few strong edges are only a few witnesses.
   const float* first = a.details.data();
@@ -90,27 +93,29 @@ double octave_agreement(const Octave& a, const Octave& b) {
     const double likeness = length > 1 ? std::clamp(a.dot(a, step) * b.dot(b, step) / powers, 0.0, 1.0) : 0;
     witnesses *= (1 - likeness) / (1 + likeness);
   }
-  return std::atanh(correlation) * std::sqrt(std::max(0.0, witnesses - fisher_spare_pairs));
+  const double sureness = std::sqrt(std::max(0.0, witnesses - fisher_spare_pairs));
+  return {std::atanh(correlation) * sureness, (std::atanh(correlation) - std::atanh(close_correlation)) * sureness > 1};
 }
 
 /// Noise spoils the fine octaves and blur empties them, so each one gives its own evidence.
-double squared_agreement(const Part& a, const Part& b) {
+Agreement agreement_of_parts(const Part& a, const Part& b) {
   constexpr std::size_t fewest_pixels = 8;
-  if (a.height * a.width < fewest_pixels) return 0;
+  if (a.height * a.width < fewest_pixels) return {};
   const Octave first(a);
   const Octave second(b);
-  return square(octave_agreement(first, second)) + squared_agreement(first.rest(), second.rest());
+  const Agreement fine = octave_agreement(first, second);
+  const Agreement coarse = agreement_of_parts(first.rest(), second.rest());
+  return {std::hypot(fine.strength, coarse.strength), fine.is_close || coarse.is_close};
 }
 
 }  // namespace
 
-double agreement(const Array<float>& a, const Array<float>& b, const Peak& shift) {
+Agreement agreement(const Array<float>& a, const Array<float>& b, const Peak& shift) {
   const Overlap down(a.shape()[0], b.shape()[0], shift.y);
   const Overlap across(a.shape()[1], b.shape()[1], shift.x);
-  if (down.length == 0 || across.length == 0) return 0;
-  return std::sqrt(
-      squared_agreement({a.row(down.in_a) + across.in_a, a.shape()[1], down.length, across.length},
-                        {b.row(down.in_b) + across.in_b, b.shape()[1], down.length, across.length}));
+  if (down.length == 0 || across.length == 0) return {};
+ return agreement_of_parts({a.row(down.in_a) + across.in_a, a.shape()[1], down.length, across.length},
+                        {b.row(down.in_b) + across.in_b, b.shape()[1], down.length, across.length});
 }
 
 }  // namespace phasor::registration

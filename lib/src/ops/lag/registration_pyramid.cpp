@@ -16,12 +16,12 @@ constexpr std::size_t largest_searched_area = 1200 * 1200;
 constexpr double wanted_fit_error = 0.004;
 /// A coarse level only has to start the next one off. In its own pixels.
 constexpr double wanted_coarse_error = 0.015;
-/// Binning adds errors that a level cannot see, so a finer one wins unless it is this much less sure.
-constexpr double finer_level_allowance = 3;
+/// The error that binning adds, in a level's own pixels, and that its fit cannot see.
+constexpr double binning_error = 0.08;
 /// A hypothesis is refined before it is judged if it is among this many of the best.
 constexpr std::size_t refined_hypotheses = 3;
-/// Trying many angles and scales lifts what chance reaches.
-constexpr double turned_chance_agreement = chance_agreement + 1.5;
+/// Trying many angles and scales lifts what chance reaches by this much.
+constexpr double sweep_luck = 1.5;
 
 /// Turns and enlarges a by `gain`, and searches for the shift that is left.
 Match match_with_gain(Engine& engine, const Pixels& a, const Array<float>& b, Point gain, double max_lag) {
@@ -89,9 +89,11 @@ Fit ImagePair::descend(std::size_t level, const Motion& start, Freedom freedom) 
                            level == 0 ? wanted_fit_error : wanted_coarse_error);
     // A turn can scramble the fine levels so much that only a coarse one shows it.
     if (freedom == Freedom::shift) best.turn = std::max(best.turn, fit.turn * factor(level));
-    if (!(fit.error * factor(level) < finer_level_allowance * best.error)) continue;
+    const double error = std::hypot(fit.error, level > 0 ? binning_error : 0) * factor(level);
+    // In dim light a coarse level can be the surer one, as its tiles hold longer waves.
+    if (!(error < best.error)) continue;
     best.motion = fit.motion.binned(1 / factor(level));
-    best.error = fit.error * factor(level);
+    best.error = error;
     if (freedom == Freedom::similarity) best.turn = fit.turn * factor(level);
   }
   return best;
@@ -112,7 +114,7 @@ Match ImagePair::turned_match(std::size_t sweep_side, double max_lag) const {
     if (again.strength > match.strength) match = again;
   }
   Match best = std::ranges::max(matches, {}, &Match::strength);
-  best.rival = std::max(best.rival, turned_chance_agreement);
+  best.chance += sweep_luck;
   for (const Match& other : matches) {
     // Nearer gains than this are the same match, less well fitted.
     constexpr double distinct_gain = 0.2;

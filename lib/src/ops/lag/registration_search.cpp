@@ -106,14 +106,20 @@ Match ShiftSearch::find(const Array<float>& b, const ShiftLimit& limit) {
   std::ranges::copy(phase_peaks(b, limit), std::back_inserter(peaks));
   if (peaks.empty()) return {};
   // Heights on different surfaces cannot be compared, so each peak is judged by the parts that overlap.
-  pool_.for_ranges(peaks.size(), 1,
-                   [&](std::size_t i, std::size_t) { peaks[i].height = agreement(a_, b, peaks[i]); });
+  std::vector<Agreement> agreements(peaks.size());
+  pool_.for_ranges(peaks.size(), 1, [&](std::size_t i, std::size_t) {
+    agreements[i] = agreement(a_, b, peaks[i]);
+    peaks[i].height = agreements[i].strength;
+  });
   const Peak& strongest = *std::ranges::max_element(peaks, {}, &Peak::height);
   // Nothing places a noisy patch more surely than normalised cross-correlation, so its answer stands unless
   // another is clearly better, as when the patch hangs over a border.
-  const bool keeps_placement = has_placement && (1 - doubtful_confidence) * strongest.height <
-                                                    std::max(peaks[0].height, chance_agreement);
-  return match_at(keeps_placement ? peaks[0] : strongest, peaks);
+  const bool keeps_placement = has_placement && (1 - doubtful_confidence) * strongest.height < std::max(peaks[0].height, resemblance_agreement);
+  const std::size_t chosen = keeps_placement ? 0 : &strongest - peaks.data();
+  Match match = match_at(peaks[chosen], peaks);
+  match.chance = agreements[chosen].is_close ? chance_agreement : resemblance_agreement;
+  match.is_placement = keeps_placement;
+  return match;
 }
 
 }  // namespace phasor::registration

@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "dsp/correlation.hpp"
+#include "ops/lag/registration_window.hpp"
 
 namespace phasor::registration {
 namespace {
@@ -62,46 +63,6 @@ struct BandSums {
   float yy = 0;
 };
 
-/// Fades over a quarter at either end, and is moved by `offset` of up to one sample.
-std::vector<float> moved_window(std::size_t length, double offset) {
-  constexpr std::size_t shortest_faded = 5;
-  std::vector<float> weights(length, 1);
-  for (std::size_t i = 0; length >= shortest_faded && i < length; ++i) {
-    const double position = (static_cast<double>(i) - offset) / static_cast<double>(length - 1);
-    weights[i] = static_cast<float>(
-        square(std::sin(pi / 2 * std::clamp(4 * std::min(position, 1 - position), 0.0, 1.0))));
-  }
-  return weights;
-}
-
-class TileWindow {
- public:
-  TileWindow(const Tiling& tiling, Point offset) : width_(tiling.width) {
-    const std::vector<float> across = moved_window(tiling.width, offset.real());
-    for (const float down : moved_window(tiling.height, offset.imag())) {
-      for (const float weight : across) weights_.push_back(down * weight);
-    }
-    total_ = std::accumulate(weights_.begin(), weights_.end(), 0.0);
-  }
-
-  /// Writes the tile less its weighted mean, through the window, into a corner of a plane of tile_side.
-  void apply(const float* tile, float* __restrict plane) const {
-    const float first = tile[0];
-    const float* weights = weights_.data();
-    const double sum =
-        lane_sum(weights_.size(), [=](std::size_t i) { return (tile[i] - first) * weights[i]; });
-    const auto mean = static_cast<float>(first + sum / total_);
-    for (std::size_t start = 0; start < weights_.size(); start += width_, plane += tile_side) {
-      for (std::size_t x = 0; x < width_; ++x) plane[x] = (tile[start + x] - mean) * weights[start + x];
-    }
-  }
-
- private:
-  std::size_t width_;
-  std::vector<float> weights_;
-  double total_;
-};
-
 void sum_bands(const Complex* a, const Complex* b, const Complex* undo, BandSums* out) {
   for (const std::vector<BandBin>& band : coherence_bands()) {
     BandSums sums;
@@ -139,8 +100,8 @@ Array<Complex> undoing_phases(Point shift) {
 Array<BandSums> band_sums(Engine& engine, const Pixels& a, const Pixels& b, const Motion& motion,
                           const Tiling& tiling, std::size_t count) {
   const Point fraction = tiling.whole_shift ? motion.offset - *tiling.whole_shift : 0;
-  const TileWindow window_a(tiling, -fraction / 2.0);
-  const TileWindow window_b(tiling, fraction / 2.0);
+  const TileWindow window_a(tiling.height, tiling.width, -fraction / 2.0);
+  const TileWindow window_b(tiling.height, tiling.width, fraction / 2.0);
   const Array<Complex> undo = undoing_phases(fraction);
   Array<BandSums> sums({count, coherence_bands().size()});
   constexpr std::size_t tiles_per_task = 4;
@@ -156,13 +117,13 @@ Array<BandSums> band_sums(Engine& engine, const Pixels& a, const Pixels& b, cons
     for (std::size_t i = begin; i < end; ++i) {
       const Point corner = point_at(tiling.corners[i].top, tiling.corners[i].left);
       cut(a, corner);
-      window_a.apply(tile.data(), planes.row(0));
+      window_a.apply(tile.data(), planes.row(0), tile_side);
       if (tiling.whole_shift) {
         cut(b, corner + *tiling.whole_shift);
       } else {
         sample_image(b, {motion.gain, motion(corner)}, tiling.height, tiling.width, tile.data());
       }
-      window_b.apply(tile.data(), planes.row(1));
+      window_b.apply(tile.data(), planes.row(1), tile_side);
       fft.forward(planes, bins);
       sum_bands(bins.row(0), bins.row(1), undo.data(), sums.row(i));
     }

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <array>
+#include <future>
 
+#include "phasor/io/npy.hpp"
 #include "phasor/render/polar_view.hpp"
 #include "phasor/render/texture_view.hpp"
 #include "run/job.hpp"
@@ -63,8 +65,10 @@ class Magphase final : public Command {
 
     const render::PolarViews views(compute(job, input, data, options),
                                    {job.name(), options, data.rate, data.frequencies, job.settings.style});
+    std::future<void> phase_written = start_writing_phase(job, views);
     if (job.outputs.wants("magnitude")) job.outputs.deliver(views.magnitude(), "magnitude");
     if (job.outputs.wants("phase")) job.outputs.deliver(views.phase(), "phase");
+    if (phase_written.valid()) phase_written.get();
     if (!summary_ && job.outputs.wants(""))
       job.outputs.deliver(histogram_bins_ > 0 ? views.histogram(histogram_bins_) : views.both());
   }
@@ -82,6 +86,18 @@ class Magphase final : public Command {
     const double second_input = x_path_.empty() ? 0 : 3 * sizeof(double);
     return results + forms + second_input + (integer_ ? sizeof(std::int32_t) : 0) +
            (summary_ ? map_texture_bytes(tile_) : 0);
+  }
+
+  /// Writing the two arrays takes longer than computing them, so one is written beside the other.
+  static std::future<void> start_writing_phase(Job& job, const render::PolarViews& views) {
+    const auto& outputs = job.outputs.destinations();
+    const auto phase = std::ranges::find(outputs, "phase", &Destination::role);
+    if (phase == outputs.end() || phase->path == "-" || phase->format != render::format_named("npy") || job.outputs.is_merged(*phase) ||
+        !job.outputs.wants("magnitude") || job.settings.as || job.settings.engine.threads == 1) {
+      return {};
+    }
+    return std::async(std::launch::async | std::launch::deferred,
+                      [&sink = job.outputs.take(*phase), result = views.phase()] { io::write_npy(sink, result.array()); });
   }
 
   /// Audio as the integers that the file holds.

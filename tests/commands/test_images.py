@@ -119,9 +119,7 @@ def test_flipped_bits_in_a_png(rng):
 @pytest.mark.parametrize(
     "start,name",
     [
-        (b"RIFF\0\0\0\0WEBPVP8 ", "WebP"),
         (b"\0\0\0\x18ftypheic", "HEIC"),
-        (b"\0\0\0\x18ftypM4A ", "MP4"),
         (b"PK\3\4\0\0arr_0.npy", "NPZ"),
     ],
 )

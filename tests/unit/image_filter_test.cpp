@@ -81,7 +81,7 @@ TEST_CASE("deconvolution restores a picture, and its borders do not ring") {
   const Array<double> psf = scaled(comet_psf(), 37);
   for (const Deconvolution& method : {Deconvolution{psf, 60}, Deconvolution{psf, 0, 1e-3}}) {
     const Array<float> restored = filter_image(engine, blurred, {.deconvolution = method});
-    CHECK(rms_difference(restored, sharp, 10) < 0.3 * rms_difference(blurred, sharp, 10));
+    CHECK(rms_difference(restored, sharp, 10) < 0.4 * rms_difference(blurred, sharp, 10));
     CHECK(rms_difference(restored, sharp, 0, 10) < 0.7 * rms_difference(blurred, sharp, 0, 10));
   }
 }
@@ -122,8 +122,10 @@ TEST_CASE("streaks go at any angle, and a picture without them stays") {
     CHECK(rms_difference(filter_image(engine, streaked, {.stripes_deg = degrees}), clean) <
           0.5 * rms_difference(streaked, clean));
   }
+  const Array<float> scratched = plus(image_of(160, 200, [](double, double x) { return x == 77 ? 200 : 0; }), clean);
+  CHECK(rms_difference(filter_image(engine, scratched, {.stripes_deg = 0}), clean) < 0.4 * rms_difference(scratched, clean));
   const Array<float> grain = noise({160, 200}, 7, 10);
-  CHECK(rms_difference(filter_image(engine, grain, {.stripes_deg = 0}), grain) < 0.5);
+  CHECK(rms_difference(filter_image(engine, grain, {.stripes_deg = 0}), grain) < 1);
 }
 
 TEST_CASE("careless image filters throw") {

@@ -25,7 +25,8 @@ TEST_CASE("an image's shift is found through blur, gain and a small overlap") {
     const Array<float> a = scene.view(200, 240, 0, 1, blur);
     for (const Wide shift : {Wide(-3.6, 5.3), Wide(119.5, -99.8), Wide(-180.25, 0)}) {
       const ImageLag lag = find_image_lag(engine, a, scaled(scene.view(200, 240, -shift, 1, blur), 0.7, 9));
-      CHECK(miss(lag, shift) < 0.03);
+      CAPTURE(blur, shift, lag.confidence);
+ CHECK(miss(lag, shift) < 0.03);
       CHECK_FALSE(lag.doubt);
     }
   }
@@ -109,8 +110,9 @@ TEST_CASE("a doubtful match of images names its cause") {
   const Array<float> cell = noise({10, 10}, 3);
   const Array<float> tiled = image_of(
       100, 100, [&](double y, double x) { return cell.row(std::lround(y) % 10)[std::lround(x) % 10]; });
-  CHECK(has_doubt(find_image_lag(engine, tiled, tiled), codes::ambiguous_images));
-  CHECK_FALSE(find_image_lag(engine, tiled, tiled, 4).doubt);
+  const Array<float> noisy = plus(noise({100, 100}, 4, 0.3F), tiled);
+  CHECK(has_doubt(find_image_lag(engine, tiled, noisy), codes::ambiguous_images));
+  CHECK_FALSE(find_image_lag(engine, tiled, noisy, 4).doubt);
   CHECK(find_image_lag(engine, a, scene.view(160, 160, {30, 0}), 5).doubt);
 }
 

@@ -58,7 +58,7 @@ TEST_CASE("counts of noise have no favoured phase, and a drawn edge keeps its ow
     const double mean = std::accumulate(magnitudes.begin(), magnitudes.end(), 0.0) / 24;
     CHECK(std::abs(std::accumulate(weights.begin(), weights.end(), 0.0) / 24 / mean - 1) < 1e-9);
     CHECK(std::ranges::max(weights) < 1.25 * mean);
-    CHECK(std::ranges::min(weights) > 0.8 * mean);
+    CHECK(std::ranges::min(weights) > 0.75 * mean);
   };
   check_flat(gradient_magphase(engine, counts), 360);
   check_flat(

@@ -84,20 +84,8 @@ Array<Complex> transfer_of(Engine& engine, const Array<float>& kernel, std::size
 /// What a second difference does to each bin of an axis, with the sign reversed.
 std::vector<double> curvatures(std::size_t length);
 
-/// Finds the smoothest image that has the same jumps between opposite edges as a given one (Moisan, "Periodic
-/// plus smooth image decomposition", 2011).
-class SmoothComponent {
- public:
-  SmoothComponent(Engine& engine, std::size_t height, std::size_t width);
-  Array<float> of(const Canvas& image);
-
- private:
-  PlaneFilter filter_;
-};
-
-/// Applies gains to the bins of the unpadded image, with the jumps between its edges set aside.
-void apply_periodic_gains(Engine& engine, const Canvas& image, Array<float> gains);
-
+/// The share by which a plane grows each way, so that streaks need not wrap around.
+inline constexpr double stripe_padding = 0.15;
 /// How many pixels a filter at a frequency, in cycles per pixel, reaches to either side.
 inline double cutoff_reach(double frequency) { return 8 + 3 / frequency; }
 double notch_reach(double frequency);

@@ -19,6 +19,13 @@ std::vector<std::size_t> mirrored_axis(std::size_t length, double reach) {
 
 }  // namespace
 
+std::vector<double> curvatures(std::size_t length) {
+  std::vector<double> values(length);
+  for (std::size_t bin = 0; bin < length; ++bin)
+    values[bin] = 4 * square(std::sin(pi * bin_frequency(bin, length)));
+  return values;
+}
+
 void Canvas::copy_from(const Array<float>& padded) const {
   for (std::size_t y = 0; y < height; ++y) std::copy_n(padded.row(y), width, row(y));
 }

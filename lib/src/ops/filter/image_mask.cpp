@@ -12,20 +12,10 @@ Array<float> inverse_laplacian(ThreadPool& pool, std::size_t height, std::size_t
                   [&](std::size_t y, std::size_t x) { return y + x == 0 ? 0 : -1 / (down[y] + across[x]); });
 }
 
-}  // namespace
-
-std::vector<double> curvatures(std::size_t length) {
-  std::vector<double> values(length);
-  for (std::size_t bin = 0; bin < length; ++bin)
-    values[bin] = 4 * square(std::sin(pi * bin_frequency(bin, length)));
-  return values;
-}
-
-SmoothComponent::SmoothComponent(Engine& engine, std::size_t height, std::size_t width)
-    : filter_(engine, width, inverse_laplacian(engine.pool(), height, width)) {}
-
-Array<float> SmoothComponent::of(const Canvas& image) {
-  return filter_.apply([&](std::size_t y, float* out) {
+/// The smoothest image that has the same jumps between opposite edges (Moisan, "Periodic plus smooth image
+/// decomposition", 2011). `integrate` has the gains of inverse_laplacian.
+Array<float> smooth_component(PlaneFilter& integrate, const Canvas& image) {
+  return integrate.apply([&](std::size_t y, float* out) {
     const float* opposite = y == 0 || y + 1 == image.height ? image.row(image.height - 1 - y) : image.row(y);
     for (std::size_t x = 0; x < image.width; ++x) out[x] = opposite[x] - image.row(y)[x];
     const float jump = image.row(y)[image.width - 1] - image.row(y)[0];
@@ -34,15 +24,16 @@ Array<float> SmoothComponent::of(const Canvas& image) {
   });
 }
 
+/// A mask's bins are those of the unpadded image, so the jumps between edges are set aside instead.
 void apply_periodic_gains(Engine& engine, const Canvas& image, Array<float> gains) {
   const float slowest = (gains.row(1 % image.height)[0] + gains.row(0)[1 % image.width]) / 2;
   PlaneFilter filter(engine, image.width, std::move(gains));
-  SmoothComponent smooth_component(engine, image.height, image.width);
+  PlaneFilter integrate(engine, image.width, inverse_laplacian(engine.pool(), image.height, image.width));
   // A grating adds jumps of its own, so they are measured again as it disappears.
   constexpr int rounds = 3;
   Array<float> result(image.view());
   for (int round = 1; round <= rounds; ++round) {
-    const Array<float> smooth = smooth_component.of({result.data(), image.height, image.width});
+    const Array<float> smooth = smooth_component(integrate, {result.data(), image.height, image.width});
     filter.apply(
         [&](std::size_t y, float* out) {
           std::transform(image.row(y), image.row(y + 1), smooth.row(y), out, std::minus{});
@@ -53,6 +44,8 @@ void apply_periodic_gains(Engine& engine, const Canvas& image, Array<float> gain
   }
   image.copy_from(result);
 }
+
+}  // namespace
 
 void apply_mask(Engine& engine, const Canvas& image, const Array<float>& mask) {
   const bool is_half = mask.shape()[1] != image.width;

@@ -1,14 +1,16 @@
 #include <algorithm>
 
 #include "ops/filter/image_filter.hpp"
+#include "phasor/rfft2d.hpp"
 
 // Streaks put their power on a line through zero frequency, which widens as they get shorter. The scene's own
-// power there is taken from the bins to either side, and only the excess is removed, as a Wiener filter
-// would. So broad shapes stay, and an image without streaks comes out nearly as it went in.
+// power there is judged by the bins to either side, and only the excess is removed, as a Wiener filter would.
+// The scene's edges would drown faint streaks in that judgement, so it is made again and again on gradients
+// that are clipped (Huber, "Robust estimation of a location parameter", 1964).
 namespace phasor::image_filter {
 namespace {
 
-/// Fewer cycles across the image than this are the picture's own shapes.
+/// Fewer cycles across the plane than this are the picture's own shapes.
 constexpr double least_stripe_cycles = 3;
 constexpr double stripe_rings_per_octave = 2;
 /// The band reaches this many bins from the line, for streaks down to about a tenth of the image long,
@@ -22,92 +24,142 @@ constexpr auto flank_lane = static_cast<std::size_t>(widest_stripe_band * lanes_
 constexpr double flank_reach = 3;
 /// Scenes favour the vertical and the horizontal, so this much more power than the flanks' is no streak.
 constexpr double natural_excess = 1.5;
+constexpr int stripe_rounds = 12;
+/// The clipping tightens by this factor in each round, so that a lone strong streak goes before it is clipped.
+constexpr float clip_tightening = 0.4F;
 
-struct StripeCell {
-  double power = 0;
-  double bins = 0;
-};
-
-/// Sorts the bins near the line into rings by frequency, and into lanes by distance from the line.
-class StripeCells {
+/// The bins near the line, sorted into rings by frequency and into lanes by distance from the line.
+class StripeBand {
  public:
-  StripeCells(const Canvas& image, const ImageFilterOptions& options)
-      : height_(image.height),
-        heading_(std::cos(*options.stripes_deg / degrees_per_radian) * options.pixel.x *
-                     static_cast<double>(image.width),
-                 std::sin(*options.stripes_deg / degrees_per_radian) * options.pixel.y *
-                     static_cast<double>(image.height)),
-        cells_({ring_of(std::hypot(image.height, image.width) + least_stripe_cycles) + 1, flank_lane + 1},
-               {}) {
-    heading_ /= std::abs(heading_);
-  }
-
-  void add(std::size_t y, std::size_t x, double power) {
-    if (const auto place = place_of(y, x)) {
-      StripeCell& cell = cells_.row(place->first)[place->second];
-      cell = {cell.power + power, cell.bins + 1};
+  StripeBand(std::size_t height, std::size_t width, const ImageFilterOptions& options) {
+    const double angle = options.stripes_deg.value_or(0) / degrees_per_radian;
+    std::complex<double> heading(std::cos(angle) * options.pixel.x * static_cast<double>(width),
+                                 std::sin(angle) * options.pixel.y * static_cast<double>(height));
+    heading /= std::abs(heading);
+    const std::vector<double> down = curvatures(height);
+    const std::vector<double> across = curvatures(width);
+    for (std::size_t y = 0; y < height; ++y) {
+      for (std::size_t x = 0; x <= width / 2; ++x) {
+        const std::complex<double> bin(static_cast<double>(x), static_cast<double>(signed_bin(y, height)));
+        const double distance = std::abs(times(bin, std::conj(heading)).imag());
+        const double cycles = std::sqrt(power_of(bin));
+        const double band = std::clamp(stripe_wedge * cycles, narrowest_stripe_band, widest_stripe_band);
+        if (cycles < least_stripe_cycles || distance > flank_reach * band) continue;
+        const auto ring = static_cast<std::size_t>(stripe_rings_per_octave * std::log2(cycles / least_stripe_cycles));
+        const std::size_t lane = distance > band ? flank_lane : std::lround(distance * lanes_per_bin);
+        rings_ = std::max(rings_, ring + 1);
+        members_.push_back({y * (width / 2 + 1) + x, ring, lane, static_cast<float>(down[y] + across[x]), 0});
+      }
     }
   }
 
-  double gain(std::size_t y, std::size_t x) const {
-    const auto place = place_of(y, x);
-    if (!place || place->second == flank_lane) return 1;
-    const StripeCell& cell = cells_.row(place->first)[place->second];
-    const StripeCell& flank = cells_.row(place->first)[flank_lane];
-    if (cell.power == 0) return 1;
-    const double scene = flank.power / std::max(flank.bins, 1.0);
-    const double by_chance = natural_excess + 3 / std::sqrt(cell.bins);
-    const double streaks = cell.power / cell.bins - by_chance * scene;
-    return streaks > 0 ? scene / (scene + streaks) : 1;
+  /// Takes the spectrum of the curvature that the streaks so far leave, and gives that of better streaks.
+  void improve(Array<Complex>& bins) {
+    Array<Cell> cells({rings_, flank_lane + 1}, {});
+    for (Member& member : members_) {
+      member.streak += bins[member.offset] / member.curvature;
+      Cell& cell = cells.row(member.ring)[member.lane];
+      cell = {cell.power + power_of(member.streak), cell.bins + 1};
+    }
+    std::ranges::fill(bins, Complex());
+    for (Member& member : members_) {
+      const Cell& cell = cells.row(member.ring)[member.lane];
+      const Cell& flank = cells.row(member.ring)[flank_lane];
+      const double scene = flank.power / std::max(flank.bins, 1.0);
+      const double by_chance = natural_excess + 3 / std::sqrt(cell.bins);
+      const double excess = cell.power / cell.bins - by_chance * scene;
+      member.streak *= excess > 0 ? static_cast<float>(excess / (excess + scene)) : 0;
+      bins[member.offset] = member.streak;
+    }
   }
 
  private:
-  static std::size_t ring_of(double cycles) {
-    return static_cast<std::size_t>(stripe_rings_per_octave * std::log2(cycles / least_stripe_cycles));
-  }
+  struct Member {
+    std::size_t offset;
+    std::size_t ring;
+    std::size_t lane;
+    float curvature;
+    Complex streak;
+  };
+  struct Cell {
+    double power = 0;
+    double bins = 0;
+  };
 
-  std::optional<std::pair<std::size_t, std::size_t>> place_of(std::size_t y, std::size_t x) const {
-    const std::complex<double> bin(static_cast<double>(x), static_cast<double>(signed_bin(y, height_)));
-    const double distance = std::abs(times(bin, std::conj(heading_)).imag());
-    if (distance > flank_reach * widest_stripe_band) return std::nullopt;
-    const double cycles = std::abs(bin);
-    const double band = std::clamp(stripe_wedge * cycles, narrowest_stripe_band, widest_stripe_band);
-    if (cycles < least_stripe_cycles || distance > flank_reach * band) return std::nullopt;
-    return std::pair(ring_of(cycles), distance > band
-                                          ? flank_lane
-                                          : static_cast<std::size_t>(std::lround(distance * lanes_per_bin)));
-  }
-
-  std::size_t height_;
-  /// Of the line, in bins.
-  std::complex<double> heading_;
-  Array<StripeCell> cells_;
+  std::size_t rings_ = 0;
+  std::vector<Member> members_;
 };
 
-StripeCells measured_stripes(Engine& engine, const Canvas& image, const ImageFilterOptions& options) {
-  // The jumps between opposite edges would draw lines of their own along both axes.
-  const Array<float> smooth = SmoothComponent(engine, image.height, image.width).of(image);
-  Array<Complex> bins({image.height, image.width / 2 + 1});
-  RealFft<float>(engine, smooth.shape())
-      .forward(
-          [&](std::size_t y, float* out) {
-            std::transform(image.row(y), image.row(y + 1), smooth.row(y), out, std::minus{});
-          },
-          bins);
-  StripeCells cells(image, options);
-  for (std::size_t y = 0; y < image.height; ++y) {
-    for (std::size_t x = 0; x <= image.width / 2; ++x) cells.add(y, x, power_of(bins.row(y)[x]));
+/// The differences between neighbours in the image less its streaks. They are 0 across a border.
+struct CleanSlopes {
+  float at(std::size_t y, std::size_t x) const { return image.row(y)[x] - streaks.row(y)[x]; }
+  float down(std::size_t y, std::size_t x) const { return y + 1 < image.height ? at(y + 1, x) - at(y, x) : 0; }
+  float across(std::size_t y, std::size_t x) const { return x + 1 < image.width ? at(y, x + 1) - at(y, x) : 0; }
+
+  const Canvas& image;
+  const Array<float>& streaks;
+};
+
+/// Slopes are clipped to a limit, and raised to make up for the share that this holds back.
+struct SlopeClip {
+  /// The limit is the median slope, or `least` if that is more.
+  SlopeClip(const CleanSlopes& slopes, float least) {
+    constexpr std::size_t samples = 4096;
+    constexpr std::size_t scatter = 2654435761;  // a prime, so that the samples follow no row or column
+    std::vector<std::complex<float>> sampled;
+    std::vector<float> sizes;
+    for (std::size_t i = 0; i < samples; ++i) {
+      const std::size_t offset = i * scatter % slopes.image.all().size();
+      const std::size_t y = offset / slopes.image.width;
+      const std::size_t x = offset % slopes.image.width;
+      sizes.push_back(std::abs(sampled.emplace_back(slopes.across(y, x), slopes.down(y, x))));
+    }
+    limit = std::max(least, percentile(sizes, 0.5));
+    for (const std::complex<float> slope : sampled) {
+      passed_across += std::abs(slope.real()) <= limit ? 1.0F / samples : 0;
+      passed_down += std::abs(slope.imag()) <= limit ? 1.0F / samples : 0;
+    }
   }
-  return cells;
-}
+
+  float operator()(float slope) const { return std::clamp(slope, -limit, limit); }
+
+  float limit = 0;
+  float passed_down = 0;
+  float passed_across = 0;
+};
 
 }  // namespace
 
 void remove_stripes(Engine& engine, const Canvas& image, const ImageFilterOptions& options) {
-  const StripeCells cells = measured_stripes(engine, image, options);
-  apply_periodic_gains(engine, image,
-                       gains_of(engine.pool(), image.height, image.width,
-                                [&](std::size_t y, std::size_t x) { return cells.gain(y, x); }));
+  const auto padded = [](std::size_t length) {
+    return fast_length(length + static_cast<std::size_t>(stripe_padding * static_cast<double>(length)));
+  };
+  const std::size_t width = padded(image.width);
+  Array<float> streaks({padded(image.height), width}, 0);
+  Array<Complex> bins({streaks.shape()[0], width / 2 + 1});
+  RealFft<float> fft(engine, streaks.shape());
+  StripeBand band(streaks.shape()[0], width, options);
+  const CleanSlopes slopes{image, streaks};
+  float least_limit = 4;  // no slope of a canvas is steeper
+  for (int round = 0; round < stripe_rounds; ++round, least_limit *= clip_tightening) {
+    const SlopeClip clip(slopes, least_limit);
+    fft.forward(
+        [&](std::size_t y, float* out) {
+          std::fill_n(out, width, 0.0F);
+          float left = 0;
+          for (std::size_t x = 0; y < image.height && x < image.width; ++x) {
+            const float above = y > 0 ? clip(slopes.down(y - 1, x)) : 0;
+            const float right = clip(slopes.across(y, x));
+            out[x] = (above - clip(slopes.down(y, x))) / clip.passed_down + (std::exchange(left, right) - right) / clip.passed_across;
+          }
+        },
+        bins);
+    band.improve(bins);
+    fft.inverse(bins, streaks);
+  }
+  for_each_row(engine.pool(), image.height, image.width, [&](std::size_t y) {
+    for (std::size_t x = 0; x < image.width; ++x) image.row(y)[x] = slopes.at(y, x);
+  });
 }
 
 }  // namespace phasor::image_filter

@@ -175,7 +175,7 @@ class ImageRegistration::Reference {
       const Fit fit = pair.descend(level, match.motion, Freedom::shift);
       match.motion = match.is_placement ? held_near(match.motion, fit, pair.factor(level)) : fit.motion;
       const double lag = std::max(std::abs(fit.motion.offset.real()), std::abs(fit.motion.offset.imag()));
-      if (level > finest_searched_ && lag > std::ceil(options_.max_lag) + 1) continue;
+      if (lag > std::ceil(options_.max_lag) + 1) continue;
       best = {match, fit.turn};
       if (match.confidence() >= settled_confidence) break;
     }

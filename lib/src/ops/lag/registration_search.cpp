@@ -18,6 +18,29 @@ bool is_patch_of(const Shape& small, const Shape& large) {
   return small[0] <= large[0] && small[1] <= large[1] && 2 * small[0] * small[1] <= large[0] * large[1];
 }
 
+/// Indices from b's size on stand for negative shifts.
+std::ptrdiff_t shift_of(std::size_t index, std::size_t size_b, std::size_t length) {
+  return static_cast<std::ptrdiff_t>(index < size_b ? index : index - length);
+}
+
+/// Chance peaks grow with the root of the overlap, so they would crowd out a true one near a border.
+void favour_small_overlaps(Array<float>& surface, const Shape& a, const Shape& b) {
+  std::array<std::vector<float>, 2> gains;
+  for (const std::size_t axis : {0, 1}) {
+    const std::size_t length = surface.shape()[axis];
+    // Less than this overlaps little but the faded borders.
+    const std::size_t least = divide_up(std::min(a[axis], b[axis]), 8);
+    for (std::size_t i = 0; i < length; ++i) {
+      const Overlap overlap(a[axis], b[axis], shift_of(i, b[axis], length));
+      gains[axis].push_back(1 / std::sqrt(static_cast<float>(std::max(overlap.length, least))));
+    }
+  }
+  for (std::size_t y = 0; y < gains[0].size(); ++y) {
+    std::ranges::transform(std::span(surface.row(y), gains[1].size()), gains[1], surface.row(y),
+                           [down = gains[0][y]](float height, float across) { return height * down * across; });
+  }
+}
+
 Match match_at(const Peak& chosen, const std::vector<Peak>& peaks) {
   Match match{{1, {static_cast<double>(chosen.x), static_cast<double>(chosen.y)}}, chosen.height};
   for (const Peak& other : peaks) {
@@ -64,10 +87,7 @@ std::vector<Peak> ShiftSearch::peaks_of(const Array<float>& surface, const Shape
   const auto at = [&](std::ptrdiff_t y, std::ptrdiff_t x) {
     return surface.row(wrapped(y, plane_.height()))[wrapped(x, plane_.width())];
   };
-  // Shifts from b's size on stand for negative ones.
-  const auto shift_of = [](std::size_t index, std::size_t size_b, std::size_t length) {
-    return static_cast<std::ptrdiff_t>(index < size_b ? index : index - length);
-  };
+  
   const float threshold = lowest_peak_share * highest_of(surface);
   std::vector<Peak> maxima;
   for (std::size_t row = 0; row < plane_.height(); ++row) {
@@ -90,10 +110,18 @@ std::vector<Peak> ShiftSearch::phase_peaks(const Array<float>& b, const ShiftLim
   const Array<Complex> phases_b = plane_.phases(b);
   Array<float> surface;
   std::vector<Peak> peaks;
+  const auto add_peaks = [&] {
+    for (const Peak& peak : peaks_of(surface, b.shape(), limit)) {
+      const auto is_same = [&](const Peak& other) { return other.y == peak.y && other.x == peak.x; };
+      if (std::ranges::none_of(peaks, is_same)) peaks.push_back(peak);
+    }
+  };
   for (const double bandwidth : search_bandwidths) {
     plane_.correlate(phases_, phases_b, bandwidth, surface);
-    std::ranges::copy(peaks_of(surface, b.shape(), limit), std::back_inserter(peaks));
+    add_peaks();
     if (peaks.size() == 1) break;
+    favour_small_overlaps(surface, a_.shape(), b.shape());
+    add_peaks();
   }
   return peaks;
 }

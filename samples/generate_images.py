@@ -56,10 +56,13 @@ def make_degraded(rng: np.random.Generator, grey: Floats) -> None:
     psf = np.outer(bell, bell)
     np.savetxt(HERE / "psf.csv", psf, "%.4f", ",")
     save_image("blurred.png", ndimage.convolve(grey, psf / psf.sum())[DETAIL])
-    save_image("curtains.png", grey[DETAIL] + 10 * rng.standard_normal(grey[DETAIL].shape[1]))
 
-    # tile-a.png printed in dots 5 pixels apart at 45 degrees, and scanned.
-    fine = np.kron(grey[TILE], np.ones((4, 4))) / 255
+    sunset = ndimage.zoom(ndimage.gaussian_filter(grey, 1.2)[160:250, 400:510], 2)
+    save_image("sunset.png", sunset)
+    save_image("curtains.png", sunset + rng.uniform(-14, 14, sunset.shape[1]))
+
+    # Printed in dots 5 pixels apart at 45 degrees, and scanned.
+    fine = np.kron(sunset, np.ones((4, 4))) / 255
     y, x = np.indices(fine.shape) * (2 * np.pi / 20 / np.sqrt(2))
     spot = np.cos(x + y) + np.cos(x - y)
     threshold = spot.ravel().argsort().argsort().reshape(spot.shape) / spot.size

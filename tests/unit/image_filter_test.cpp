@@ -110,7 +110,10 @@ TEST_CASE("Richardson-Lucy keeps a star's light, and a black sky black") {
 
 TEST_CASE("streaks go at any angle, and a picture without them stays") {
   Engine engine;
-  const Array<float> clean = plus(Scene(4).view(160, 200), noise({160, 200}, 1, 2));
+  // A bright disc and grain, since waves that happened to lie along the streaks would be streaks.
+  const Array<float> clean =
+      plus(image_of(160, 200, [](double y, double x) { return std::hypot(y - 70, x - 110) < 40 ? 180 : 60; }),
+           noise({160, 200}, 1, 4));
   const Array<float> phases = noise({60}, 2, 3);
   for (const double degrees : {0, 90, 27}) {
     const Wide heading = std::polar(1.0, degrees * tau / 360);
@@ -120,10 +123,12 @@ TEST_CASE("streaks go at any angle, and a picture without them stays") {
       streaked = plus(std::move(streaked), plane_wave(160, 200, frequency.imag(), frequency.real(), 2));
     }
     CHECK(rms_difference(filter_image(engine, streaked, {.stripes_deg = degrees}), clean) <
-          0.5 * rms_difference(streaked, clean));
+          0.25 * rms_difference(streaked, clean));
   }
-  const Array<float> scratched = plus(image_of(160, 200, [](double, double x) { return x == 77 ? 200 : 0; }), clean);
-  CHECK(rms_difference(filter_image(engine, scratched, {.stripes_deg = 0}), clean) < 0.4 * rms_difference(scratched, clean));
+  const Array<float> scratched =
+      plus(image_of(160, 200, [](double, double x) { return x == 77 ? 100 : 0; }), clean);
+  CHECK(rms_difference(filter_image(engine, scratched, {.stripes_deg = 0}), clean) <
+        0.4 * rms_difference(scratched, clean));
   const Array<float> grain = noise({160, 200}, 7, 10);
   CHECK(rms_difference(filter_image(engine, grain, {.stripes_deg = 0}), grain) < 1);
 }

@@ -26,7 +26,7 @@ TEST_CASE("an image's shift is found through blur, gain and a small overlap") {
     for (const Wide shift : {Wide(-3.6, 5.3), Wide(119.5, -99.8), Wide(-180.25, 0)}) {
       const ImageLag lag = find_image_lag(engine, a, scaled(scene.view(200, 240, -shift, 1, blur), 0.7, 9));
       CAPTURE(blur, shift, lag.confidence);
- CHECK(miss(lag, shift) < 0.03);
+      CHECK(miss(lag, shift) < 0.03);
       CHECK_FALSE(lag.doubt);
     }
   }
@@ -113,7 +113,8 @@ TEST_CASE("a doubtful match of images names its cause") {
   const Array<float> noisy = plus(noise({100, 100}, 4, 0.3F), tiled);
   CHECK(has_doubt(find_image_lag(engine, tiled, noisy), codes::ambiguous_images));
   CHECK_FALSE(find_image_lag(engine, tiled, noisy, 4).doubt);
-  CHECK(find_image_lag(engine, a, scene.view(160, 160, {30, 0}), 5).doubt);
+  const Array<float> grain = noise({64, 64}, 5);
+  CHECK(find_image_lag(engine, grain, align_image(engine, grain, {.dx = 20}, 64, 64), 5).doubt);
 }
 
 TEST_CASE("a whole-pixel alignment is an exact copy with zeros outside") {

@@ -25,8 +25,9 @@ constexpr double flank_reach = 3;
 /// Scenes favour the vertical and the horizontal, so this much more power than the flanks' is no streak.
 constexpr double natural_excess = 1.5;
 constexpr int stripe_rounds = 12;
-/// The clipping tightens by this factor in each round, so that a lone strong streak goes before it is clipped.
-constexpr float clip_tightening = 0.4F;
+/// Of a canvas's values, which reach 1 or 2. Each round takes up to the limit from a streak, so a picture
+/// without noise needs some. A higher one would take the scene's own strong lines too.
+constexpr float least_slope_limit = 0.01F;
 
 /// The bins near the line, sorted into rings by frequency and into lanes by distance from the line.
 class StripeBand {
@@ -45,7 +46,8 @@ class StripeBand {
         const double cycles = std::sqrt(power_of(bin));
         const double band = std::clamp(stripe_wedge * cycles, narrowest_stripe_band, widest_stripe_band);
         if (cycles < least_stripe_cycles || distance > flank_reach * band) continue;
-        const auto ring = static_cast<std::size_t>(stripe_rings_per_octave * std::log2(cycles / least_stripe_cycles));
+        const auto ring =
+            static_cast<std::size_t>(stripe_rings_per_octave * std::log2(cycles / least_stripe_cycles));
         const std::size_t lane = distance > band ? flank_lane : std::lround(distance * lanes_per_bin);
         rings_ = std::max(rings_, ring + 1);
         members_.push_back({y * (width / 2 + 1) + x, ring, lane, static_cast<float>(down[y] + across[x]), 0});
@@ -93,17 +95,20 @@ class StripeBand {
 /// The differences between neighbours in the image less its streaks. They are 0 across a border.
 struct CleanSlopes {
   float at(std::size_t y, std::size_t x) const { return image.row(y)[x] - streaks.row(y)[x]; }
-  float down(std::size_t y, std::size_t x) const { return y + 1 < image.height ? at(y + 1, x) - at(y, x) : 0; }
-  float across(std::size_t y, std::size_t x) const { return x + 1 < image.width ? at(y, x + 1) - at(y, x) : 0; }
+  float down(std::size_t y, std::size_t x) const {
+    return y + 1 < image.height ? at(y + 1, x) - at(y, x) : 0;
+  }
+  float across(std::size_t y, std::size_t x) const {
+    return x + 1 < image.width ? at(y, x + 1) - at(y, x) : 0;
+  }
 
   const Canvas& image;
   const Array<float>& streaks;
 };
 
-/// Slopes are clipped to a limit, and raised to make up for the share that this holds back.
+/// Slopes are clipped to their median, and raised to make up for the share that this holds back.
 struct SlopeClip {
-  /// The limit is the median slope, or `least` if that is more.
-  SlopeClip(const CleanSlopes& slopes, float least) {
+  explicit SlopeClip(const CleanSlopes& slopes) {
     constexpr std::size_t samples = 4096;
     constexpr std::size_t scatter = 2654435761;  // a prime, so that the samples follow no row or column
     std::vector<std::complex<float>> sampled;
@@ -114,7 +119,7 @@ struct SlopeClip {
       const std::size_t x = offset % slopes.image.width;
       sizes.push_back(std::abs(sampled.emplace_back(slopes.across(y, x), slopes.down(y, x))));
     }
-    limit = std::max(least, percentile(sizes, 0.5));
+    limit = std::max(least_slope_limit, percentile(sizes, 0.5));
     for (const std::complex<float> slope : sampled) {
       passed_across += std::abs(slope.real()) <= limit ? 1.0F / samples : 0;
       passed_down += std::abs(slope.imag()) <= limit ? 1.0F / samples : 0;
@@ -140,9 +145,9 @@ void remove_stripes(Engine& engine, const Canvas& image, const ImageFilterOption
   RealFft<float> fft(engine, streaks.shape());
   StripeBand band(streaks.shape()[0], width, options);
   const CleanSlopes slopes{image, streaks};
-  float least_limit = 4;  // no slope of a canvas is steeper
-  for (int round = 0; round < stripe_rounds; ++round, least_limit *= clip_tightening) {
-    const SlopeClip clip(slopes, least_limit);
+
+  for (int round = 0; round < stripe_rounds; ++round) {
+    const SlopeClip clip(slopes);
     fft.forward(
         [&](std::size_t y, float* out) {
           std::fill_n(out, width, 0.0F);
@@ -150,7 +155,8 @@ void remove_stripes(Engine& engine, const Canvas& image, const ImageFilterOption
           for (std::size_t x = 0; y < image.height && x < image.width; ++x) {
             const float above = y > 0 ? clip(slopes.down(y - 1, x)) : 0;
             const float right = clip(slopes.across(y, x));
-            out[x] = (above - clip(slopes.down(y, x))) / clip.passed_down + (std::exchange(left, right) - right) / clip.passed_across;
+            out[x] = (above - clip(slopes.down(y, x))) / clip.passed_down +
+                     (std::exchange(left, right) - right) / clip.passed_across;
           }
         },
         bins);

@@ -19,8 +19,6 @@ using registration::Match;
 using registration::Motion;
 using registration::Point;
 
-/// A match this sure ends the search; a lesser one gets a closer look.
-constexpr double settled_confidence = 0.55;
 /// Large shapes can match nearly this well at a wrong angle.
 constexpr double unturned_confidence = 0.8;
 constexpr double usual_strength_share = 0.75;
@@ -60,7 +58,7 @@ ImageLag lag_of(const ImagePair& pair, const Match& match) {
   ImageLag lag{shift.imag(), shift.real(), match.confidence(), angle <= -180 ? 180 : angle,
                std::abs(match.motion.gain)};
   if (lag.confidence >= doubtful_confidence) return lag;
-  
+
   const bool is_unrelated = (1 - doubtful_confidence) * match.strength < match.chance;
   lag.doubt = is_unrelated
                   ? Message(codes::unrelated_images,
@@ -91,7 +89,8 @@ ImageLag turned_lag(const ImagePair& pair, double max_lag) {
   return lag_of(pair, match);
 }
 
-/// A patch's placement rests on all of its pixels, and a fit on fewer. So an unsure fit gives only the fraction.
+/// A patch's placement rests on all of its pixels, and a fit on fewer. So an unsure fit gives only the
+/// fraction.
 Motion held_near(const Motion& placement, const Fit& fit, double pixel) {
   constexpr double sure_error = 0.1;
   if (fit.error < sure_error * pixel) return fit.motion;
@@ -177,7 +176,7 @@ class ImageRegistration::Reference {
       const double lag = std::max(std::abs(fit.motion.offset.real()), std::abs(fit.motion.offset.imag()));
       if (lag > std::ceil(options_.max_lag) + 1) continue;
       best = {match, fit.turn};
-      if (match.confidence() >= settled_confidence) break;
+      if (match.confidence() >= registration::settled_confidence) break;
     }
     return best;
   }
@@ -193,9 +192,11 @@ class ImageRegistration::Reference {
     }
     // The pages of a dim stack all match weakly, and one sweep shows that the light is to blame.
     const bool is_usual = !is_doubtful && shift.strength > usual_strength_share * unturned_strength_;
-    if (shift.confidence() >= unturned_confidence || is_usual || !can_sweep(pair, largest_quick_ratio)) return std::nullopt;
+    if (shift.confidence() >= unturned_confidence || is_usual || !can_sweep(pair, largest_quick_ratio))
+      return std::nullopt;
     const Match turned = pair.turned_match(quick_sweep_side, options_.max_lag);
-    const std::optional<Fit> fit = turned.confidence() >= doubtful_confidence ? harmful_turn(pair, turned.motion) : std::nullopt;
+    const std::optional<Fit> fit =
+        turned.confidence() >= doubtful_confidence ? harmful_turn(pair, turned.motion) : std::nullopt;
     if (!fit && !is_doubtful) unturned_strength_ = shift.strength;
     return fit;
   }

@@ -14,6 +14,9 @@ inline constexpr double chance_agreement = 4.5;
 /// ones, they are not close at any scale.
 inline constexpr double resemblance_agreement = 7.5;
 
+/// A match this sure ends the search; a lesser one gets a closer look.
+inline constexpr double settled_confidence = 0.55;
+
 /// Where two images overlap along one axis, when the second is `shift` further on.
 struct Overlap {
   Overlap(std::size_t size_a, std::size_t size_b, std::ptrdiff_t shift)
@@ -40,12 +43,12 @@ struct Peak {
   }
 };
 
-/// The shifts that may be considered.
+/// Tells whether a shift may be considered.
 struct ShiftLimit {
   double reach;
   Point centre = 0;
 
-  bool allows(std::ptrdiff_t y, std::ptrdiff_t x) const {
+  bool operator()(std::ptrdiff_t y, std::ptrdiff_t x) const {
     return std::max(std::abs(static_cast<double>(y) - centre.imag()),
                     std::abs(static_cast<double>(x) - centre.real())) <= std::ceil(reach);
   }
@@ -60,7 +63,9 @@ struct Match {
   /// One image is a patch of the other, and this is its best place in whole pixels.
   bool is_placement = false;
 
-  double confidence() const { return strength > std::max(rival, chance) ? 1 - std::max(rival, chance) / strength : 0; }
+  double confidence() const {
+    return strength > std::max(rival, chance) ? 1 - std::max(rival, chance) / strength : 0;
+  }
 };
 
 /// The mean of each block of `factor` by `factor` pixels. A remainder at the bottom and right is left out.
@@ -70,9 +75,6 @@ Array<float> binned(ThreadPool& pool, const Pixels& image, std::size_t factor);
 class CorrelationPlane {
  public:
   CorrelationPlane(Engine& engine, std::size_t least_height, std::size_t least_width);
-
-  std::size_t height() const { return height_; }
-  std::size_t width() const { return width_; }
 
   /// Of the image less its mean, padded with zeros.
   Array<Complex> spectrum(const Array<float>& image);
@@ -97,13 +99,15 @@ class CorrelationPlane {
   std::vector<float> across_;
 };
 
-/// The highest few of `maxima`, each outside the lobes of those before it. `surface` gives the lobes.
-std::vector<Peak> distinct_peaks(std::vector<Peak> maxima, const Array<float>& surface);
+/// The shift at an index of a correlation. Indices from b's size on stand for negative ones.
+inline std::ptrdiff_t shift_of(std::size_t index, std::size_t size_b, std::size_t length) {
+  return static_cast<std::ptrdiff_t>(index < size_b ? index : index - length);
+}
 
-/// The best places wholly inside `large` for `small`, by normalised cross-correlation, the best first. The
-/// limit is on `sign` times the place.
-std::vector<Peak> template_peaks(CorrelationPlane& plane, const Array<float>& small,
-                                 const Array<float>& large, int sign, const ShiftLimit& limit);
+/// Student's t of the correlation between the parts that overlap at each shift; 0 where it is negative.
+Array<float> normalised_correlation(CorrelationPlane& plane, const Array<float>& a, const Array<float>& b);
+/// The correlation at one shift in double precision, which tells near ties in a smooth image apart.
+double exact_correlation(const Array<float>& a, const Array<float>& b, const Peak& shift);
 
 struct Agreement {
   /// How far beyond chance the overlapping parts agree, in standard deviations.
@@ -122,10 +126,6 @@ class ShiftSearch {
   Match find(const Array<float>& b, const ShiftLimit& limit);
 
  private:
-  std::vector<Peak> phase_peaks(const Array<float>& b, const ShiftLimit& limit);
-  std::vector<Peak> peaks_of(const Array<float>& surface, const Shape& shape_b,
-                             const ShiftLimit& limit) const;
-
   ThreadPool& pool_;
   Array<float> a_;
   CorrelationPlane plane_;

@@ -15,7 +15,7 @@ void ImageSpectrumCommand::prepare(Settings&, const SpectrumFlags& shared) {
 
 void ImageSpectrumCommand::run(Job& job, io::Input& input, const SpectrumFlags& shared) const {
   using Trend = SpectrumFlags::Trend;
-  input.options().working_bytes = image_spectrum_bytes;
+  input.options().working_bytes = image_spectrum_bytes + (shared.density ? sizeof(double) / 2 : 0);
   LikePages pages(job, input);
   if (pages.first().is_untimed_signal && !job.settings.pixel_size)
     throw Error(ErrorKind::input, codes::needs_rate, "is a table of named columns with no time");

@@ -5,9 +5,10 @@
 namespace phasor::testing {
 namespace {
 
-Array<float> plane_wave(std::size_t height, std::size_t width, double fy, double fx, double amplitude) {
+Array<float> plane_wave(std::size_t height, std::size_t width, double fy, double fx, double amplitude,
+                        double phase = 0.7) {
   return image_of(height, width,
-                  [=](double y, double x) { return amplitude * std::cos(tau * (fy * y + fx * x) + 0.7); });
+                  [=](double y, double x) { return amplitude * std::cos(tau * (fy * y + fx * x) + phase); });
 }
 
 /// The definition, for the pixels whose neighbours are all there.
@@ -119,8 +120,9 @@ TEST_CASE("streaks go at any angle, and a picture without them stays") {
     const Wide heading = std::polar(1.0, degrees * tau / 360);
     Array<float> streaked{ArrayView(clean)};
     for (std::size_t k = 0; k < phases.size(); ++k) {
-      const Wide frequency = heading * (0.1 + 0.0057 * static_cast<double>(k) + 0.001 * phases[k]);
-      streaked = plus(std::move(streaked), plane_wave(160, 200, frequency.imag(), frequency.real(), 2));
+      const Wide frequency = heading * (0.1 + 0.0057 * static_cast<double>(k));
+      streaked =
+          plus(std::move(streaked), plane_wave(160, 200, frequency.imag(), frequency.real(), 2, phases[k]));
     }
     CHECK(rms_difference(filter_image(engine, streaked, {.stripes_deg = degrees}), clean) <
           0.25 * rms_difference(streaked, clean));

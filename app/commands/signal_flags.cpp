@@ -21,6 +21,11 @@ std::string parse_unit(const std::string& text) {
   return std::string(trimmed(text));
 }
 
+std::string renaming_warning(const std::string& channel, const std::string& own, const std::string& given) {
+  return "has " + channel + " in " + own + ", which --unit " + given +
+         " only renames; add --gain to convert it, or use --unit auto";
+}
+
 /// Files give their own integers, which are quickest. An array's values stand as they are stored.
 std::unique_ptr<io::AudioReader> stream_of_signal(io::Input& input) {
   return input.is_signal() ? input.stream(input.is_array()) : Inputs::require_signal(input);
@@ -45,8 +50,11 @@ void SignalFlags::add_level_flags(FlagSet& flags) {
 }
 
 void SignalFlags::add_weighting_flag(FlagSet& flags) {
-  flags.choice("--weighting", "weight levels as a sound level meter does", weighting_,
-               Choices<Weighting>{{"a", Weighting::a}, {"c", Weighting::c}, {"z", Weighting::none}});
+  Flag& flag =
+      flags.choice("--weighting", "weight levels as a sound level meter does", weighting_,
+                   Choices<Weighting>{{"a", Weighting::a}, {"c", Weighting::c}, {"z", Weighting::none}});
+  // The standard writes them as capitals.
+  flag.set = [set = flag.set](const std::string& text) { set(lowercase(text)); };
 }
 
 void SignalFlags::add_centre_flag(FlagSet& flags) {
@@ -87,8 +95,7 @@ std::vector<LevelScale> SignalFlags::unit_scales(Job& job, const OpenSignal& sig
       throw Error(ErrorKind::input, "states no unit for " + which +
                                         "; name one, as in --unit V, or leave it out with --channel");
     if (has_unit() && unit_ != "auto" && !own.empty() && own != unit_ && !gain_)
-      job.messages.warn("has " + which + " in " + own + ", which --unit " + unit_ +
-                        " only renames; add --gain to convert it, or use --unit auto");
+      job.messages.warn(renaming_warning(which, own, unit_));
     scales.push_back({gain_.value_or(1), unit_ == "auto" ? own : unit_, false, signal.format.is_iq});
   }
   return scales;
@@ -100,6 +107,9 @@ std::vector<LevelScale> SignalFlags::calibrated_scales(Job& job, const OpenSigna
     // The tone went through the same recorder, so it is read in the same way, but whole.
     io::ReadOptions options = job.settings.read;
     options.start = options.duration = std::nullopt;
+    // A live stream is headerless, but its calibration is usually a file that says what it holds.
+    const render::Format* named = render::format_of_path(calibration.path);
+    if (named != nullptr && named->content == render::Content::sound) options.raw_audio.reset();
     options.channel = job.settings.channel.value_or(io::ChannelChoice{io::ChannelChoice::keep});
     if (job.settings.channel && io::probe(calibration.path, options).channels == 1) options.channel = {};
     const auto reader = stream_of_signal(job.inputs.open(calibration.path, options));

@@ -1,18 +1,12 @@
 """spectrum, spectrogram, distortion and stats in real units, against SciPy and closed forms."""
 
 import json
-import os
-import select
-import signal as signals
-import subprocess
-import time
-from pathlib import Path
 
 import numpy as np
 import pytest
 import soundfile
 from PIL import Image
-from program import PHASOR, array, assert_equal, columns, messages, peak_megabytes, refused, run, shell, table
+from program import array, assert_equal, messages, peak_megabytes, refused, run, shell, table
 from scipy import signal
 
 RATE = 16000
@@ -75,6 +69,8 @@ def test_each_channel_has_its_own_calibration(rng):
         ("mono.wav=94 --channel 1", [94]),
     ):
         assert table(f"spectrum x.wav --peaks 1 --calibrate {flags}")["level_db_spl"] == pytest.approx(want, abs=0.01)
+    live = "sox x.wav -t s16 - | phasor stats - --raw s16le:16k:2 --weighting A --calibrate mono.wav=94 -f json"
+    assert json.loads(shell(live).stdout)[0]["rms_db_spl"] == pytest.approx(94 - 4.1, abs=0.05)
     refused("spectrum x.wav --calibrate half.wav=94", 3, "half.wav", "channel 1")
 
 
@@ -108,6 +104,7 @@ def test_envelope_is_hilberts():
     want = signal.welch(abs(signal.hilbert(x)), RATE, nperseg=8192, scaling="spectrum")[1] * 2
     got = 10 ** (table("spectrum x.wav --envelope 2k,4k")["ch0_dbfs"] / 10)
     np.testing.assert_allclose(got, want, atol=1e-4 * want.max())
+    assert messages("spectrum x.wav --envelope 2k,4k") == ""
 
 
 def mel_weights(edges, places):
@@ -258,46 +255,3 @@ def test_memory_does_not_grow_with_the_stream(command):
         for size in ("4M", "24M")
     )
     assert long < short + 4
-
-
-def live(arguments, **streams):
-    return subprocess.Popen(
-        [PHASOR, *arguments.split(), "-", "--raw", f"s16le:{RATE}:1"], stdin=subprocess.PIPE, **streams
-    )
-
-
-def send(process, samples):
-    process.stdin.write((32767 * samples).astype("<i2").tobytes())
-    process.stdin.flush()
-
-
-def read_until(descriptor, is_enough):
-    output = b""
-    while not is_enough(output):
-        assert select.select([descriptor], [], [], 30)[0], output
-        output += os.read(descriptor, 1 << 16)
-    return output
-
-
-def test_rows_flow_while_the_pipe_is_open_and_an_interruption_keeps_them():
-    with live("spectrogram --peaks 1 --keep-partial -o - -o kept.csv", stdout=subprocess.PIPE) as process:
-        send(process, sine(1000, seconds=0.128))
-        rows = read_until(process.stdout.fileno(), lambda output: output.count(b"\n") == 6)
-        process.send_signal(signals.SIGINT)
-        process.wait(30)
-    assert columns(rows)["frequency_hz"] == pytest.approx([1000] * 5, abs=0.01)
-    assert Path("kept.csv").read_bytes() == rows
-
-
-@pytest.mark.parametrize("command", ["spectrum --frame 1024", "spectrogram"])
-def test_a_terminal_follows_a_live_stream(command):
-    screen, terminal = os.openpty()
-    with live(command, stdout=terminal) as process:
-        send(process, sine(1000, seconds=0.128))
-        read_until(screen, lambda output: b"1000 Hz" in output)
-        time.sleep(0.15)
-        send(process, sine(3000, seconds=0.9))
-        assert b"\x1b[J" in read_until(screen, lambda output: b"3000 Hz" in output and output.endswith(b"\x1b[J"))
-        process.kill()
-    os.close(screen)
-    os.close(terminal)

@@ -33,7 +33,7 @@ class BandReport {
     const double to = std::ranges::max(levels_.bands, {}, &Band::high_hz).high_hz;
     const std::vector<double> heights = all_levels();
     // Over a decade or more, octaves should look equally wide.
-    Figure figure{legend_.title, facts(),
+    Figure figure{legend_.title, facts() + (channels() == 1 ? ", " + total_text(0) + " in all" : ""),
                   frequency_scale(from, to, from > 0 && (to >= 10 * from || legend_.style.log_frequency)),
                   level_scale(heights, legend_)};
     for (std::size_t i = 0; i < heights.size(); ++i) {

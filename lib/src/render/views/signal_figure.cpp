@@ -29,7 +29,8 @@ std::string level_label(const SignalLegend& legend, bool density) {
     return "Level" + weighted + (scale.is_spl ? " (dB SPL" : " (dBFS") + (density ? "/Hz)" : ")");
   std::vector<std::string> units = units_of(legend);
   for (std::string& unit : units) {
-    if (density) unit = (unit.find_first_of("/^ *") == std::string::npos ? unit : "(" + unit + ")") + "^2/Hz";
+    if (density && unit.find_first_of("/^ *") != std::string::npos) unit.insert(0, "(").append(")");
+    if (density) unit += "^2/Hz";
   }
   return (density ? "Density" : "RMS") + weighted + " (" + joined(units, ", ") + ")";
 }

@@ -34,7 +34,7 @@ std::size_t SignalLegend::number(std::size_t channel) const {
 }
 
 std::string SignalLegend::name(std::size_t channel) const {
-  const std::string numbered = "ch" + std::to_string(number(channel));
+  std::string numbered = "ch" + std::to_string(number(channel));
   if (channel >= labels.size() || !scale(channel).is_linear()) return numbered;
   const std::string own = words_in_name(labels[channel].name);
   const auto namesakes =

@@ -6,8 +6,8 @@
 #include "args/input_values.hpp"
 #include "args/values.hpp"
 #include "io/array/npy.hpp"
+#include "io/array/table_file.hpp"
 #include "io/array/text_cells.hpp"
-#include "io/array/text_grid.hpp"
 #include "io/audio/readers.hpp"
 #include "io/image/raster.hpp"
 #include "phasor/error.hpp"
@@ -33,8 +33,11 @@ void fuzz_npy(Bytes bytes) {
 
 void fuzz_csv(Bytes bytes) {
   io::is_text(bytes);
-  const Buffer text = io::decoded_text(io::Source::from_memory(bytes).take());
-  io::interpret_grid(io::parse_grid({reinterpret_cast<const char*>(text.data()), text.size()}, {}), {});
+  io::Source source = io::Source::from_memory(bytes);
+  const Notify ignore = [](const Message&) {};
+  const io::ReadOptions options{.notify = ignore, .warn = ignore};
+  const auto table = io::open_table(source, options);
+  table->is_signal() ? void(table->signal(options)->next()) : void(table->array(options));
 }
 
 void fuzz_exif(Bytes bytes) {

@@ -126,6 +126,8 @@ struct ReadOptions {
   std::optional<TextArray> text_array = {};
   /// The threads that parse a long table. 0 uses every core that the process may use.
   unsigned threads = 0;
+  /// Further working_bytes, which depend on the size of a plane.
+  std::function<double(std::size_t height, std::size_t width)> working_bytes_at = {};
 };
 
 /// Frequencies that a table gave for each row or each column of bins.

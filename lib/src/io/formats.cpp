@@ -3,8 +3,8 @@
 #include <array>
 
 #include "io/array/npy.hpp"
+#include "io/array/table_file.hpp"
 #include "io/array/text_cells.hpp"
-#include "io/array/text_grid.hpp"
 #include "io/bytes.hpp"
 #include "io/unsupported.hpp"
 
@@ -41,14 +41,6 @@ bool is_other_audio(Source& source) {
 Data read_npy_data(Source& source, const ReadOptions& options) {
   Data data;
   data.values = read_npy(source, options);
-  return data;
-}
-
-Data read_text(Source& source, const ReadOptions& options) {
-  TextGrid grid = parse_grid(text_of(decoded_text(source.take())), options);
-  const bool has_tabs = grid.delimiter == '\t';
-  Data data = interpret_grid(std::move(grid), options);
-  data.format = has_tabs ? "tsv" : "csv";
   return data;
 }
 
@@ -107,7 +99,7 @@ constexpr std::array<InputFormat, 15> signed_formats{{
 /// have none.
 constexpr std::array<InputFormat, 3> loose_formats{{
     {.name = "audio", .matches = is_ffmpeg_audio, .open_audio = open_ffmpeg_audio},
-    {.name = "csv", .matches = [](Source& s) { return is_text(s.peek(0, 4096)); }, .read_array = read_text},
+    {.name = "csv", .matches = [](Source& s) { return is_text(s.peek(0, 4096)); }, .open_table = open_table},
     {.name = "tga", .matches = is_tga, .read_image = read_tga},
 }};
 

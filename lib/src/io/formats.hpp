@@ -5,7 +5,9 @@
 
 namespace phasor::io {
 
-/// One line of the table of input formats. One of the three readers is set.
+class TableFile;
+
+/// One line of the table of input formats. One of the four readers is set.
 struct InputFormat {
   const char* name;
   bool (*matches)(Source&);
@@ -14,6 +16,7 @@ struct InputFormat {
   Data (*read_array)(Source&, const ReadOptions&) = nullptr;
   /// Beside read_image, for formats with pages.
   std::unique_ptr<RasterStack> (*open_stack)(Source&, const Notify&) = nullptr;
+  std::unique_ptr<TableFile> (*open_table)(Source&, const ReadOptions&) = nullptr;
 };
 
 /// By content alone. A format that is known but not supported is named, with a command that converts `path`.

@@ -5,6 +5,7 @@
 
 #include "io/array/npy.hpp"
 #include "io/array/table_file.hpp"
+#include "io/array/text_array.hpp"
 #include "io/audio/iq.hpp"
 #include "io/formats.hpp"
 #include "io/pages.hpp"
@@ -69,8 +70,13 @@ Input::Input(const std::string& path, ReadOptions options)
   reject_senseless_options(options_);
   if (!options_.notify) options_.notify = [](const Message&) {};
   if (!options_.warn) options_.warn = options_.notify;
-  if (!options_.raw_audio && !options_.raw_array)
+  if (!options_.raw_audio && !options_.raw_array && !options_.text_array)
     format_ = about(name_, [&] { return &identify(*source_, path); });
+}
+
+Input::Input(std::string name, Data loaded, ReadOptions options)
+    : name_(std::move(name)), options_(std::move(options)), loaded_(std::move(loaded)) {
+  if (loaded_->kind == Kind::audio) throw Error(ErrorKind::usage, "only an image or an array can be wrapped");
 }
 
 Input::~Input() = default;
@@ -79,13 +85,32 @@ bool Input::is_plain_npy() const {
   return format_ != nullptr && format_->name == std::string_view("npy") && options_.rate == 0;
 }
 
+/// Of a signal, only what is known before it streams.
+Data Input::read_table() {
+  table_ = format_->open_table(*source_, options_);
+  Data data;
+  if (table_->is_signal()) {
+    data.kind = Kind::audio;
+    data.values = AnyArray(ElementType::float64, {0});
+  } else {
+    data = table_->array(options_);
+  }
+  data.format = table_->format();
+  if (!table_->is_signal()) table_.reset();
+  return data;
+}
+
 void Input::read_array() {
   if (array_) return;
   Data data;
   if (options_.raw_array) {
     data.values = read_raw_array(*source_, *options_.raw_array, options_);
+  } else if (options_.text_array) {
+    data.values = read_text_array(*source_, *options_.text_array, options_.warn);
+    data.format = "csv";
+    data.is_column = true;
   } else {
-    data = format_->read_array(*source_, options_);
+    data = format_->open_table != nullptr ? read_table() : format_->read_array(*source_, options_);
   }
   if (data.format.empty()) data.format = options_.raw_array ? "raw" : format_->name;
   data.stored_type = data.values.type();
@@ -102,11 +127,13 @@ void Input::read_array() {
 }
 
 Kind Input::kind() {
+  if (loaded_) return loaded_->kind;
   if (options_.raw_audio || (format_ != nullptr && format_->open_audio != nullptr)) return Kind::audio;
   if (format_ != nullptr && format_->read_image != nullptr) return Kind::image;
   if (is_plain_npy()) return Kind::array;
   about(name_, [&] { read_array(); });
-  return array_ && array_->rate > 0 && !is_complex(array_->values.type()) ? Kind::audio : Kind::array;
+  return table_ || (array_ && array_->rate > 0 && !is_complex(array_->stored_type)) ? Kind::audio
+                                                                                    : Kind::array;
 }
 
 bool Input::is_signal() { return kind() == Kind::audio || (array_ && array_->rate > 0); }
@@ -121,6 +148,10 @@ void Input::reject_misplaced_options(Kind kind) const {
     throw Error(ErrorKind::input, kind == Kind::image ? codes::not_two_channels : codes::needs_rate,
                 "is no signal, so it has no I and Q");
   }
+  if (options_.time && !table_)
+    throw Error(ErrorKind::input, codes::no_such_column, "is not a table, so it has no column of times");
+  if (options_.resample >= Resampling::cubic && !(table_ && table_->has_clock()))
+    options_.notify("has no column of times, so it is not resampled");
   if (kind == Kind::audio && options_.crop)
     throw Error(ErrorKind::input, codes::crop_of_audio, "is audio, which cannot be cropped");
   if (kind != Kind::audio && (options_.start || options_.duration)) {
@@ -135,6 +166,7 @@ std::unique_ptr<AudioReader> Input::open_signal(bool floating) {
     std::unique_ptr<AudioReader> reader = open_raw_audio(*source_, *raw, options_.warn);
     return raw->is_iq ? read_as_iq(std::move(reader)) : std::move(reader);
   }
+  if (table_) return table_->signal(options_);
   if (!array_) return format_->open_audio(*source_, options_.warn);
   if (!is_complex(array_->stored_type))
     return read_from_memory(std::move(array_->values), array_->rate, !floating);
@@ -166,7 +198,7 @@ Data Input::load_audio() {
     require_memory(static_cast<double>(*format.frames * format.channels) *
                    (static_cast<double>(size_of(format.type)) + options_.working_bytes));
   }
-  AudioCollector collector(format.type, format.channels);
+  AudioCollector collector(format.type, format.channels, format.frames_are_exact ? format.frames.value_or(0) : 0);
   for (ArrayView block; (block = reader->next()).size() > 0;) collector.add(block);
   Data data;
   data.kind = Kind::audio;
@@ -182,6 +214,7 @@ Data Input::load_audio() {
 
 Data Input::load() {
   return about(name_, [&] {
+    if (loaded_) return std::move(*loaded_);
     if (options_.page) return pages()->read(0);
     if (kind() == Kind::audio) return load_audio();
     if (kind() == Kind::array) read_array();
@@ -205,6 +238,13 @@ Data Input::load() {
 
 Description Input::describe() {
   return about(name_, [&]() -> Description {
+    if (loaded_) {
+      Description page{loaded_->kind, loaded_->format, std::string(name_of(loaded_->stored_type)),
+                       loaded_->values.shape()};
+      if (loaded_->kind == Kind::image) page.channels = loaded_->has_channel_axis ? page.shape.front() : 1;
+      if (loaded_->has_channel_axis) page.shape.erase(page.shape.begin());
+      return page;
+    }
     if (is_plain_npy()) {
       const RawArray layout = read_npy_header(*source_).layout;
       return {Kind::array, "npy", std::string(name_of(layout.type)), layout.shape};
@@ -212,7 +252,7 @@ Description Input::describe() {
     if (kind() == Kind::image) return describe_image();
     if (kind() == Kind::array && array_)
       return {Kind::array, array_->format, std::string(name_of(array_->stored_type)), array_->values.shape()};
-    options_.channel.mode = ChannelChoice::all;
+    options_.channel = {ChannelChoice::all};
     const AudioFormat format = stream(false)->format();
     return {Kind::audio,
             array_ ? array_->format : format.container,

@@ -29,6 +29,8 @@ struct Description {
 class Input {
  public:
   Input(const std::string& path, ReadOptions options = {});
+  /// Wraps an image or an array that is already read and selected, such as a page. `load` hands it back.
+  Input(std::string name, Data loaded, ReadOptions options);
   ~Input();
   Input(const Input&) = delete;
   Input& operator=(const Input&) = delete;
@@ -55,6 +57,7 @@ class Input {
  private:
   bool is_plain_npy() const;
   void read_array();
+  Data read_table();
   void reject_misplaced_options(Kind kind) const;
   std::unique_ptr<AudioReader> open_signal(bool floating);
   Data load_audio();
@@ -69,6 +72,7 @@ class Input {
   /// Without its values where `table_` streams them.
   std::optional<Data> array_;
   std::unique_ptr<TableFile> table_;
+  std::optional<Data> loaded_;
 };
 
 /// What a file holds, without reading more of it than that takes.

@@ -4,17 +4,12 @@
 #include <array>
 #include <cctype>
 
+#include "io/array/text_cells.hpp"
 #include "phasor/io/table.hpp"
 #include "phasor/text.hpp"
 
 namespace phasor::io {
 namespace {
-
-/// `list` holds words between blanks.
-bool is_among(std::string_view word, std::string_view list) {
-  return !word.empty() && word.find(' ') == std::string_view::npos &&
-         list.find(" " + std::string(word) + " ") != std::string_view::npos;
-}
 
 struct SpelledUnit {
   std::string_view symbol;
@@ -131,6 +126,8 @@ ChannelLabel label_of_heading(std::string_view heading) {
         return label(heading.substr(0, at), std::move(unit));
     }
   }
+  if (lowercase(heading).starts_with("time") && seconds_in(heading.substr(4)))
+    return label(heading.substr(0, 4), known_unit(heading.substr(4)));
   // "Volt" and "Second" are both a name and a unit, but a single letter is only a name.
   const bool is_word = heading.size() > 1 && heading != "min" && heading != "hr" && heading != "HR" &&
                        spelled_unit(heading) != nullptr;
@@ -148,7 +145,7 @@ ClockName clock_name(const ChannelLabel& label) {
   // Further right, a bare "t" is as likely a temperature.
   if (key == "t" && label.number == 0) return ClockName::seconds;
   if (is_among(key,
-               " time times xvalue elapsed elapsedtime timeelapsed secondselapsed reltime relativetime zeit "
+               " time xvalue elapsed elapsedtime timeelapsed secondselapsed reltime relativetime zeit "
                "temps tiempo tempo "))
     return ClockName::seconds;
   const bool is_stamp = key.find("timestamp") != std::string::npos || key.starts_with("unix") ||
@@ -160,9 +157,10 @@ ClockName clock_name(const ChannelLabel& label) {
 bool names_row_numbers(std::string_view name) {
   const std::string key = key_of(name);
   return key.empty() || key.ends_with("index") || key.ends_with("counter") || key.ends_with("number") ||
-         is_among(key,
-                  " i k n no nr num id idx row line sample samples sampleno seq sequence record scan count "
-                  "frame packet point unnamed0 ");
+         is_among(
+             key,
+             " i k n no nr rn num id idx row line sample samples sampleno seq sequence record scan count "
+             "frame packet point unnamed0 ");
 }
 
 }  // namespace phasor::io

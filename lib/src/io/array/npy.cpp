@@ -3,6 +3,7 @@
 #include <charconv>
 #include <numeric>
 
+#include "core/complex_parts.hpp"
 #include "io/bytes.hpp"
 #include "phasor/text.hpp"
 
@@ -36,8 +37,10 @@ AnyArray read_elements(Source& source, std::uint64_t offset, const RawArray& lay
                        const ReadOptions& options) {
   const std::size_t size = checked_size(layout.shape, size_of(layout.type));
   if (source.size() && source.ready(offset, 0) < size) fail_cut_off();
-  require_memory(static_cast<double>(size) +
-                 static_cast<double>(checked_size(layout.shape)) * options.working_bytes);
+  const Shape plane = first_plane({nullptr, layout.type, layout.shape}).shape;
+  const double working_bytes =
+      options.working_bytes + (options.working_bytes_at ? options.working_bytes_at(plane[0], plane[1]) : 0);
+  require_memory(static_cast<double>(size) + static_cast<double>(checked_size(layout.shape)) * working_bytes);
   Buffer bytes = source.take(offset, size);
   if (bytes.size() < size) fail_cut_off();
   if (layout.big_endian)
@@ -111,23 +114,23 @@ AnyArray read_raw_array(Source& source, const RawArray& layout, const ReadOption
                     std::to_string(size));
   }
   AnyArray values = read_elements(source, 0, stored, options);
-  if (!layout.pairs) return values;
-  const bool narrow = fits_float32(layout.type);
-  const AnyArray parts = converted(values, narrow ? ElementType::float32 : ElementType::float64).values;
-  AnyArray numbers(narrow ? ElementType::complex64 : ElementType::complex128, layout.shape);
-  std::copy_n(parts.bytes(), parts.byte_size(), numbers.bytes());
-  return numbers;
+  return layout.pairs ? complex_from_pairs(values) : std::move(values);
 }
 
-void write_npy(Sink& sink, const ArrayView& values) {
-  const std::size_t size = size_of(values.type);
-  std::string header = std::string("{'descr': '") + (size == 1 ? '|' : '<') + name_of(values.type)[0] +
+void write_npy_header(Sink& sink, ElementType type, const Shape& shape) {
+  const std::size_t size = size_of(type);
+  std::string header = std::string("{'descr': '") + (size == 1 ? '|' : '<') + name_of(type)[0] +
                        std::to_string(size) + "', 'fortran_order': False, 'shape': (";
-  for (const std::size_t length : values.shape) header += std::to_string(length) + ", ";
+  for (const std::size_t length : shape) header += std::to_string(length) + ", ";
   header += "), }";
   header.append(63 - (10 + header.size()) % 64, ' ') += '\n';  // the data starts on a 64-byte boundary
   sink.write("\x93NUMPY" + as_little(1, 2) + as_little(header.size(), 2) + header);
-  sink.write(values.data, values.size() * size);
+}
+
+void write_npy(Sink& sink, const ArrayView& values) {
+  if (checked_size(values.shape) > 0) require_samples(values);
+  write_npy_header(sink, values.type, values.shape);
+  sink.write(values.data, values.size() * size_of(values.type));
 }
 
 void save_npy(const std::string& path, const ArrayView& values) {

@@ -1,5 +1,6 @@
 #include "io/array/text_cells.hpp"
 
+#include <algorithm>
 #include <charconv>
 #include <cmath>
 
@@ -11,9 +12,21 @@ namespace {
 
 constexpr std::string_view no_break_space = "\u00A0";
 
-bool is_digit(char c) { return c >= '0' && c <= '9'; }
+std::string_view without_blanks(std::string_view cell) {
+  for (;;) {
+    cell = trimmed(cell);
+    if (cell.starts_with(no_break_space)) {
+      cell.remove_prefix(no_break_space.size());
+    } else if (cell.ends_with(no_break_space)) {
+      cell.remove_suffix(no_break_space.size());
+    } else {
+      return cell;
+    }
+  }
+}
 
-/// For UTF-16, whether it is big-endian.
+}  // namespace
+
 std::optional<bool> utf16_order(std::string_view text) {
   if (text.starts_with("\xFF\xFE")) return false;
   if (text.starts_with("\xFE\xFF")) return true;
@@ -32,20 +45,7 @@ std::optional<bool> utf16_order(std::string_view text) {
   return std::nullopt;
 }
 
-std::string_view without_blanks(std::string_view cell) {
-  for (;;) {
-    cell = trimmed(cell);
-    if (cell.starts_with(no_break_space)) {
-      cell.remove_prefix(no_break_space.size());
-    } else if (cell.ends_with(no_break_space)) {
-      cell.remove_suffix(no_break_space.size());
-    } else {
-      return cell;
-    }
-  }
-}
-
-std::optional<double> parse_plain(std::string_view text) {
+std::optional<double> parse_plain_number(std::string_view text) {
   double value = 0;
   const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
   if (end != text.end() || text.empty()) return std::nullopt;
@@ -69,8 +69,6 @@ std::string_view take_digits(std::string_view& text) {
   return digits;
 }
 
-}  // namespace
-
 bool is_text(std::string_view head) {
   const std::optional<bool> big_endian = utf16_order(head);
   const std::size_t size = big_endian ? 2 : 1;
@@ -84,26 +82,20 @@ bool is_text(std::string_view head) {
   return 4 * foreign * size < 3 * head.size();
 }
 
-Buffer decoded_text(Buffer bytes) {
-  const std::string_view stored = text_of(bytes);
-  const std::optional<bool> big_endian = utf16_order(stored);
-  if (big_endian) {
-    Buffer text(stored.size() / 2 * 3);
-    std::size_t size = 0;
-    std::string character;
-    for (std::size_t i = 0; i + 1 < stored.size(); i += 2, character.clear()) {
-      append_character(character, static_cast<char32_t>(read_integer(stored, i, 2, *big_endian)));
-      size += character.copy(reinterpret_cast<char*>(text.data()) + size, character.size());
-    }
-    text.resize(size);
-    bytes = std::move(text);
+Buffer utf8_of(std::string_view utf16, bool big_endian) {
+  Buffer text(utf16.size() / 2 * 3);
+  std::size_t size = 0;
+  std::string character;
+  for (std::size_t i = 0; i + 1 < utf16.size(); i += 2, character.clear()) {
+    append_character(character, static_cast<char32_t>(read_integer(utf16, i, 2, big_endian)));
+    size += character.copy(reinterpret_cast<char*>(text.data()) + size, character.size());
   }
-  if (text_of(bytes).starts_with("\xEF\xBB\xBF")) {
-    std::shift_left(bytes.data(), bytes.data() + bytes.size(), 3);
-    bytes.resize(bytes.size() - 3);
-  }
-  if (text_of(bytes).ends_with('\x1A')) bytes.resize(bytes.size() - 1);  // the end of a file under DOS
-  return bytes;
+  text.resize(size);
+  return text;
+}
+
+void fail_changed_text() {
+  throw Error(ErrorKind::input, "changed while it was being read; copy it, and read the copy");
 }
 
 std::string_view LineReader::take_line() {
@@ -157,7 +149,7 @@ void split_cells(std::string_view line, char delimiter, std::vector<std::string_
 
 std::optional<double> parse_number(std::string_view cell, char decimal_mark) {
   if (decimal_mark == '.') {
-    if (const std::optional<double> value = parse_plain(cell)) return value;
+    if (const std::optional<double> value = parse_plain_number(cell)) return value;
   }
   std::string plain = remove_any(cell, {"-", "\u2212"}) ? "-" : "";
   if (plain.empty()) remove_any(cell, {"+"});
@@ -176,7 +168,18 @@ std::optional<double> parse_number(std::string_view cell, char decimal_mark) {
     if (c == '.' && decimal_mark != '.') return std::nullopt;
     plain += c == decimal_mark ? '.' : c == 'D' || c == 'd' ? 'e' : c;  // Fortran writes 1.5D+00
   }
-  return parse_plain(plain);
+  return parse_plain_number(plain);
+}
+
+bool is_number(std::string_view cell) { return parse_number(cell, '.') || parse_number(cell, ','); }
+
+bool marks_missing_value(std::string_view cell) {
+  return cell.starts_with('#') || is_among(lowercase(cell), " na n/a null none - -- ? . ");
+}
+
+bool is_among(std::string_view word, std::string_view list) {
+  return !word.empty() && word.find(' ') == std::string_view::npos &&
+         list.find(" " + std::string(word) + " ") != std::string_view::npos;
 }
 
 bool has_ambiguous_mark(std::string_view cell) {

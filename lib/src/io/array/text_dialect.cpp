@@ -1,5 +1,9 @@
 #include "io/array/text_dialect.hpp"
 
+#include <algorithm>
+
+#include "io/array/head_rows.hpp"
+#include "io/array/stamps.hpp"
 #include "io/array/text_cells.hpp"
 #include "phasor/error.hpp"
 #include "phasor/text.hpp"
@@ -15,13 +19,11 @@ void for_each_row(std::string_view text, char delimiter, const Visit& visit) {
   LineReader lines(text);
   Cells cells;
   for (std::string_view line; lines.next(line);) {
-    if (is_comment(line)) continue;
+    if (is_comment(line, delimiter)) continue;
     split_cells(line, delimiter, cells);
     if (!cells.empty() && !visit(lines.number(), cells)) return;
   }
 }
-
-bool is_number(std::string_view cell) { return parse_number(cell, '.') || parse_number(cell, ','); }
 
 /// The delimiter under which most of the first lines are numbers.
 char best_delimiter(std::string_view text, char decimal_mark) {
@@ -40,8 +42,15 @@ char best_delimiter(std::string_view text, char decimal_mark) {
           return ++seen < 500;
         const auto filled = std::ranges::count_if(cells, [](std::string_view cell) { return !cell.empty(); });
         const auto numbers = std::ranges::count_if(cells, [&](std::string_view cell) {
-          return is_number(cell) && (cells.size() > 1 || cell.find(' ') == std::string_view::npos);
+          return (is_number(cell) && (cells.size() > 1 || cell.find(' ') == std::string_view::npos)) ||
+                 (cells.size() > 1 && is_stamp(cell));
         });
+        // Decimal commas between semicolons or tabs leave stray numbers when the line is cut at its commas.
+        const auto is_uncut = [](std::string_view cell) {
+          return cell.find_first_of(";\t") != std::string_view::npos && cell.data()[-1] != '"';
+        };
+        if (tried == ',' && cells.size() > 1 && std::any_of(cells.begin() + 1, cells.end(), is_uncut))
+          return ++seen < 500;
         score += numbers == filled ? 1 : 0.5 * static_cast<double>(numbers) / static_cast<double>(filled);
         seen += cells.size() / 100;
         return ++seen < 500;
@@ -61,10 +70,10 @@ bool is_column_of_decimal_commas(std::string_view text, const Notify& notify) {
   bool proven = false;
   bool started = false;
   std::size_t names = 0;
-  for_each_row(text, ',', [&](std::size_t, const Cells& cells) {
+  for_each_row(text, ',', [&](std::size_t line, const Cells& cells) {
     if (!started && !is_number(cells[0])) {
       names = cells.size();
-      return true;
+      return line < 500;
     }
     std::string_view whole = cells[0];
     if (whole.starts_with('-')) whole.remove_prefix(1);
@@ -91,38 +100,15 @@ bool is_column_of_decimal_commas(std::string_view text, const Notify& notify) {
   return pairs && proven;
 }
 
-char find_decimal_mark(std::string_view text, char delimiter) {
-  char mark = 0;
-  std::string doubt;
-  char doubted_mark = 0;
-  for_each_row(text, delimiter, [&](std::size_t line, const Cells& cells) {
-    if (!std::ranges::all_of(cells, [](std::string_view cell) { return cell.empty() || is_number(cell); }))
-      return true;
-    for (std::size_t column = 0; column < cells.size() && mark == 0; ++column) {
-      const std::string_view cell = cells[column];
-      const std::size_t at = cell.find_first_of(".,");
-      if (at == std::string_view::npos) continue;
-      if (!has_ambiguous_mark(cell)) {
-        mark = parse_number(cell, '.') ? '.' : ',';
-      } else if (doubt.empty() || cell[at] != doubted_mark) {
-        doubted_mark = doubt.empty() ? cell[at] : '?';
-        doubt = "line " + std::to_string(line) + ", column " + std::to_string(column + 1) + ": '" +
-                std::string(cell) + "'";
-      }
-    }
-    return mark == 0;
-  });
-  // Semicolons are there because commas are decimal marks; everywhere else a point is.
-  const char usual = delimiter == ';' ? ',' : '.';
-  if (mark != 0 || doubt.empty() || doubted_mark == usual) return mark != 0 ? mark : usual;
-  throw Error(ErrorKind::input, codes::ambiguous_decimal,
-              doubt + " could hold a decimal mark or a thousands separator");
-}
-
 }  // namespace
 
-bool is_comment(std::string_view line) {
+bool is_comment(std::string_view line, char delimiter) {
   line = trimmed(line);
+  // A header may start with "%RH" or "%", so what follows a percent sign must be a blank or a word.
+  if (line.starts_with('%'))
+    return line.size() < 3 || line[1] == ' ' || line[1] == '%' || (line[2] >= 'a' && line[1] != delimiter) ||
+           line.find(delimiter) == std::string_view::npos;
+  if (line.starts_with(';')) return delimiter != ';';
   if (!line.starts_with('#')) return false;
   const std::string_view first_cell = line.substr(0, line.find_first_of(",;\t "));
   const bool overflowed = first_cell.size() > 2 && first_cell.size() < line.size() &&
@@ -133,13 +119,50 @@ bool is_comment(std::string_view line) {
   return !overflowed && !error_value;
 }
 
-Dialect detect_dialect(std::string_view text, const ReadOptions& options) {
-  const char delimiter = best_delimiter(text, options.decimal_mark);
-  if (options.decimal_mark != 0) return {delimiter, options.decimal_mark};
-  if (delimiter == ',' && text.find('"') == std::string_view::npos) {
-    return is_column_of_decimal_commas(text, options.notify) ? Dialect{';', ','} : Dialect{',', '.'};
+Dialect detect_delimiter(std::string_view head, const ReadOptions& options) {
+  const char delimiter = best_delimiter(head, options.decimal_mark);
+  if (options.decimal_mark != 0 || delimiter != ',') return {delimiter, options.decimal_mark};
+  if (head.find('"') != std::string_view::npos) return {delimiter, 0};
+  return is_column_of_decimal_commas(head, options.notify) ? Dialect{';', ','} : Dialect{',', '.'};
+}
+
+char find_decimal_mark(const TextFile& file, std::size_t first_line, char delimiter,
+                       const std::vector<bool>& numeric) {
+  // A megabyte of marks that settle nothing is enough to go by.
+  constexpr std::size_t most_marked_pieces = 4;
+  char mark = 0;
+  std::string doubt;
+  char doubted_mark = 0;
+  Buffer storage;
+  for (std::size_t piece = 0, marked = 0; piece < file.pieces() && marked < most_marked_pieces && mark == 0;
+       ++piece) {
+    const std::string_view text = file.piece(piece, storage);
+    const bool has_commas = delimiter == ',' ? text.find('"') != std::string_view::npos
+                                             : text.find(',') != std::string_view::npos;
+    if (!has_commas && text.find('.') == std::string_view::npos) continue;
+    ++marked;
+    for_each_row(text, delimiter, [&](std::size_t line, const Cells& cells) {
+      if (piece == 0 && line < first_line) return true;
+      for (std::size_t column = 0; column < std::min(cells.size(), numeric.size()) && mark == 0; ++column) {
+        const std::string_view cell = cells[column];
+        const std::size_t at = cell.find_first_of(".,");
+        if (!numeric[column] || at == std::string_view::npos || !is_number(cell)) continue;
+        if (!has_ambiguous_mark(cell)) {
+          mark = parse_number(cell, '.') ? '.' : ',';
+        } else if (doubt.empty() || cell[at] != doubted_mark) {
+          doubted_mark = doubt.empty() ? cell[at] : '?';
+          doubt = (piece == 0 ? place_of(line, column) : "column " + std::to_string(column + 1)) + ": '" +
+                  std::string(cell) + "'";
+        }
+      }
+      return mark == 0;
+    });
   }
-  return {delimiter, find_decimal_mark(text, delimiter)};
+  // Semicolons are there because commas are decimal marks; everywhere else a point is.
+  const char usual = delimiter == ';' ? ',' : '.';
+  if (mark != 0 || doubt.empty() || doubted_mark == usual) return mark != 0 ? mark : usual;
+  throw Error(ErrorKind::input, codes::ambiguous_decimal,
+              doubt + " could hold a decimal mark or a thousands separator");
 }
 
 }  // namespace phasor::io

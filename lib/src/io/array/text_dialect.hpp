@@ -1,7 +1,9 @@
 #pragma once
 
 #include <string_view>
+#include <vector>
 
+#include "io/array/text_file.hpp"
 #include "phasor/io.hpp"
 
 namespace phasor::io {
@@ -11,10 +13,15 @@ struct Dialect {
   char decimal_mark = '.';
 };
 
-/// A spreadsheet's "#N/A" is no comment.
-bool is_comment(std::string_view line);
+/// A line that starts with #, % or a semicolon that is no delimiter. A spreadsheet's "#N/A" is no comment.
+bool is_comment(std::string_view line, char delimiter = ';');
+constexpr bool may_start_comment(char c) { return c == '#' || c == '%' || c == ';'; }
 
-/// Throws where the text could mean two different sets of numbers, and `options` does not say which.
-Dialect detect_dialect(std::string_view text, const ReadOptions& options);
+/// The decimal mark is 0 where the delimiter and `options` leave it open.
+Dialect detect_delimiter(std::string_view head, const ReadOptions& options);
+
+/// By the `numeric` columns from `first_line` on. Throws where they could mean two different sets of numbers.
+char find_decimal_mark(const TextFile& file, std::size_t first_line, char delimiter,
+                       const std::vector<bool>& numeric);
 
 }  // namespace phasor::io

@@ -1,8 +1,7 @@
 #pragma once
 
-#include <map>
+#include <functional>
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "phasor/io.hpp"
@@ -14,17 +13,14 @@ struct TextGrid {
   /// Lower case; empty if there is no header.
   std::vector<std::string> names;
   Array<double> values;
-  char delimiter = ',';
-  /// The line number of each row that does not follow straight after the row before it.
-  std::map<std::size_t, std::size_t> line_of_row;
-
-  /// "line 7", for a message.
-  std::string line_label(std::size_t row) const;
+  /// "line 7" for a row, for a message.
+  std::function<std::string(std::size_t row)> line_label;
 };
 
-TextGrid parse_grid(std::string_view text, const ReadOptions& options);
+/// Whether these are the columns of an array that phasor wrote as a table.
+bool is_own_table(const std::vector<std::string>& names);
 
-/// A plain grid, a signal with a time column, or one of phasor's own tables.
-Data interpret_grid(TextGrid grid, const ReadOptions& options);
+/// A plain grid, or the array that one of phasor's own tables came from.
+Data interpret_grid(TextGrid grid);
 
 }  // namespace phasor::io

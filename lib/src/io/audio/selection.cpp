@@ -4,7 +4,6 @@
 #include "core/visit.hpp"
 #include "io/audio/channel_choice.hpp"
 #include "io/audio/readers.hpp"
-#include "io/bytes.hpp"
 #include "phasor/text.hpp"
 
 namespace phasor::io {
@@ -12,16 +11,6 @@ namespace {
 
 std::uint64_t whole_samples(const Duration& duration, double rate) {
   return static_cast<std::uint64_t>(std::clamp(std::round(duration.samples(rate)), 0.0, 0x1p62));
-}
-
-/// Editors place a Broadcast WAV on their timeline by the time of its first sample.
-void move_time_reference(AudioFormat& format, std::uint64_t by) {
-  constexpr std::size_t reference_at = 338;
-  for (MetadataBlock& block : format.blocks) {
-    if (block.id == "bext" && block.body.size() >= reference_at + 8) {
-      block.body.replace(reference_at, 8, as_little(little(block.body, reference_at, 8) + by, 8));
-    }
-  }
 }
 
 template <class To, class From>
@@ -82,7 +71,6 @@ class Selection final : public AudioReader {
     if (options.duration) left_ = whole_samples(*options.duration, format_.rate);
     if (format_.frames)
       format_.frames = std::min(left_, *format_.frames - std::min(*format_.frames, to_skip_));
-    move_time_reference(format_, to_skip_);
     format_.first_frame = start_ = to_skip_;
   }
 

@@ -22,31 +22,22 @@ std::string described(const AudioLag& lag, double rate) {
 }  // namespace
 
 void AudioAlignCommand::run(Job& job, const LagInputs& inputs, const LagFlags& shared) const {
-  io::Input& moving = inputs.b != nullptr ? *inputs.b : inputs.a;
-  if (!job.settings.channel) moving.options().channel.mode = io::ChannelChoice::keep;
-  io::Data a = inputs.b != nullptr ? inputs.a.load() : io::Data{};
-  io::AudioFormat format;
-  io::Data data = load_signal(job, moving, format);
-
+  auto [lag, rate, length, data, format] = lag_.measure(job, inputs, shared, true);
   if (inputs.b != nullptr) {
-    const AudioLag lag = lag_.measure(job, inputs, a, &data, shared);
-    job.messages.notes(moving.name())(described(lag, a.rate));
-    const std::size_t length = std::exchange(a.values, {}).shape().back();
-    data.values = align_audio(job.engine, data.values, lag, length, data.rate / a.rate);
-    data.rate = a.rate;
+    job.messages.notes(inputs.b->name())(described(lag, rate));
+    data.values = align_audio(job.engine, data.values, lag, length, data.rate / rate);
+    data.rate = rate;
     // Markers and a place on the timeline would now be wrong.
     std::erase_if(format.blocks, [](const io::MetadataBlock& block) {
       return block.id == "bext" || block.id == "cue " || block.id == "smpl";
     });
   } else {
-    const AudioLag lag = lag_.measure(job, inputs, data, nullptr, shared);
-    job.messages.note("the second channel " + described(lag, data.rate));
-    const AnyArray second =
-        align_audio(job.engine, entry_of(data.values, 1), lag, data.values.shape().back());
+    job.messages.note("the second channel " + described(lag, rate));
+    const AnyArray second = align_audio(job.engine, entry_of(data.values, 1), lag, length);
     std::copy_n(second.bytes(), second.byte_size(), data.values.bytes() + second.byte_size());
   }
-  moving.is_array() ? deliver_filtered(job, std::move(data))
-                    : signal_to_outputs(job, std::move(data), format);
+  const bool is_array = (inputs.b != nullptr ? *inputs.b : inputs.a).is_array();
+  is_array ? deliver_filtered(job, std::move(data)) : signal_to_outputs(job, std::move(data), format);
 }
 
 }  // namespace phasor::app

@@ -1,39 +1,52 @@
 #include "commands/lag_audio.hpp"
 
+#include <optional>
+
+#include "run/whole_signal.hpp"
+
 namespace phasor::app {
 
 void AudioLagCommand::add_flags(FlagSet& flags, Settings&) {
   flags.toggle("--drift", "allow for two clocks: the lag grows steadily from A's start", drift_);
 }
 
-AudioLag AudioLagCommand::measure(Job& job, const LagInputs& inputs, const io::Data& a, const io::Data* b,
-                                  const LagFlags& shared) const {
-  const AudioLagOptions options{shared.limit(a.rate), b != nullptr ? b->rate / a.rate : 1, drift_,
+AudioLagCommand::Measured AudioLagCommand::measure(Job& job, const LagInputs& inputs, const LagFlags& shared,
+                                                   bool moves_b) const {
+  const bool is_pair = inputs.b != nullptr;
+  io::Input& input_b = is_pair ? *inputs.b : inputs.a;
+  if ((moves_b || !is_pair) && !job.settings.channel)
+    input_b.options().channel.mode = io::ChannelChoice::keep;
+  std::optional<WholeSignal> a;
+  if (is_pair) a.emplace(inputs.a);
+  WholeSignal b(input_b);
+  if (!is_pair && b.format().channels != 2)
+    throw Error(ErrorKind::input,
+                "is not stereo audio, so there is nothing to compare it with; give a second file");
+
+  const io::AudioFormat& format_a = (a ? *a : b).format();
+  const AudioLagOptions options{shared.limit(format_a.rate), b.format().rate / format_a.rate, drift_,
                                 job.messages.warnings()};
-  if (b == nullptr) {
-    if (a.values.shape().size() != 2 || a.values.shape()[0] != 2)
-      throw Error(ErrorKind::input,
-                  "is not stereo audio, so there is nothing to compare it with; give a second file");
-    require_finite(a.values);
-    return measure_audio_lag(job.engine, entry_of(a.values, 0), entry_of(a.values, 1), options);
-  }
-  for (const auto& [input, data] : {std::pair(&inputs.a, &a), std::pair(inputs.b, b)}) {
-    about(input->name(), [values = data->values.view()] {
-      require_samples(values);
-      require_finite(values);
-    });
-  }
-  return measure_audio_lag(job.engine, a.values, b->values, options);
+  // A moved B is held beside the old one, with A's length.
+  const double moved = static_cast<double>(sure_frames(format_a)) *
+                       static_cast<double>(b.format().channels * size_of(b.format().type));
+  require_lag_memory(sure_frames(format_a), sure_frames(b.format()), options,
+                     (a ? a->bytes() : 0) + b.bytes() + (moves_b ? moved : 0));
+
+  const io::Data data_a = a ? a->load(job) : io::Data{};
+  io::Data data_b = b.load(job);
+  const ArrayView first = a ? data_a.values.view() : entry_of(data_b.values, 0);
+  const ArrayView second = a ? data_b.values.view() : entry_of(data_b.values, 1);
+  return {measure_audio_lag(job.engine, first, second, options), format_a.rate, first.shape.back(),
+          std::move(data_b), b.format()};
 }
 
 void AudioLagCommand::run(Job& job, const LagInputs& inputs, const LagFlags& shared) const {
-  if (inputs.b == nullptr && !job.settings.channel) inputs.a.options().channel.mode = io::ChannelChoice::keep;
-  const io::Data a = inputs.a.load();
-  const io::Data b = inputs.b != nullptr ? inputs.b->load() : io::Data{};
-  const AudioLag lag = measure(job, inputs, a, inputs.b != nullptr ? &b : nullptr, shared);
-  io::Table row{1,
-                {measured("lag_samples", lag.samples), measured("lag_ms", lag.samples / a.rate * 1e3, 1e7),
-                 measured("polarity", lag.polarity), measured("confidence", lag.confidence, 1e3)}};
+  const Measured found = measure(job, inputs, shared, false);
+  const AudioLag& lag = found.lag;
+  io::Table row{
+      1,
+      {measured("lag_samples", lag.samples), measured("lag_ms", lag.samples / found.rate * 1e3, 1e7),
+       measured("polarity", lag.polarity), measured("confidence", lag.confidence, 1e3)}};
   if (drift_) row.columns.push_back(measured("drift_ppm", lag.drift_ppm));
   job.outputs.deliver(render::answer_of(std::move(row)));
 }

@@ -7,6 +7,7 @@
 #include "args/window_flag.hpp"
 #include "commands/lag_flags.hpp"
 #include "phasor/render/response_view.hpp"
+#include "run/whole_signal.hpp"
 
 namespace phasor::app {
 namespace {
@@ -42,6 +43,7 @@ class ResponseCommand final : public Command {
     ResponseOptions options = options_for(job, rate);
     const BlockSource from_a = blocks_of(inputs.a, *a, b ? 1 : 2);
     if (b) options.rate_of_b = b->format().rate;
+    options.expected_samples = sure_frames(a->format()) + sure_frames((b ? b : a)->format());
     const Response response =
         b ? measure_streamed_response(job.engine, from_a, blocks_of(*inputs.b, *b, 1), rate, options)
           : measure_streamed_response(job.engine, from_a, rate, options);

@@ -2,6 +2,7 @@
 
 #include <list>
 
+#include "phasor/quantize.hpp"
 #include "phasor/render/waveform.hpp"
 
 namespace phasor::app {
@@ -12,13 +13,19 @@ class AudioOutputs {
   AudioOutputs(Job& job, const io::AudioFormat& format)
       : job_(job),
         format_(format),
-        pipe_format_(render::format_like(format.container, true)),
+        as_(job.settings.as),
+        pipe_format_(as_ ? "npy" : render::format_like(format.container, true)),
         has_rows_(job.outputs.stream_rows(pipe_format_)) {
     for (const Destination& output : job.outputs.destinations()) {
       const auto container = output.format_or(pipe_format_).audio;
-      if (container && output.role.empty() && !job.outputs.is_drawing(output) &&
-          !job.outputs.is_merged(output))
+      if (!container || !output.role.empty() || job.outputs.is_drawing(output) ||
+          job.outputs.is_merged(output))
+        continue;
+      if (!as_) {
         audio_.emplace_back(job.outputs.take(output), *container, format, job.messages.warnings());
+      } else if (*container == io::AudioContainer::raw) {
+        quantized_.push_back(&job.outputs.take(output));
+      }
     }
     if (job.outputs.wants_drawing()) waveform_.emplace(format.channels);
     if (job.outputs.wants_numbers()) collector_.emplace(value_type(), format.channels);
@@ -26,6 +33,7 @@ class AudioOutputs {
 
   void write(const ArrayView& block) {
     for (io::AudioWriter& writer : audio_) writer.write(block);
+    if (as_ && !quantized_.empty()) write_quantized(block, *as_);
     if (collector_) collector_->add(block);
     const AnyArray values = waveform_ || has_rows_ ? io::normalised(block, value_type()) : AnyArray();
     if (waveform_) waveform_->add(values);
@@ -36,6 +44,7 @@ class AudioOutputs {
   void finish() {
     if (frames_ == 0) write({nullptr, format_.type, {0, format_.channels}});
     for (io::AudioWriter& writer : audio_) writer.finish();
+    if (as_ && clipped_ > 0) job_.messages.warn(saturation_message(clipped_, *as_));
 
     const AnyArray samples = collected();
     render::Result result{.table = [&] { return render::audio_table(samples, true, format_.rate, 0); },
@@ -58,6 +67,15 @@ class AudioOutputs {
   }
 
  private:
+  void write_quantized(const ArrayView& block, const Quantization& as) {
+    const Converted stored = quantized(io::normalised(block, ElementType::float64), as);
+    clipped_ += stored.clipped;
+    for (io::Sink* sink : quantized_) {
+      sink->write(stored.values.bytes(), stored.values.byte_size());
+      if (!sink->is_seekable()) sink->flush();
+    }
+  }
+
   /// By the file's encoding, whatever the blocks were widened to on the way.
   ElementType value_type() const {
     io::AudioFormat stored;
@@ -76,9 +94,13 @@ class AudioOutputs {
 
   Job& job_;
   io::AudioFormat format_;
+  const std::optional<Quantization>& as_;
   std::string pipe_format_;
   bool has_rows_;
   std::list<io::AudioWriter> audio_;
+  /// The raw outputs that take their type from `as_`.
+  std::vector<io::Sink*> quantized_;
+  std::size_t clipped_ = 0;
   std::optional<io::AudioCollector> collector_;
   std::optional<render::Waveform> waveform_;
   std::uint64_t frames_ = 0;
@@ -99,25 +121,6 @@ void stream_to_outputs(Job& job, io::AudioReader& reader, StreamProcessor& proce
   });
   processor.finish(emit);
   outputs.finish();
-}
-
-io::Data load_signal(Job& job, io::Input& input, io::AudioFormat& format) {
-  if (input.is_array()) {
-    io::Data data = input.load();
-    data.values =
-        converted(data.values, fits_float32(data.values.type()) ? ElementType::float32 : ElementType::float64)
-            .values;
-    return data;
-  }
-  const auto reader = input.stream(true);
-  format = reader->format();
-  io::AudioCollector collector(format.type, format.channels);
-  about(input.name(),
-        [&] { job.inputs.for_each_block(*reader, [&](const ArrayView& block) { collector.add(block); }); });
-  io::Data data;
-  data.values = collector.take();
-  data.rate = format.rate;
-  return data;
 }
 
 void signal_to_outputs(Job& job, io::Data signal, io::AudioFormat format) {

@@ -10,8 +10,6 @@ namespace phasor::app {
 void stream_to_outputs(Job& job, io::AudioReader& reader, StreamProcessor& processor,
                        std::uint64_t extra_frames = 0);
 
-/// Loads a signal, and keeps its `format` for signal_to_outputs.
-io::Data load_signal(Job& job, io::Input& input, io::AudioFormat& format);
 /// Writes a whole signal at its own rate and length, and otherwise in this format.
 void signal_to_outputs(Job& job, io::Data signal, io::AudioFormat format);
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <limits>
 
 #include "phasor/array.hpp"
@@ -40,6 +41,12 @@ AudioLag find_audio_lag(Engine& engine, const ArrayView& a, const ArrayView& b,
                         double max_lag = std::numeric_limits<double>::infinity());
 AudioLag measure_audio_lag(Engine& engine, const ArrayView& a, const ArrayView& b,
                            const AudioLagOptions& options);
+
+/// Refuses at once a lag between signals of these lengths that cannot fit beside the `bytes` that the caller
+/// has still to allocate. A clear match takes far less memory than a faint one; the refusal states enough for
+/// any.
+void require_lag_memory(std::uint64_t length_a, std::uint64_t length_b, const AudioLagOptions& options,
+                        double bytes);
 
 /// Moves b, [samples] or [channels, samples], onto a signal of `length` samples that it lags behind, with the
 /// polarity put right and zeros where b has nothing. The result is float32 if that holds b's type, or else

@@ -22,6 +22,9 @@ struct ResponseOptions {
   bool impulse = false;
   /// The rate of b, if it is not a's. b is then resampled.
   double rate_of_b = 0;
+  /// The samples of both streams together, if they are known, so that an impulse response too large for the
+  /// memory is refused before they are read.
+  std::uint64_t expected_samples = 0;
   /// Hears of the latency that was measured.
   Notify notify = {};
   /// Hears why the result may not be what it seems.

@@ -15,12 +15,11 @@ constexpr double lag_headroom = 1e12;
 constexpr double whole_lag_tolerance = 1e-3;
 constexpr double widest_rate_ratio = 1e4;
 
-/// [samples, 1] is one channel too.
 std::size_t channels_of_signal(const ArrayView& signal) {
   require_samples(signal);
   if (signal.shape.size() > 2)
     throw Error(ErrorKind::usage, "a signal is [channels, samples], not " + format_shape(signal.shape));
-  return signal.shape.size() == 2 && signal.shape[1] > 1 ? signal.shape[0] : 1;
+  return signal.shape.size() == 2 ? signal.shape[0] : 1;
 }
 
 Array<float> downsampled(Engine& engine, Sound sound, double step) {
@@ -51,7 +50,7 @@ Array<T> aligned(Engine& engine, const ArrayView& b, double first, double step, 
                  std::size_t length) {
   const std::size_t channels = channels_of_signal(b);
   const std::size_t size = b.size() / channels;
-  Array<T> out(b.shape.size() == 2 && b.shape[1] == size ? Shape{channels, length} : Shape{length});
+  Array<T> out(b.shape.size() == 2 ? Shape{channels, length} : Shape{length});
   const bool is_whole =
       std::abs(first - std::round(first)) + std::abs(step - 1) * static_cast<double>(length) <
       whole_lag_tolerance;
@@ -82,7 +81,8 @@ void check_rate_ratio(double ratio) {
 }
 
 MonoSound::MonoSound(const ArrayView& signal) {
-  const std::size_t channels = channels_of_signal(signal);
+  const bool is_column = signal.shape.size() == 2 && signal.shape[1] == 1 && signal.size() > 0;
+  const std::size_t channels = is_column ? 1 : channels_of_signal(signal);
   const std::size_t size = signal.size() / channels;
   const float* floats = signal.as<float>();
   constexpr auto limit = static_cast<float>(std::numeric_limits<float>::max() / lag_headroom);
@@ -135,6 +135,22 @@ AudioLag measure_audio_lag(Engine& engine, const ArrayView& a, const ArrayView& 
                                  options.max_lag * ratio, options);
   lag.samples /= ratio;
   return lag;
+}
+
+void require_lag_memory(std::uint64_t length_a, std::uint64_t length_b, const AudioLagOptions& options,
+                        double bytes) {
+  const double ratio = options.rate_ratio;
+  check_rate_ratio(ratio);
+  // At the lower of the two rates.
+  const double a = static_cast<double>(length_a) * std::min(1.0, ratio);
+  const double b = static_cast<double>(length_b) / std::max(1.0, ratio);
+  const double copies = sizeof(float) * ((ratio < 1 ? a : 0) + (ratio > 1 ? b : 0) + (options.drift ? b : 0));
+  const auto [least, most] = match_bytes(std::min(a + b, std::max(a, b) + options.max_lag));
+  try {
+    require_memory(bytes + copies + least);
+  } catch (const Error&) {
+    require_memory(bytes + copies + most);
+  }
 }
 
 AnyArray align_audio(Engine& engine, const ArrayView& b, const AudioLag& lag, std::size_t length,

@@ -29,6 +29,8 @@ constexpr double convincing_in_a_fold = 40;
 /// Rivals lie beyond this many half-widths of the peak, and are sought this many times as far again.
 constexpr std::ptrdiff_t lobe_half_widths = 6;
 constexpr std::ptrdiff_t rival_lobes = 20;
+/// Three rows of floats, and as much again as one for the plan.
+constexpr double correlation_bytes_per_lag = 16;
 constexpr std::size_t samples_per_lag_task = 1 << 14;
 
 struct CentredSound {
@@ -71,7 +73,7 @@ struct CentredSound {
 /// A negative lag is at the end.
 Array<float> whitened_correlation(Engine& engine, const CentredSound& a, const CentredSound& b,
                                   std::size_t period) {
-  require_memory(4.0 * sizeof(float) * static_cast<double>(period));  // three rows, and the plan
+  require_memory(correlation_bytes_per_lag * static_cast<double>(period));
   RealFft<float> fft(engine, {period});
   Array<float> samples({period});
   Array<Complex> cross({fft.bin_count()});
@@ -162,6 +164,11 @@ bool is_constant(Sound sound) {
 }
 
 }  // namespace
+
+std::pair<double, double> match_bytes(double length) {
+  constexpr double padding = 1.05;
+  return {correlation_bytes_per_lag * length / most_fold_turns, correlation_bytes_per_lag * padding * length};
+}
 
 Match match_whole_samples(Engine& engine, Sound a, Sound b, LagRange range) {
   const auto earliest =

@@ -48,6 +48,9 @@ inline constexpr double beyond_chance = 7.5;
 /// time delay", 1976).
 Match match_whole_samples(Engine& engine, Sound a, Sound b, LagRange range);
 
+/// The least and the most memory that match_whole_samples takes, for a correlation of this length.
+std::pair<double, double> match_bytes(double length);
+
 /// Moves a whole lag to the nearby one that best lines up the phases of the coherent bins.
 void refine_lag(Engine& engine, Sound a, Sound b, LagRange range, AudioLag& lag);
 

@@ -28,8 +28,7 @@ constexpr int most_solver_steps = 25;
 constexpr std::size_t fewest_band_bins = 32;
 
 std::size_t affordable_length(std::size_t samples) {
-  constexpr double rows = 6;  // three of bins, the work, b, and the plan
-  require_memory(rows * sizeof(float) * static_cast<double>(samples));
+  require_memory(Deconvolution::bytes_per_sample * static_cast<double>(samples));
   return quick_length(samples);
 }
 

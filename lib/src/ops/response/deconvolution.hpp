@@ -21,6 +21,9 @@ struct TapSpan {
 /// in sound reproduction", 1999.
 class Deconvolution {
  public:
+  /// Of a and of b: three rows of bins, the work, a copy of b, the plan, and the taps.
+  static constexpr double bytes_per_sample = 6.5 * sizeof(float);
+
   /// Neither signal is silent. a's spectrum counts as smooth over the bins of a transform of `frame`.
   Deconvolution(Engine& engine, std::span<const float> a, std::span<const float> b, std::size_t frame);
 

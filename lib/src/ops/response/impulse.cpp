@@ -11,11 +11,12 @@
 namespace phasor {
 namespace {
 
-constexpr int most_impulse_rounds = 8;
+constexpr int most_impulse_rounds = 12;
 /// Levels are measured over runs of this many taps.
 constexpr std::int64_t impulse_run = 512;
 /// The noise is the median of so many runs before the response, where only a sweep's harmonics lie.
 constexpr std::int64_t noise_runs = 128;
+constexpr std::int64_t quiet_runs = 4;
 /// Gaussian noise of any colour has no tap this many deviations high.
 constexpr double echo_deviations = 7;
 /// A run with less than this times the noise's power has sunk into it.
@@ -24,7 +25,7 @@ constexpr double sunk_power = 1.3;
 constexpr double rounding_deviation = 1e-6;
 /// Seen through a narrow band, a peak at time 0 can show a few taps early.
 constexpr std::int64_t early_peak = 4;
-/// This share of the energy is missed if it is left out.
+/// This share of b's energy is missed if it is left out.
 constexpr double missed_share = 0.02;
 
 /// A guess at the taps of every lag.
@@ -57,8 +58,13 @@ class TapOutlook {
       before.push_back(power_from(fitted.begin - run * impulse_run));
     const double noise = std::max(percentile(before, 0.5), square(rounding_deviation * at(strongest(core))));
 
-    TapSpan span{core.begin, limits.end};
-    while (span.end > core.end && square(at(span.end - 1)) < square(echo_deviations) * noise) --span.end;
+    // What is not fitted yet shows again wherever a repeats itself. So once there is a new tap to fit, a
+    // quiet stretch ends the search.
+    TapSpan span = core;
+    for (std::int64_t lag = core.end; lag < limits.end; ++lag) {
+      if (square(at(lag)) > square(echo_deviations) * noise) span.end = lag + 1;
+      if (span.end > fitted.end && lag > span.end + quiet_runs * impulse_run) break;
+    }
     while (span.end < limits.end && power_from(span.end) > sunk_power * noise) span.end += impulse_run;
     while (span.begin > limits.begin && power_from(span.begin - impulse_run) > sunk_power * noise)
       span.begin -= impulse_run;
@@ -85,10 +91,8 @@ Impulse fit_impulse(Engine& engine, std::span<const float> a, std::span<const fl
     return {Array<float>({std::max<std::int64_t>(latency, 0) + frame + 1}, 0)};
   Deconvolution deconvolution(engine, a, b, frame);
   const TapOutlook outlook(deconvolution.outlook());
-  TapSpan limits{1 - std::ssize(a), std::ssize(b)};
+  const TapSpan limits{1 - std::ssize(a), std::ssize(b)};
   const std::int64_t peak = outlook.strongest(limits);
-  const bool is_causal = peak >= 0 || (latency >= 0 && peak > -early_peak);
-  if (is_causal) limits.begin = 0;
   const std::int64_t arrival = std::abs(peak - latency) <= least ? std::min(peak, latency) : peak;
   const TapSpan core{std::max(limits.begin, arrival - 2 * impulse_run),
                      std::min(limits.end, peak + least + early_peak)};
@@ -99,7 +103,7 @@ Impulse fit_impulse(Engine& engine, std::span<const float> a, std::span<const fl
     deconvolution.fit(span);
     deconvolution.outlook();
     const TapSpan next = outlook.above_noise(core, span, limits);
-    const bool grows = next.end > span.end + span.size() / 8 || next.begin < span.begin - span.size() / 8;
+    const bool grows = next.end > span.end + 2 * impulse_run || next.begin < span.begin - 2 * impulse_run;
     if (round == most_impulse_rounds || (!grows && deconvolution.unexplained() > earlier / 2)) {
       span.end = std::min(span.end, next.end);
       break;
@@ -107,13 +111,19 @@ Impulse fit_impulse(Engine& engine, std::span<const float> a, std::span<const fl
     span = next;
   }
 
+  const bool is_causal = peak > -early_peak;
   Impulse impulse{{}, is_causal ? 0 : span.begin};
+  if (span.begin < impulse.start) {
+    // A sweep's band limit rings before time 0, but taps from 0 on can do the same within the band.
+    const double unexplained = deconvolution.unexplained();
+    deconvolution.fit({0, std::max<std::int64_t>(span.end, 1)});
+    deconvolution.outlook();
+    impulse.is_cut_at_start = deconvolution.unexplained() > unexplained + missed_share;
+  }
   const std::int64_t end = std::max(span.end, std::max(peak, is_causal ? latency : peak) + least + 1);
   impulse.taps = Array<float>({static_cast<std::size_t>(end - impulse.start)});
   for (std::int64_t lag = impulse.start; lag < end; ++lag)
     impulse.taps[lag - impulse.start] = deconvolution.tap(lag);
-  const double early = outlook.energy({-impulse_run, 0}) - outlook.energy({-2 * impulse_run, -impulse_run});
-  impulse.is_cut_at_start = span.begin == 0 && early > missed_share * outlook.energy(span);
   return impulse;
 }
 

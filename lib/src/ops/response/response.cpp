@@ -5,6 +5,7 @@
 
 #include "dsp/cross_spectrum.hpp"
 #include "ops/lag/audio_match.hpp"
+#include "ops/response/deconvolution.hpp"
 #include "ops/response/impulse.hpp"
 #include "ops/response/signal_pair.hpp"
 #include "phasor/stream.hpp"
@@ -170,6 +171,11 @@ Response measure_pair(Engine& engine, const BlockSource& first, const BlockSourc
     throw Error(ErrorKind::usage, "the frame is out of range");
   const double step = options.rate_of_b == 0 ? 1 : options.rate_of_b / rate;
   check_rate_ratio(step);
+  constexpr double held_bytes_per_sample = 1.5 * sizeof(float);
+  if (options.impulse) {
+    require_memory((held_bytes_per_sample + Deconvolution::bytes_per_sample) *
+                   static_cast<double>(options.expected_samples));
+  }
   SignalPair pair(first, second, step);
   return ResponseMeter(engine, pair, rate, options).measure(holds_all || options.impulse);
 }

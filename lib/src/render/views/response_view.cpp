@@ -11,6 +11,8 @@ namespace {
 
 /// Below this coherence a bin is mostly noise, so it sets no scale and is not summed up.
 constexpr double trusted_coherence = 0.5;
+/// Unrelated signals rarely reach a coherence of this over the frames.
+constexpr double chance_coherence_frames = 12;
 /// A flat response is not magnified beyond this, and a steep one is cut off here.
 constexpr double least_gain_range_db = 6;
 constexpr double usual_gain_range_db = 100;
@@ -22,6 +24,7 @@ struct Curves {
   std::vector<double> coherence;
   std::vector<double> group_delay_ms;
   std::string about;
+  std::uint64_t frames;
 };
 
 /// The bins within the scale that can be trusted, or all within it if none can.
@@ -57,17 +60,33 @@ Scale gain_scale(const Curves& curves, const Scale& x, const Style& style) {
           "Gain (dB)"};
 }
 
+/// The values without those beyond the measured band, such as above a sweep, where noise is divided by
+/// nothing.
+std::vector<double> within_band(const Curves& curves, std::vector<double> values) {
+  const double chance =
+      std::min(trusted_coherence, chance_coherence_frames / static_cast<double>(curves.frames));
+  const auto is_measured = [chance](double coherence) { return coherence >= chance; };
+  const auto first = std::ranges::find_if(curves.coherence, is_measured);
+  if (first == curves.coherence.end()) return values;
+  const auto last = std::find_if(curves.coherence.rbegin(), curves.coherence.rend(), is_measured);
+  std::fill_n(values.begin(), first - curves.coherence.begin(), NAN);
+  std::fill_n(values.rbegin(), last - curves.coherence.rbegin(), NAN);
+  return values;
+}
+
 Figure bode_plot(const Curves& curves, const ResponseView& view) {
-  const auto plot = [&](Scale y, const std::vector<double>& values) {
-    return Figure{.y = std::move(y), .series = {{"", 0, curves.frequencies.step(), values}}};
+  const auto plot = [&](Scale y, std::vector<double> values) {
+    // The bin at half the rate is real, so it has no phase to show.
+    if (values.size() > 2) values.pop_back();
+    return Figure{.y = std::move(y), .series = {{"", 0, curves.frequencies.step(), std::move(values)}}};
   };
   const Scale x = bode_scale(curves, view.style);
-  Figure figure = plot(gain_scale(curves, x, view.style), curves.gain_db);
+  Figure figure = plot(gain_scale(curves, x, view.style), within_band(curves, curves.gain_db));
   figure.x = x;
   figure.title = view.title;
   figure.subtitle = curves.about;
-  figure.panels.push_back(
-      plot({.from = -190, .to = 190, .label = "Phase (deg)", .in_degrees = true}, curves.phase_deg));
+  figure.panels.push_back(plot({.from = -190, .to = 190, .label = "Phase (deg)", .in_degrees = true},
+                               within_band(curves, curves.phase_deg)));
   figure.panels.push_back(plot({-0.05, 1.05, "Coherence"}, curves.coherence));
   return figure;
 }
@@ -104,9 +123,9 @@ Result view_of(const Response& response, const ResponseView& view) {
   if (response.latency != 0)
     about += ", " + rounded(1e3 * static_cast<double>(response.latency) / response.rate, 6) +
              " ms of latency taken out";
-  const auto curves =
-      std::make_shared<const Curves>(Curves{response.frequencies, response.gain_db, response.phase_deg,
-                                            response.coherence, response.group_delay_ms, about});
+  const auto curves = std::make_shared<const Curves>(Curves{response.frequencies, response.gain_db,
+                                                            response.phase_deg, response.coherence,
+                                                            response.group_delay_ms, about, response.frames});
   const auto table = [curves, bins] {
     // Further digits would be noise.
     const auto measured = [](const char* name, const std::vector<double>& values) {

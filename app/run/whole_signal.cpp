@@ -1,0 +1,42 @@
+#include "run/whole_signal.hpp"
+
+namespace phasor::app {
+
+WholeSignal::WholeSignal(io::Input& input) : input_(input) {
+  if (!input.is_array()) {
+    reader_ = input.stream(true);
+    format_ = reader_->format();
+    return;
+  }
+  data_ = input.load();
+  const Shape& shape = data_.values.shape();
+  format_.rate = data_.rate;
+  format_.channels = shape.size() < 2 ? 1 : shape.front();
+  format_.type = fits_float32(data_.values.type()) ? ElementType::float32 : ElementType::float64;
+  format_.frames = shape.empty() ? 1 : shape.back();
+  format_.frames_are_exact = true;
+}
+
+double WholeSignal::bytes() const {
+  if (!reader_) return 0;
+  return static_cast<double>(sure_frames(format_)) *
+         static_cast<double>(format_.channels * size_of(format_.type));
+}
+
+io::Data WholeSignal::load(Job& job) {
+  return about(input_.name(), [&] {
+    if (reader_) {
+      io::AudioCollector collector(format_.type, format_.channels);
+      job.inputs.for_each_block(*reader_, [&](const ArrayView& block) { collector.add(block); });
+      data_.values = collector.take();
+      data_.rate = format_.rate;
+    } else if (data_.values.type() != format_.type) {
+      data_.values = converted(data_.values, format_.type).values;
+    }
+    require_samples(data_.values);
+    if (!reader_ || !is_integer(io::block_type(format_.encoding))) require_finite(data_.values);
+    return std::move(data_);
+  });
+}
+
+}  // namespace phasor::app

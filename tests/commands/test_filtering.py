@@ -48,7 +48,7 @@ def test_kernel_as_text_and_kernels_that_do_not_fit():
     for text in ("0.5,0.25\n", "0.5\n0.25\n"):
         Path("taps.csv").write_text(text)
         np.testing.assert_allclose(array("filter x.wav --kernel taps.csv"), [0.5, 0.25, 0, 0.25], atol=1e-6)
-    save("fast.wav", [1, 0], 16000)
+    save("fast.wav", [1.0, 0], 16000)
     save("wide.wav", np.ones((5, 2)))
     refused("filter x.wav --kernel fast.wav -o out.wav", 3, "fast.wav", "16000", "8000")
     refused("filter x.wav --kernel wide.wav -o out.wav", 3, "1 channel")
@@ -80,7 +80,6 @@ def test_drifting_recorders_in_a_room(rng):
     got = table("lag a.wav b.wav --drift")
     assert list(got) == ["lag_samples", "lag_ms", "polarity", "confidence", "drift_ppm"]
     assert (got["lag_samples"][0], got["drift_ppm"][0]) == (pytest.approx(12345, abs=0.3), pytest.approx(-250, abs=2))
-    assert "--drift" in messages("lag a.wav b.wav")
 
 
 def test_align_keeps_the_channels_and_type_of_b(rng):

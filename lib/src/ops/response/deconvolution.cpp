@@ -121,6 +121,17 @@ void Deconvolution::precondition() {
                   [&](std::size_t k, float weight) { bins_[k] *= weight; });
 }
 
+std::int64_t Deconvolution::period(std::int64_t least) {
+  constexpr float repeating = 0.3F;  // a signal that comes twice has 0.5
+  for (std::size_t k = 0; k < bins_.size(); ++k) bins_[k] = power_of(a_bins_[k]);
+  precondition();
+  fft_.inverse(bins_, work_);
+  for (std::size_t lag = least; lag < length_ / 2; ++lag) {
+    if (std::abs(work_[lag]) > repeating * work_[0]) return static_cast<std::int64_t>(lag);
+  }
+  return static_cast<std::int64_t>(2 * length_);
+}
+
 // Conjugate gradients on the normal equations (Hestenes and Stiefel, 1952), preconditioned by a's spectrum.
 void Deconvolution::fit(TapSpan span) {
   const auto count = static_cast<std::size_t>(span.size());

@@ -27,6 +27,8 @@ class Deconvolution {
   /// Neither signal is silent. a's spectrum counts as smooth over the bins of a transform of `frame`.
   Deconvolution(Engine& engine, std::span<const float> a, std::span<const float> b, std::size_t frame);
 
+  /// The first lag from `least` on at which a nearly repeats itself, or else one longer than any.
+  std::int64_t period(std::int64_t least);
   /// Fits the taps in `span`, starting from the last fit, and makes the others 0.
   void fit(TapSpan span);
   /// The taps at all lags, with a rough guess at what the fit has left unexplained. Negative lags are at the

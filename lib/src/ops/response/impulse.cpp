@@ -12,6 +12,8 @@ namespace phasor {
 namespace {
 
 constexpr int most_impulse_rounds = 12;
+/// A fit has settled when it leaves this much of what the last one left.
+constexpr double settled_share = 0.8;
 /// Levels are measured over runs of this many taps.
 constexpr std::int64_t impulse_run = 512;
 /// The noise is the median of so many runs before the response, where only a sweep's harmonics lie.
@@ -58,7 +60,7 @@ class TapOutlook {
       before.push_back(power_from(fitted.begin - run * impulse_run));
     const double noise = std::max(percentile(before, 0.5), square(rounding_deviation * at(strongest(core))));
 
-    // What is not fitted yet shows again wherever a repeats itself. So once there is a new tap to fit, a
+    // What is not fitted yet shows again wherever a resembles itself. So once there is a new tap to fit, a
     // quiet stretch ends the search.
     TapSpan span = core;
     for (std::int64_t lag = core.end; lag < limits.end; ++lag) {
@@ -90,21 +92,25 @@ Impulse fit_impulse(Engine& engine, std::span<const float> a, std::span<const fl
   if (is_silence(a) || is_silence(b))
     return {Array<float>({std::max<std::int64_t>(latency, 0) + frame + 1}, 0)};
   Deconvolution deconvolution(engine, a, b, frame);
+  const std::int64_t period = deconvolution.period(least + 2 * impulse_run);
   const TapOutlook outlook(deconvolution.outlook());
-  const TapSpan limits{1 - std::ssize(a), std::ssize(b)};
+  TapSpan limits{1 - std::ssize(a), std::ssize(b)};
   const std::int64_t peak = outlook.strongest(limits);
   const std::int64_t arrival = std::abs(peak - latency) <= least ? std::min(peak, latency) : peak;
   const TapSpan core{std::max(limits.begin, arrival - 2 * impulse_run),
                      std::min(limits.end, peak + least + early_peak)};
+  // If a repeats, the response shows again a period later.
+  limits.end = std::clamp(core.begin + period, core.end, limits.end);
 
   TapSpan span = core;
   for (int round = 1;; ++round) {
-    const double earlier = deconvolution.unexplained();
+    const double earlier = round == 1 ? HUGE_VAL : deconvolution.unexplained();
     deconvolution.fit(span);
     deconvolution.outlook();
+    const bool has_settled = deconvolution.unexplained() > settled_share * earlier;
     const TapSpan next = outlook.above_noise(core, span, limits);
     const bool grows = next.end > span.end + 2 * impulse_run || next.begin < span.begin - 2 * impulse_run;
-    if (round == most_impulse_rounds || (!grows && deconvolution.unexplained() > earlier / 2)) {
+    if (round == most_impulse_rounds || (has_settled && !grows)) {
       span.end = std::min(span.end, next.end);
       break;
     }

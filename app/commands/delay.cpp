@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <memory>
 
 #include "commands/samples.hpp"
 #include "phasor/io/delay_state.hpp"
@@ -50,6 +51,7 @@ class DelayCommand final : public Command {
         std::ranges::find(settings.outputs, state_path_, &Destination::path) != settings.outputs.end()) {
       fail_usage("--state needs a file of its own");
     }
+    state_file_ = std::make_shared<io::DelayStateFile>(state_path_);
   }
 
   void run(Job& job) const override {
@@ -74,8 +76,13 @@ class DelayCommand final : public Command {
 
   void report(Job& job, const DelayLosses& losses) const {
     if (losses.at_start) job.messages.note("samples that are not silent fell off the start");
-    if (losses.at_end && state_path_.empty())
+    if (losses.at_end && !state_file_)
       job.messages.note("samples that are not silent fell off the end; --tail keeps them");
+  }
+
+  void save_state(Job& job, const ArrayView& state) const {
+    job.outputs.make_durable(state_file_);
+    io::write_npy(job.outputs.open_sink(state_path_), state);
   }
 
   void delay_stream(Job& job, io::Input& input) const {
@@ -83,20 +90,18 @@ class DelayCommand final : public Command {
     const bool may_interpolate = std::ranges::any_of(
         by_, [&](const io::Duration& by) { return by.in_seconds ? fractional_ : is_fraction(by.value); });
     input.options().precise = may_interpolate;
-    const auto reader = input.stream(may_interpolate);
+    const auto reader = overlapped(job, input.stream(may_interpolate));
     const io::AudioFormat& format = reader->format();
     DelayOptions options = in_samples(job, format.rate);
-    if (format.frames_are_exact && state_path_.empty()) options.most_frames = format.frames;
+    if (format.frames_are_exact && !state_file_) options.most_frames = format.frames;
     const auto line = StreamDelay::create(format.type, format.channels, options);
-    if (!state_path_.empty()) {
-      line->restore(io::load_delay_state(state_path_, format.type, {format.channels, options.longest()},
-                                         1 / io::full_scale(format.type)));
+    if (state_file_) {
+      line->restore(state_file_->load(format.type, {format.channels, options.longest()},
+                                      1 / io::full_scale(format.type)));
     }
     stream_to_outputs(job, *reader, *line, tail_ ? options.longest() : 0);
     report(job, line->losses());
-    if (state_path_.empty()) return;
-
-    io::write_npy(job.outputs.open_sink(state_path_), io::normalised(line->state(), format.value_type()));
+    if (state_file_) save_state(job, io::normalised(line->state(), format.value_type()));
   }
 
   void delay_array(Job& job, io::Data data) const {
@@ -108,14 +113,13 @@ class DelayCommand final : public Command {
     const ElementType type = is_mixed ? data.values.type() : data.stored_type;
     data.values = as_type(job, std::move(data.values), type);
     AnyArray state;
-    if (!state_path_.empty())
-      state = io::load_delay_state(state_path_, data.values.type(),
-                                   delay_state_shape(data.values.shape(), options));
-    Delayed delayed = delay(data.values, options, state_path_.empty() ? nullptr : &state);
+    if (state_file_)
+      state = state_file_->load(data.values.type(), delay_state_shape(data.values.shape(), options));
+    Delayed delayed = delay(data.values, options, state_file_ ? &state : nullptr);
     data.values = as_type(job, std::move(delayed.values), type);
     job.outputs.deliver(result_like_input(job, std::move(data)));
     report(job, delayed.losses);
-    if (!state_path_.empty()) io::write_npy(job.outputs.open_sink(state_path_), state);
+    if (state_file_) save_state(job, state);
   }
 
   std::vector<io::Duration> by_;
@@ -124,6 +128,7 @@ class DelayCommand final : public Command {
   bool fractional_ = false;
   int axis_ = -1;
   std::string state_path_;
+  std::shared_ptr<const io::DelayStateFile> state_file_;
 };
 
 constexpr std::array delay_examples{

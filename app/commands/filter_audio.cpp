@@ -64,10 +64,11 @@ void AudioFilterCommand::run(Job& job, io::Input& input, const FilterFlags& shar
     data.values = filter_audio(job.engine, data.values, data.rate, options);
     return deliver_filtered(job, std::move(data));
   }
-  const auto reader = input.stream(true);
+  const auto reader = overlapped(job, input.stream(false));
   const io::AudioFormat& format = reader->format();
   add_kernel(format.rate);
-  options.live = !format.frames_are_exact;
+  options.full_scale = io::full_scale(format.type);
+  options.live = format.is_live;
   if (format.frames_are_exact) options.expected_frames = format.frames;
   stream_to_outputs(job, *reader, *make_audio_filter(job.engine, format.channels, format.rate, options),
                     options.added_frames());

@@ -1,5 +1,6 @@
 #include "commands/lag_audio.hpp"
 
+#include <algorithm>
 #include <optional>
 
 #include "run/whole_signal.hpp"
@@ -26,11 +27,11 @@ AudioLagCommand::Measured AudioLagCommand::measure(Job& job, const LagInputs& in
   const io::AudioFormat& format_a = (a ? *a : b).format();
   const AudioLagOptions options{shared.limit(format_a.rate), b.format().rate / format_a.rate, drift_,
                                 job.messages.warnings()};
-  // A moved B is held beside the old one, with A's length.
+  // A moved B is held beside the old one, with A's length. Before that, so is the mix of its channels.
   const double moved = static_cast<double>(sure_frames(format_a)) *
                        static_cast<double>(b.format().channels * size_of(b.format().type));
   require_lag_memory(sure_frames(format_a), sure_frames(b.format()), options,
-                     (a ? a->bytes() : 0) + b.bytes() + (moves_b ? moved : 0));
+                     (a ? a->bytes() : 0) + b.bytes() + (moves_b ? std::max(moved, b.bytes() / 2) : 0));
 
   const io::Data data_a = a ? a->load(job) : io::Data{};
   io::Data data_b = b.load(job);

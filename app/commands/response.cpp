@@ -7,6 +7,7 @@
 #include "args/window_flag.hpp"
 #include "commands/lag_flags.hpp"
 #include "phasor/render/response_view.hpp"
+#include "run/audio_stream.hpp"
 #include "run/whole_signal.hpp"
 
 namespace phasor::app {
@@ -37,8 +38,8 @@ class ResponseCommand final : public Command {
     const LagInputs inputs(job);
     if (inputs.b == nullptr && !job.settings.channel)
       inputs.a.options().channel.mode = io::ChannelChoice::keep;
-    const auto a = Inputs::require_signal(inputs.a);
-    const auto b = inputs.b != nullptr ? Inputs::require_signal(*inputs.b) : nullptr;
+    const auto a = overlapped(job, Inputs::require_signal(inputs.a));
+    const auto b = inputs.b != nullptr ? overlapped(job, Inputs::require_signal(*inputs.b)) : nullptr;
     const double rate = a->format().rate;
     ResponseOptions options = options_for(job, rate);
     const BlockSource from_a = blocks_of(inputs.a, *a, b ? 1 : 2);

@@ -8,6 +8,8 @@
 namespace phasor::app {
 namespace {
 
+bool may_overlap(const Job& job) { return job.settings.engine.threads != 1; }
+
 class AudioOutputs {
  public:
   AudioOutputs(Job& job, const io::AudioFormat& format)
@@ -23,6 +25,7 @@ class AudioOutputs {
         continue;
       if (!as_) {
         audio_.emplace_back(job.outputs.take(output), *container, format, job.messages.warnings());
+        if (may_overlap(job)) audio_.back().write_behind();
       } else if (*container == io::AudioContainer::raw) {
         quantized_.push_back(&job.outputs.take(output));
       }
@@ -108,6 +111,10 @@ class AudioOutputs {
 
 }  // namespace
 
+std::unique_ptr<io::AudioReader> overlapped(const Job& job, std::unique_ptr<io::AudioReader> reader) {
+  return may_overlap(job) ? io::read_ahead(std::move(reader)) : std::move(reader);
+}
+
 void stream_to_outputs(Job& job, io::AudioReader& reader, StreamProcessor& processor,
                        std::uint64_t extra_frames) {
   io::AudioFormat format = reader.format();
@@ -117,7 +124,7 @@ void stream_to_outputs(Job& job, io::AudioReader& reader, StreamProcessor& proce
   const StreamProcessor::Emit emit = [&](const ArrayView& block) { outputs.write(block); };
   job.inputs.for_each_block(reader, [&](const ArrayView& block) {
     processor.process(block, emit);
-    if (!format.frames) job.messages.flush();  // a live stream may never end
+    if (format.is_live) job.messages.flush();  // a live stream may never end
   });
   processor.finish(emit);
   outputs.finish();

@@ -5,6 +5,9 @@
 
 namespace phasor::app {
 
+/// The same stream, read while the job computes, unless the user allows only one thread.
+std::unique_ptr<io::AudioReader> overlapped(const Job& job, std::unique_ptr<io::AudioReader> reader);
+
 /// Runs audio through a processor to all of a job's outputs. Audio and text formats are written as it flows.
 /// The output is `extra_frames` longer than the input.
 void stream_to_outputs(Job& job, io::AudioReader& reader, StreamProcessor& processor,

@@ -26,7 +26,7 @@ double WholeSignal::bytes() const {
 io::Data WholeSignal::load(Job& job) {
   return about(input_.name(), [&] {
     if (reader_) {
-      io::AudioCollector collector(format_.type, format_.channels);
+      io::AudioCollector collector(format_.type, format_.channels, sure_frames(format_));
       job.inputs.for_each_block(*reader_, [&](const ArrayView& block) { collector.add(block); });
       data_.values = collector.take();
       data_.rate = format_.rate;

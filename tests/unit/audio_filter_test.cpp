@@ -139,6 +139,21 @@ TEST_CASE("A kernel is causal, and its tail can be kept") {
                         {0, 1, 12, 23, 30, 0, 0, 1, 10, 0}) < 1e-5);
 }
 
+TEST_CASE("Integers give the bytes of the floats that they stand for") {
+  Engine engine;
+  for (const std::size_t length : {50, 5000}) {
+    const AnyArray whole = converted(noise({2, length}, 1), ElementType::int16, 3000).values;
+    const AnyArray scaled = converted(whole, ElementType::float32, 1.0 / 32768).values;
+    const Array<float> kernel = noise({30}, 2);
+    for (AudioFilterOptions options : {AudioFilterOptions{}, AudioFilterOptions{.kernel = kernel},
+                                       AudioFilterOptions{.notches = {0.1}, .kernel = kernel}}) {
+      const std::vector<double> want = numbers(filter_audio(engine, scaled, 1, options));
+      options.full_scale = 32768;
+      REQUIRE(numbers(filter_audio(engine, whole, 1, options)) == want);
+    }
+  }
+}
+
 TEST_CASE("A filter refuses careless calls") {
   Engine engine;
   const auto making = [&](std::size_t channels, double rate, const AudioFilterOptions& options) {

@@ -33,6 +33,8 @@ struct AudioFilterOptions {
   bool live = false;
   /// The stream's length, if it is known, so that a job too large for the memory is refused before it starts.
   std::optional<std::uint64_t> expected_frames = {};
+  /// The input value that comes out as 1, such as 32768 for 16-bit samples, which then need no converting.
+  double full_scale = 1;
 
   /// The frames by which the output is longer than the input.
   std::size_t added_frames() const;

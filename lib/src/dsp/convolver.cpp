@@ -82,7 +82,7 @@ void Convolver::transform_kernel(const ArrayView& kernel) {
     const std::size_t count = std::min(part_size, taps - start);
     const std::span samples(workers_[slot].samples.data(), layout_.length);
     kernel.read(row / layout_.parts * taps + start, count, samples.data());
-    for (float& tap : samples.first(count)) tap /= static_cast<float>(layout_.length);
+    for (float& tap : samples.first(count)) tap *= options_.gain / static_cast<float>(layout_.length);
     std::ranges::fill(samples.subspan(count), 0.0F);
     workers_[slot].fft.forward(samples, {gains_.row(row), layout_.length / 2 + 1});
   };
@@ -94,7 +94,7 @@ void Convolver::process(const ArrayView& block, const Emit& emit) {
   const std::size_t capacity = layout_.batch * layout_.hop;
   for (std::size_t done = 0, frames = frames_of(block, channels); done < frames;) {
     const std::size_t count = std::min(capacity - filled_, frames - done);
-    block.read(done * channels, count * channels, pending_.row(layout_.overlap() + filled_));
+    read_floats(block, done * channels, count * channels, pending_.row(layout_.overlap() + filled_));
     done += count;
     filled_ += count;
     if (filled_ == capacity) convolve(capacity, emit);
@@ -165,9 +165,13 @@ void Convolver::sum_parts(Worker& worker, std::size_t segment, std::size_t first
   const std::uint64_t newest = segments_done_ + segment;
   if ((newest + 1) * layout_.hop <= options_.skip) return;
   for (std::size_t channel = first_channel; channel < std::min(channels, first_channel + 2); ++channel) {
-    std::ranges::fill(worker.bins, Complex{});
-    for (std::size_t part = 0; part < layout_.parts && part <= newest; ++part)
-      add_products(worker.bins, kept_spectrum(newest - part, channel), gains_of(channel, part));
+    constexpr std::size_t bins_in_cache = 1024;
+    for (std::size_t first = 0; first < worker.bins.size(); first += bins_in_cache) {
+      const std::span sums(&worker.bins[first], std::min(bins_in_cache, worker.bins.size() - first));
+      std::ranges::fill(sums, Complex{});
+      for (std::size_t part = 0; part < layout_.parts && part <= newest; ++part)
+        add_products(sums, kept_spectrum(newest - part, channel) + first, gains_of(channel, part) + first);
+    }
     worker.fft.inverse(worker.bins, {worker.samples.row(channel - first_channel), layout_.length}, 1);
   }
   merge_pair(worker.samples, layout_.hop, channels, first_channel, out_.row(segment * layout_.hop));

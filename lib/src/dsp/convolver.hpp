@@ -21,6 +21,8 @@ struct ConvolverOptions {
   std::size_t longest_transform = 32768;
   /// Works as soon as one hop has come, instead of gathering work for every thread. The bytes are the same.
   bool live = false;
+  /// Multiplies the kernel.
+  float gain = 1;
 };
 
 /// How a convolution is cut up. A segment is the `length` frames that end with a hop, and gives that hop.

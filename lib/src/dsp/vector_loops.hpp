@@ -3,11 +3,14 @@
 #include <cstddef>
 #include <span>
 
-#include "phasor/element_type.hpp"
+#include "phasor/array.hpp"
 
 /// Plain loops that the compiler vectorises. They use no fused multiply-add on x86, so every x86 processor
 /// gives the same bits. No two arguments overlap.
 namespace phasor {
+
+/// As ArrayView::read, and faster for the types that audio comes in.
+void read_floats(const ArrayView& values, std::size_t offset, std::size_t count, float* out);
 
 void split_stereo(const float* frames, std::size_t count, float* left, float* right);
 void merge_stereo(const float* left, const float* right, std::size_t count, float* frames);

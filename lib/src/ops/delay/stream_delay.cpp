@@ -40,7 +40,11 @@ struct DelayStages {
     std::vector<std::int64_t> whole;
     for (std::size_t channel = 0; channel < channels; ++channel) {
       double by = options.by[channel % options.by.size()];
-      if (options.most_frames) by = shortest_equal_delay(by, *options.most_frames, options.tail);
+      if (const auto frames = options.most_frames;
+          frames && shortest_equal_delay(by, *frames, options.tail) != by) {
+        by = shortest_equal_delay(by, *frames, options.tail);
+        most_frames = *frames;
+      }
       whole.push_back(static_cast<std::int64_t>(std::floor(by)));
       fractions.emplace_back();
       // A fraction that is too small to show beside 1 rounds up to it.
@@ -60,6 +64,8 @@ struct DelayStages {
   std::vector<std::size_t> delays;
   std::int64_t advance = 0;
   std::size_t ringing = 0;
+  /// Set if a delay was shortened, which is right only up to this length.
+  std::uint64_t most_frames = UINT64_MAX;
 };
 
 template <class T>
@@ -78,7 +84,7 @@ class TypedStreamDelay final : public StreamDelay {
     if (block.type != type_) throw Error(ErrorKind::usage, "a delay's blocks must all have one type");
     const std::size_t frames = frames_of(block, line_.channels());
     received_ += frames;
-    if (options_.most_frames && received_ > *options_.most_frames)
+    if (received_ > stages_.most_frames)
       throw Error(ErrorKind::usage, "a delay got more frames than it was promised");
     owed_ += frames;
     if (frames > 0) run(static_cast<const T*>(block.data), frames, emit);

@@ -29,10 +29,16 @@ class AudioFilter final : public StreamProcessor {
     if (channels == 0) throw Error(ErrorKind::usage, "a filter needs at least one channel");
     FilterDesign design(options, rate);
     ConvolverOptions pacing = pacing_for(rate, options.live);
-    if (!design.is_empty()) zero_phase_.emplace(engine, channels, std::move(design), pacing);
+    if (!(options.full_scale > 0)) throw Error(ErrorKind::usage, "full scale must be above 0");
+    pacing.gain = static_cast<float>(1 / options.full_scale);
+    const bool has_kernel = options.kernel.data != nullptr || !options.kernel.shape.empty();
+    if (!design.is_empty() || !has_kernel) {
+      zero_phase_.emplace(engine, channels, std::move(design), pacing);
+      pacing.gain = 1;
+    }
     const double zero_phase_bytes =
         zero_phase_ && options.expected_frames ? zero_phase_->bytes_needed(*options.expected_frames) : 0;
-    if (options.kernel.data != nullptr || !options.kernel.shape.empty()) {
+    if (has_kernel) {
       require_finite(options.kernel);
       pacing.tail = options.added_frames();
       convolver_.emplace(engine, channels, options.kernel, pacing);
@@ -47,7 +53,8 @@ class AudioFilter final : public StreamProcessor {
     constexpr std::size_t samples_per_piece = 1 << 16;
     const std::size_t step = divide_up(samples_per_piece, channels_);
     for (std::size_t first = 0; first < frames; first += step) {
-      const ArrayView piece = checked(block, first, std::min(step, frames - first));
+      const ArrayView piece = checked(frames_in(block, channels_, first, std::min(step, frames - first)));
+      received_ += piece.shape[0];
       zero_phase_ ? zero_phase_->process(piece, then_kernel(emit)) : then_kernel(emit)(piece);
     }
   }
@@ -69,23 +76,22 @@ class AudioFilter final : public StreamProcessor {
     };
   }
 
-  /// Some of a block's frames as float32.
-  ArrayView checked(const ArrayView& block, std::size_t first, std::size_t frames) {
-    const std::size_t size = frames * channels_;
+  /// The block as integers, which need no check, or as float32.
+  ArrayView checked(const ArrayView& block) {
+    if (is_integer(block.type)) return block;
+    const std::size_t size = block.size();
     if (block.type != ElementType::float32) {
       narrowed_.resize(size);
-      block.read(first * channels_, size, narrowed_.data());
+      block.read(0, size, narrowed_.data());
     }
-    const float* samples =
-        block.type == ElementType::float32 ? block.as<float>() + first * channels_ : narrowed_.data();
+    const float* samples = block.type == ElementType::float32 ? block.as<float>() : narrowed_.data();
     if (const std::size_t bad = find_beyond(samples, size, largest_filtered_sample); bad < size) {
       throw Error(ErrorKind::input,
                   std::string(std::isnan(samples[bad]) ? "NaN" : "infinity or a value above 1e15") +
                       " at sample " + std::to_string(received_ + bad / channels_) + " of channel " +
                       std::to_string(bad % channels_) + "; replace it with a finite value");
     }
-    received_ += frames;
-    return {samples, ElementType::float32, {frames, channels_}};
+    return {samples, ElementType::float32, block.shape};
   }
 
   std::size_t channels_;

@@ -4,6 +4,7 @@
 
 #include "core/numeric.hpp"
 #include "core/thread_pool.hpp"
+#include "dsp/vector_loops.hpp"
 #include "ops/filter/hum.hpp"
 #include "phasor/rfft2d.hpp"
 
@@ -38,20 +39,18 @@ std::size_t ZeroPhaseFilter::latency() const {
 }
 
 void ZeroPhaseFilter::process(const ArrayView& block, const Emit& emit) {
-  const float* frames = block.as<float>();
-  std::size_t count = frames_of(block, channels_);
+  const std::size_t count = frames_of(block, channels_);
+  const std::size_t taken = convolver_ ? 0 : std::min<std::uint64_t>(count, edge_ - received_);
   if (!convolver_) {
-    const std::size_t taken = std::min<std::uint64_t>(count, edge_ - received_);
     if (const std::size_t room = recent_.shape()[0]; received_ + taken > room)
       recent_.resize({std::min<std::size_t>(edge_, received_ + taken + room / 4), channels_});
-    remember(frames, taken);
+    remember(frames_in(block, channels_, 0, taken));
     if (received_ < edge_) return;
     start_convolving(emit);
-    frames += taken * channels_;
-    count -= taken;
   }
-  remember(frames, count);
-  convolver_->process({frames, ElementType::float32, {count, channels_}}, emit);
+  const ArrayView rest = frames_in(block, channels_, taken, count - taken);
+  remember(rest);
+  convolver_->process(rest, emit);
 }
 
 void ZeroPhaseFilter::finish(const Emit& emit) {
@@ -60,11 +59,12 @@ void ZeroPhaseFilter::finish(const Emit& emit) {
   convolver_->finish(emit);
 }
 
-void ZeroPhaseFilter::remember(const float* frames, std::size_t count) {
+void ZeroPhaseFilter::remember(const ArrayView& block) {
+  const std::size_t count = block.shape[0];
   for (std::size_t done = count - std::min(count, edge_); done < count;) {
     const std::size_t place = (received_ + done) % edge_;
     const std::size_t run = std::min(count - done, edge_ - place);
-    std::copy_n(frames + done * channels_, run * channels_, recent_.row(place));
+    read_floats(block, done * channels_, run * channels_, recent_.row(place));
     done += run;
   }
   received_ += count;
@@ -114,7 +114,7 @@ void ZeroPhaseFilter::filter_whole(const Emit& emit) {
     take_out_hum(engine_, design_.hums(), {samples.data(), size});
     for (std::size_t i = size; i < period; ++i) samples[i] = samples[period - i];
     fft.forward(samples, bins);
-    for (std::size_t k = 0; k < bins.size(); ++k) bins[k] *= gains[k];
+    for (std::size_t k = 0; k < bins.size(); ++k) bins[k] *= options_.gain * gains[k];
     fft.inverse(bins, samples);
     for (std::size_t i = 0; i < size; ++i) recent_.row(i)[channel] = samples[i];
   }

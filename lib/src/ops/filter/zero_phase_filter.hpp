@@ -7,9 +7,17 @@
 
 namespace phasor {
 
+/// Some of the frames of an interleaved block.
+inline ArrayView frames_in(const ArrayView& block, std::size_t channels, std::size_t first,
+                           std::size_t count) {
+  return {static_cast<const std::byte*>(block.data) + first * channels * size_of(block.type),
+          block.type,
+          {count, channels}};
+}
+
 /// Runs a design over a stream that is mirrored beyond its ends, apart from hum, which is carried on in
 /// phase. The taps are made only once the stream has proved longer than they are, so a very narrow filter
-/// costs no more than its input. Blocks are float32.
+/// costs no more than its input.
 class ZeroPhaseFilter final : public StreamProcessor {
  public:
   ZeroPhaseFilter(Engine& engine, std::size_t channels, FilterDesign design, ConvolverOptions options);
@@ -24,7 +32,7 @@ class ZeroPhaseFilter final : public StreamProcessor {
  private:
   enum class End { start, finish };
 
-  void remember(const float* frames, std::size_t count);
+  void remember(const ArrayView& block);
   void start_convolving(const Emit& emit);
   /// The frames that plausibly lie just beyond an end, in order of time.
   Array<float> beyond(End end) const;

@@ -28,9 +28,9 @@ class BluesteinLine final : public LineFft<T> {
     const Crew<T> inner = crew.after(2 * spectrum_.size());
     weigh(in, chirp_, signal, crew);
     std::fill(signal + chirp_.size(), signal + spectrum_.size(), T{0});
-    padded_->run(signal, signal, false, scale, inner);
+    padded_->forward(signal, signal, inner);
     weigh(signal, spectrum_, signal, crew);
-    padded_->run(signal, signal, true, 1, inner);
+    padded_->inverse(signal, signal, scale, inner);
     weigh(signal, chirp_, out, crew);
     if (inverse) std::reverse(out + 1, out + chirp_.size());
   }

@@ -11,7 +11,16 @@ namespace phasor::cpu {
 template <class T>
 class LineFft : public Step {
  public:
-  /// The unscaled transform of `scale * in`. `out` is `in`, or apart from it.
+  /// `out` is `in`, or apart from it.
+  void forward(const std::complex<T>* in, std::complex<T>* out, const Crew<T>& crew) const {
+    run(in, out, false, 1, crew);
+  }
+  void inverse(const std::complex<T>* in, std::complex<T>* out, T scale, const Crew<T>& crew) const {
+    run(in, out, true, scale, crew);
+  }
+
+ private:
+  /// `scale` is 1 unless `inverse`.
   virtual void run(const std::complex<T>* in, std::complex<T>* out, bool inverse, T scale,
                    const Crew<T>& crew) const = 0;
 };
@@ -24,7 +33,7 @@ template <class T>
 void transform_once(const LineFft<T>& line, std::complex<T>* values) {
   ThreadPool alone(1);
   Array<T> scratch(Shape{line.scratch_size(1)});
-  line.run(values, values, false, 1, {alone, 1, scratch.data()});
+  line.forward(values, values, {alone, 1, scratch.data()});
 }
 
 /// A real row is transformed as n complex values, each an even sample with the next odd one. With a = z[k]
@@ -37,6 +46,8 @@ struct Untangling {
   std::complex<T>* out;
   std::size_t n;
   bool inverse;
+  /// What the sums are multiplied by.
+  T scale;
   /// The values of k, which lie from 1 to n / 2.
   std::size_t first;
   std::size_t count;

@@ -17,8 +17,9 @@ class LineColumns final : public ColumnFft<T> {
     return in_whole_lines(2 * strip_ * height_) + line_->scratch_size(slots);
   }
 
-  void run(const Columns<T>& columns, bool inverse, T scale, const Crew<T>& crew) const override {
+  void run(const Columns<T>& columns, bool inverse, const Crew<T>& crew) const override {
     auto* lines = reinterpret_cast<Value*>(crew.scratch);
+    const Crew<T> inner = crew.after(2 * strip_ * height_);
     for (std::size_t left = 0; left < columns.count; left += strip_) {
       const Columns<T> strip = columns.part(left, std::min(left + strip_, columns.count));
       for (std::size_t y = 0; y < height_; ++y) {
@@ -26,7 +27,7 @@ class LineColumns final : public ColumnFft<T> {
         for (std::size_t x = 0; x < strip.count; ++x) lines[x * height_ + y] = row[x];
       }
       for (Value* line = lines; line < lines + strip.count * height_; line += height_) {
-        line_->run(line, line, inverse, scale, crew.after(2 * strip_ * height_));
+        inverse ? line_->inverse(line, line, 1, inner) : line_->forward(line, line, inner);
       }
       for (std::size_t y = 0; y < height_; ++y) {
         auto* row = reinterpret_cast<Value*>(strip.to + y * strip.to_stride);

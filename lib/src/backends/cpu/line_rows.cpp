@@ -30,10 +30,10 @@ class ComplexLineRows final : public RowsOnLine<T> {
   using RowsOnLine<T>::RowsOnLine;
 
   void forward(RowGroup<T>& rows, const Crew<T>& crew) const override {
-    this->line().run(this->in(rows), this->out(rows), false, 1, crew);
+    this->line().forward(this->in(rows), this->out(rows), crew);
   }
   void inverse(RowGroup<T>& rows, BinLayout, T scale, const Crew<T>& crew) const override {
-    this->line().run(this->in(rows), this->out(rows), true, scale, crew);
+    this->line().inverse(this->in(rows), this->out(rows), scale, crew);
   }
 };
 
@@ -61,28 +61,28 @@ class EvenLineRows final : public RowsOnLine<T> {
 
   void forward(RowGroup<T>& rows, const Crew<T>& crew) const override {
     Value* bins = this->out(rows);
-    this->line().run(this->in(rows), bins, false, T{0.5}, crew);
-    bins[0] = {2 * (bins[0].real() + bins[0].imag()), 2 * (bins[0].real() - bins[0].imag())};
-    untangle_blocks(bins, bins, false, crew);
+    this->line().forward(this->in(rows), bins, crew);
+    bins[0] = {bins[0].real() + bins[0].imag(), bins[0].real() - bins[0].imag()};
+    untangle_blocks(bins, bins, false, T{0.5}, crew);
   }
 
   void inverse(RowGroup<T>& rows, BinLayout layout, T scale, const Crew<T>& crew) const override {
-    const T first = rows.in[0][0];
-    const T last = rows.in[0][layout.nyquist];
+    const T first = rows.in[0][0] * scale;
+    const T last = rows.in[0][layout.nyquist] * scale;
     Value* samples = this->out(rows);
     samples[0] = {first + last, first - last};
-    untangle_blocks(this->in(rows), samples, true, crew);
-    this->line().run(samples, samples, false, scale, crew);
+    untangle_blocks(this->in(rows), samples, true, scale, crew);
+    this->line().forward(samples, samples, crew);
   }
 
  private:
   /// The roots of one block stay in the cache, and serve the others after a turn.
   static constexpr std::size_t block = 1024;
 
-  void untangle_blocks(const Value* from, Value* to, bool inverse, const Crew<T>& crew) const {
+  void untangle_blocks(const Value* from, Value* to, bool inverse, T scale, const Crew<T>& crew) const {
     crew.share({turns_.size(), 2 * block}, [&](std::size_t begin, std::size_t end, const Crew<T>&) {
       for (std::size_t i = begin; i < end; ++i) {
-        kernels_.untangle({from, to, n_, inverse, 1 + i * block, std::min(block, n_ / 2 - i * block),
+        kernels_.untangle({from, to, n_, inverse, scale, 1 + i * block, std::min(block, n_ / 2 - i * block),
                            cosines_.data(), sines_.data(), turns_[i]});
       }
     });
@@ -110,7 +110,7 @@ class OddLineRows final : public RowsOnLine<T> {
   void forward(RowGroup<T>& rows, const Crew<T>& crew) const override {
     auto* wide = reinterpret_cast<Value*>(crew.scratch);
     std::copy_n(rows.in[0], n_, wide);
-    this->line().run(wide, wide, false, 1, crew.after(2 * n_));
+    this->line().forward(wide, wide, crew.after(2 * n_));
     wide[0].imag(0);
     std::copy_n(wide, n_ / 2 + 1, this->out(rows));
   }
@@ -123,8 +123,8 @@ class OddLineRows final : public RowsOnLine<T> {
       wide[k] = std::conj(bins[k - 1]);
       wide[n_ - k] = bins[k - 1];
     }
-    this->line().run(wide, wide, false, scale, crew.after(2 * n_));
-    for (std::size_t j = 0; j < n_; ++j) rows.out[0][j] = wide[j].real();
+    this->line().forward(wide, wide, crew.after(2 * n_));
+    for (std::size_t j = 0; j < n_; ++j) rows.out[0][j] = wide[j].real() * scale;
   }
 
  private:
@@ -136,8 +136,8 @@ class OddLineRows final : public RowsOnLine<T> {
 template <class T>
 void untangle(const Untangling<T>& job) {
   for (std::size_t i = 0, k = job.first; i < job.count; ++i, ++k) {
-    const std::complex<T> a = job.in[job.inverse ? job.n - k : k];
-    const std::complex<T> b = std::conj(job.in[job.inverse ? k : job.n - k]);
+    const std::complex<T> a = job.in[job.inverse ? job.n - k : k] * job.scale;
+    const std::complex<T> b = std::conj(job.in[job.inverse ? k : job.n - k]) * job.scale;
     const std::complex<T> odd = times(times(a - b, {job.cosines[i].real(), job.sines[i].imag()}), job.turn);
     job.out[k] = a + b + odd;
     job.out[job.n - k] = std::conj(a + b - odd);

@@ -40,7 +40,7 @@ class RowColumnPlan final : public FftPlan<Sample> {
       Bin* corner = bins + plane * height_ * stride_;
       const Columns<T> all{parts(corner), 2 * stride_, parts(corner), 2 * stride_, column_count_};
       for_column_ranges(crew, [&](std::size_t begin, std::size_t end, const Crew<T>& own) {
-        columns_->run(all.part(begin, end), false, 1, own);
+        columns_->run(all.part(begin, end), false, own);
       });
       if (packed_) unpack_edge_columns(corner, height_, stride_);
     });
@@ -54,9 +54,9 @@ class RowColumnPlan final : public FftPlan<Sample> {
     for_each_plane(count, [&](std::size_t plane, const Crew<T>& crew) {
       Sample* out = samples + plane * height_ * width_;
       for_column_ranges(crew, [&](std::size_t begin, std::size_t end, const Crew<T>& own) {
-        inverse_columns(bins + plane * height_ * stride_, begin, end, scale, parts(out), own);
+        inverse_columns(bins + plane * height_ * stride_, begin, end, parts(out), own);
       });
-      inverse_rows(parts(out), row_parts(), BinLayout::packed(width_), height_, 1, out, crew);
+      inverse_rows(parts(out), row_parts(), BinLayout::packed(width_), height_, scale, out, crew);
     });
   }
 
@@ -91,15 +91,23 @@ class RowColumnPlan final : public FftPlan<Sample> {
     });
   }
 
-  /// Calls work(first row, rows, crew) for each group.
+  /// Calls work(first row, group, crew) for each group, of which it has set the sizes.
   template <class Work>
   void for_row_groups(std::size_t count, const Crew<T>& crew, const Work& work) const {
-    if (count <= group_size_) return work(0, count, crew);
+    const auto visit = [&](std::size_t top, std::size_t next_size, const Crew<T>& own) {
+      RowGroup<T> group;
+      group.count = std::min(group_size_, count - top);
+      group.next_size = next_size;
+      work(top, group, own);
+    };
+    if (count <= group_size_) return visit(0, 0, crew);
+    const bool cached = count * stride_ * sizeof(Bin) < least_uncached_bytes;
     Loop loop = row_loop_;
     loop.items = divide_up(count, group_size_);
     crew.share(loop, [&](std::size_t begin, std::size_t end, const Crew<T>& own) {
       for (std::size_t top = begin * group_size_; top < end * group_size_; top += group_size_) {
-        work(top, std::min(group_size_, count - top), own);
+        const bool last = top + 2 * group_size_ > std::min(end * group_size_, count);
+        visit(top, cached || last ? 0 : group_size_ * row_parts(), own);
       }
     });
   }
@@ -116,14 +124,15 @@ class RowColumnPlan final : public FftPlan<Sample> {
 
   void forward_rows(const RowSource<Sample>& source, std::size_t first, std::size_t count, Bin* bins,
                     const Crew<T>& crew) const {
-    for_row_groups(count, crew, [&](std::size_t top, std::size_t size, const Crew<T>& own) {
-      RowGroup<T> group;
-      group.count = size;
+    for_row_groups(count, crew, [&](std::size_t top, RowGroup<T>& group, const Crew<T>& own) {
+      const std::size_t size = group.count;
       for (std::size_t i = 0, row = first + top; i < size; ++i, ++row) {
         // A row of bins is long enough to hold the samples first.
         group.out[i] = parts(bins + row * stride_);
         group.in[i] = parts(source.get(row, reinterpret_cast<Sample*>(group.out[i])));
       }
+      group.next_out = parts(bins + (first + top + size) * stride_);
+      group.next_in = source.data != nullptr ? group.in[size - 1] + row_parts() : group.next_out;
       rows_->forward(group, own);
       for (std::size_t row = first + top; packed_ && height_ == 1 && row < first + top + size; ++row) {
         Bin* edges = bins + row * stride_;
@@ -135,43 +144,45 @@ class RowColumnPlan final : public FftPlan<Sample> {
 
   void inverse_rows(const T* bins, std::size_t stride, BinLayout layout, std::size_t count, T scale,
                     Sample* samples, const Crew<T>& crew) const {
-    for_row_groups(count, crew, [&](std::size_t top, std::size_t size, const Crew<T>& own) {
-      RowGroup<T> group;
-      group.count = size;
+    for_row_groups(count, crew, [&](std::size_t top, RowGroup<T>& group, const Crew<T>& own) {
+      const std::size_t size = group.count;
       for (std::size_t i = 0; i < size; ++i) {
         group.in[i] = bins + (top + i) * stride;
         group.out[i] = parts(samples + (top + i) * width_);
       }
+      group.next_in = bins + (top + size) * stride;
+      group.next_out = parts(samples + (top + size) * width_);
       rows_->inverse(group, layout, scale, own);
     });
   }
 
   /// Real rows are left packed, so an inverse needs no copy of the bins.
-  void inverse_columns(const Bin* plane, std::size_t begin, std::size_t end, T scale, T* out,
+  void inverse_columns(const Bin* plane, std::size_t begin, std::size_t end, T* out,
                        const Crew<T>& crew) const {
     if (real && begin == 0) {
-      inverse_first_columns(plane, scale, out, crew);
+      inverse_first_columns(plane, out, crew);
       begin = staged_count_;
     }
     if (begin == end) return;
     T* to = out + 2 * begin - row_parts() % 2;
-    columns_->run({parts(plane + begin), 2 * stride_, to, row_parts(), end - begin}, true, scale, crew);
+    columns_->run({parts(plane + begin), 2 * stride_, to, row_parts(), end - begin}, true, crew);
   }
 
-  /// Column 0 must be packed, so its group goes through scratch.
-  void inverse_first_columns(const Bin* plane, T scale, T* out, const Crew<T>& crew) const {
+  /// Column 0 must be packed before its transform if the width is even, and after it otherwise, so its group
+  /// goes through scratch.
+  void inverse_first_columns(const Bin* plane, T* out, const Crew<T>& crew) const {
     const std::size_t pitch = 2 * staged_count_;
-    Bin* staged = reinterpret_cast<Bin*>(crew.scratch);
+    T* staged = crew.scratch;
     for (std::size_t y = 0; y < height_; ++y) {
-      std::copy_n(plane + y * stride_, staged_count_, staged + y * staged_count_);
-      if (packed_) staged[y * staged_count_] = packed_edge(plane, height_, stride_, y);
+      std::copy_n(parts(plane + y * stride_), pitch, staged + y * pitch);
+      if (packed_) *reinterpret_cast<Bin*>(staged + y * pitch) = packed_edge(plane, height_, stride_, y);
     }
-    columns_->run({crew.scratch, pitch, crew.scratch, pitch, staged_count_}, true, scale,
-                  crew.after(pitch * height_));
-    const std::size_t dropped = packed_ ? 0 : 1;
+    const Crew<T> inner = crew.after(pitch * height_);
+    if (packed_) return columns_->run({staged, pitch, out, width_, staged_count_}, true, inner);
+    columns_->run({staged, pitch, staged, pitch, staged_count_}, true, inner);
     for (std::size_t y = 0; y < height_; ++y) {
-      std::copy_n(crew.scratch + y * pitch + dropped, pitch - dropped, out + y * width_);
-      out[y * width_] = crew.scratch[y * pitch];
+      staged[y * pitch + 1] = staged[y * pitch];
+      std::copy_n(staged + y * pitch + 1, pitch - 1, out + y * width_);
     }
   }
 

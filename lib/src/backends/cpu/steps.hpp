@@ -20,6 +20,9 @@ class Step {
   virtual std::size_t scratch_size(std::size_t slots) const = 0;
 };
 
+/// Data of this size or more will not stay in the second-level cache.
+inline constexpr std::size_t least_uncached_bytes = 1 << 20;
+
 /// Rows that are transformed together. Each `out` is its `in`, or apart from it.
 template <class T>
 struct RowGroup {
@@ -29,6 +32,11 @@ struct RowGroup {
   std::size_t count;
   std::array<const T*, capacity> in;
   std::array<T*, capacity> out;
+  /// Where this thread's next group will be read and written, and the floats or doubles of its samples. The
+  /// size is 0 if there is none, or if it is in the cache anyway.
+  const T* next_in;
+  const T* next_out;
+  std::size_t next_size;
 };
 
 /// Where the bins of a real row lie, counted in floats or doubles. Bin 0 is real, and comes first.
@@ -71,7 +79,7 @@ class ColumnFft : public Step {
  public:
   /// A call should take at least so many columns.
   virtual std::size_t group_size() const = 0;
-  virtual void run(const Columns<T>& columns, bool inverse, T scale, const Crew<T>& crew) const = 0;
+  virtual void run(const Columns<T>& columns, bool inverse, const Crew<T>& crew) const = 0;
 };
 
 /// Makes the steps of one back end at one precision. Threads may call it at once.

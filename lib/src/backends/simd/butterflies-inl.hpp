@@ -37,10 +37,10 @@ HWY_INLINE void butterfly8(const In& in, const Out& out) {
   out(0, add(even[0], odd[0]));
   out(4, sub(even[0], odd[0]));
   out(1, add_scaled(even[1], root_half, odd[1]));
-  out(5, add_scaled(even[1], -root_half, odd[1]));
+  out(5, sub_scaled(even[1], root_half, odd[1]));
   out(2, sub_i(even[2], odd[2]));
   out(6, add_i(even[2], odd[2]));
-  out(3, add_scaled(even[3], -root_half, odd[3]));
+  out(3, sub_scaled(even[3], root_half, odd[3]));
   out(7, add_scaled(even[3], root_half, odd[3]));
 }
 

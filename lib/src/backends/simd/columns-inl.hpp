@@ -58,7 +58,7 @@ template <std::size_t radix>
 struct Gather {
   template <class T, bool interleaved>
   HWY_NOINLINE HWY_FLATTEN static void run(const LanePlan<T>& plan,
-                                           const Matrix<const T, interleaved>& source, bool inverse, T scale,
+                                           const Matrix<const T, interleaved>& source, bool inverse,
                                            const Buffers<T>& target) {
     const Matrix<const T, interleaved> from = source;  // copies that stores cannot alias
     const Buffers<T> work = target;
@@ -84,7 +84,7 @@ struct Gather {
         butterfly<T, radix>(
             [&](std::ptrdiff_t q) HWY_ATTR {
               const T* at = column + (q == 0 ? first_leg : row + q * leg);
-              return interleaved ? scaled(load_interleaved(at), every(scale)) : load(at);
+              return interleaved ? load_interleaved(at) : load(at);
             },
             [&](std::size_t k, const Lanes<T>& z) HWY_ATTR { store(z, slot + k * element<T>); });
       }
@@ -122,15 +122,16 @@ struct Scatter {
 
 template <class T, bool interleaved>
 HWY_INLINE void transform_matrix(const LanePlan<T>& plan, const Matrix<const T, interleaved>& from,
-                                 bool inverse, T scale, const Buffers<T>& work, const Matrix<T, true>& to) {
-  with_radix<Gather>(plan.passes.front().radix, plan, from, inverse, scale, work);
-  for (std::size_t vector = 0; vector < work.count; ++vector) transform(plan, work[vector], 1, 1);
+                                 bool inverse, Lookahead next, const Buffers<T>& work,
+                                 const Matrix<T, true>& to) {
+  with_radix<Gather>(plan.passes.front().radix, plan, from, inverse, work);
+  for (std::size_t vector = 0; vector < work.count; ++vector) transform(plan, work[vector], &next, 1, 1);
   with_radix<Scatter>(plan.passes.back().radix, plan.passes.back(), work, to);
 }
 
 template <class T>
-void columns(const LanePlan<T>& plan, const cpu::Columns<T>& columns, bool inverse, T scale, T* work) {
-  transform_matrix(plan, interleaved_matrix(columns.from, columns.from_stride, columns.count), inverse, scale,
+void columns(const LanePlan<T>& plan, const cpu::Columns<T>& columns, bool inverse, Lookahead next, T* work) {
+  transform_matrix(plan, interleaved_matrix(columns.from, columns.from_stride, columns.count), inverse, next,
                    Buffers<T>(plan, columns.count, work),
                    interleaved_matrix(columns.to, columns.to_stride, columns.count));
 }

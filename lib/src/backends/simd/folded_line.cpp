@@ -10,10 +10,13 @@ namespace {
 
 /// One half of a folded line: the columns of a matrix, in groups of one vector.
 struct FoldHalf {
+  /// Far memory is quickest in runs of at least this length.
+  static constexpr std::size_t run_bytes = 512;
+
   template <class T>
   FoldHalf(const LanePlan<T>& plan, std::size_t lanes, std::size_t columns)
       : count(columns),
-        strips(plan, lanes, columns),
+        strips(plan, lanes, columns, run_bytes / sizeof(std::complex<T>)),
         loop{columns / lanes, lanes * plan.length, strips.work_size()} {}
 
   /// Calls kernel(left, count, work). An overlapping last vector stays with the one before it, since both

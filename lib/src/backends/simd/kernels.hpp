@@ -5,6 +5,7 @@
 #include "backends/cpu/line.hpp"
 #include "backends/cpu_backend.hpp"
 #include "backends/simd/lane_plan.hpp"
+#include "backends/simd/lookahead.hpp"
 
 namespace phasor::simd {
 
@@ -19,7 +20,8 @@ struct FftKernels {
   using Rows = cpu::RowGroup<T>;
   std::size_t lanes;
 
-  void (*columns)(const LanePlan<T>& plan, const cpu::Columns<T>& columns, bool inverse, T scale, T* work);
+  void (*columns)(const LanePlan<T>& plan, const cpu::Columns<T>& columns, bool inverse, Lookahead next,
+                  T* work);
 
   /// The two halves of a folded line, each for `count` columns from `left` on.
   void (*fold_down)(const Fold<T>& fold, const T* line, std::size_t left, std::size_t count, bool inverse,
@@ -29,7 +31,7 @@ struct FftKernels {
   cpu::LineKernels<T> line;
 
   void (*complex_rows)(const LanePlan<T>& plan, const Rows& rows, bool inverse, T scale, T* work);
-  /// Real rows of 2 * plan.length samples. The inverse needs twice the work.
+  /// Real rows of 2 * plan.length samples.
   void (*forward_even_rows)(const LanePlan<T>& plan, const Rows& rows, T* work);
   void (*inverse_even_rows)(const LanePlan<T>& plan, const Rows& rows, cpu::BinLayout layout, T scale,
                             T* work);

@@ -40,23 +40,24 @@ LanePlan<T>::LanePlan(std::size_t n) : length(n), slots(n) {
 }
 
 template <class T>
-Fold<T>::Fold(std::size_t height, std::size_t width, std::size_t lanes)
-    : down(height),
-      across(width),
-      lane_turns({width, 2 * lanes}),
-      strip_turns({divide_up(height, lanes), width}) {
+Fold<T>::Fold(std::size_t height, std::size_t width, std::size_t lanes) : down(height), across(width) {
   assert(height >= lanes && width >= lanes && !down.padded && !across.padded);
+  constexpr std::size_t longest_with_whole_table = 4096;
+  const bool whole = height * width <= longest_with_whole_table;
+  const std::size_t strips = divide_up(height, lanes);
+  lane_turns = Array<T>({whole ? strips : 1, width, 2 * lanes});
+  strip_turns = Array<std::complex<T>>({whole ? 0 : strips, width});
   const Roots roots(height * width);
-  for (std::size_t j = 0; j < width; ++j) {
-    for (std::size_t lane = 0; lane < lanes; ++lane) {
-      const std::complex<T> root(roots[j * number_in_lane<T>(lane, lanes)]);
-      lane_turns.row(j)[lane] = root.real();
-      lane_turns.row(j)[lanes + lane] = root.imag();
-    }
-  }
-  for (std::size_t strip = 0; strip * lanes < height; ++strip) {
+  for (std::size_t strip = 0; strip < strips; ++strip) {
     const std::size_t top = std::min(strip * lanes, height - lanes);
-    for (std::size_t j = 0; j < width; ++j) strip_turns.row(strip)[j] = std::complex<T>(roots[j * top]);
+    for (std::size_t j = 0; j < width; ++j) {
+      if (!whole) strip_turns.row(strip)[j] = std::complex<T>(roots[j * top]);
+      for (std::size_t lane = 0; (whole || strip == 0) && lane < lanes; ++lane) {
+        const std::complex<T> root(roots[j * (top + number_in_lane<T>(lane, lanes))]);
+        lane_turns.row(strip * width + j)[lane] = root.real();
+        lane_turns.row(strip * width + j)[lanes + lane] = root.imag();
+      }
+    }
   }
 }
 

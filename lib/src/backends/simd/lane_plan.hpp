@@ -53,8 +53,8 @@ struct Fold {
 
   LanePlan<T> down;
   LanePlan<T> across;
-  /// The factor for element j of strip s is lane_turns[j] times strip_turns[s][j], which keeps both tables
-  /// short.
+  /// The factor for element j of strip s is lane_turns[s][j]. For a long line, such a table would crowd the
+  /// cache, and it is lane_turns[0][j] times strip_turns[s][j].
   Array<T> lane_turns;
   Array<std::complex<T>> strip_turns;
 };

@@ -20,9 +20,7 @@ class LaneRows final : public cpu::RowFft<T> {
 
   /// Paired rows share their rounding errors, so only those that a plane's columns mix anyway are paired.
   std::size_t group_size() const override { return (real_ && !even_ && in_plane_ ? 2 : 1) * kernels_.lanes; }
-  std::size_t scratch_size(std::size_t) const override {
-    return (plan_->work_size() + (real_ && even_ ? plan_->length : 0)) * 2 * kernels_.lanes;
-  }
+  std::size_t scratch_size(std::size_t) const override { return plan_->work_size() * 2 * kernels_.lanes; }
 
   void forward(cpu::RowGroup<T>& rows, const Crew<T>& crew) const override {
     fill_spare_lanes(rows);
@@ -59,29 +57,40 @@ class LaneColumns final : public cpu::ColumnFft<T> {
   LaneColumns(const FftKernels<T>& kernels, SharedLanePlan<T> plan, std::size_t count)
       : kernels_(kernels),
         plan_(std::move(plan)),
-        strips_(*plan_, kernels.lanes, count),
+        strips_(*plan_, kernels.lanes, count, Lookahead::elements * kernels.lanes),
         padded_size_(count < kernels.lanes ? 2 * kernels.lanes * plan_->length : 0) {}
 
   std::size_t group_size() const override { return kernels_.lanes; }
   std::size_t scratch_size(std::size_t) const override { return strips_.work_size() + padded_size_; }
 
-  void run(const cpu::Columns<T>& columns, bool inverse, T scale, const Crew<T>& crew) const override {
-    if (columns.count < kernels_.lanes) return run_padded(columns, inverse, scale, crew.scratch);
+  void run(const cpu::Columns<T>& columns, bool inverse, const Crew<T>& crew) const override {
+    if (columns.count < kernels_.lanes) return run_padded(columns, inverse, crew.scratch);
     strips_.for_each(0, columns.count, [&](std::size_t left, std::size_t count) {
-      kernels_.columns(*plan_, columns.part(left, left + count), inverse, scale, crew.scratch);
+      kernels_.columns(*plan_, columns.part(left, left + count), inverse, strip_after(columns, left, count),
+                       crew.scratch);
     });
   }
 
  private:
+  Lookahead strip_after(const cpu::Columns<T>& columns, std::size_t left, std::size_t count) const {
+    const bool cached = plan_->length * columns.from_stride * sizeof(T) < cpu::least_uncached_bytes;
+    if (cached || left + count + std::max(count, 2 * kernels_.lanes) > columns.count) return {};
+    const std::size_t covered = Lookahead::elements * kernels_.lanes;
+    const T* corner = columns.from + 2 * (left + count);
+    const T* middle = corner + (count >= covered ? covered : 0);
+    return {reinterpret_cast<const char*>(corner), reinterpret_cast<const char*>(middle),
+            columns.from_stride * sizeof(T), plan_->length};
+  }
+
   /// A plane narrower than a vector is copied into one that is as wide.
-  void run_padded(const cpu::Columns<T>& columns, bool inverse, T scale, T* work) const {
+  void run_padded(const cpu::Columns<T>& columns, bool inverse, T* work) const {
     const std::size_t stride = 2 * kernels_.lanes;
     T* padded = work + strips_.work_size();
     std::fill_n(padded, padded_size_, T{0});
     for (std::size_t y = 0; y < plan_->length; ++y) {
       std::copy_n(columns.from + y * columns.from_stride, 2 * columns.count, padded + y * stride);
     }
-    kernels_.columns(*plan_, {padded, stride, padded, stride, kernels_.lanes}, inverse, scale, work);
+    kernels_.columns(*plan_, {padded, stride, padded, stride, kernels_.lanes}, inverse, {}, work);
     for (std::size_t y = 0; y < plan_->length; ++y) {
       std::copy_n(padded + y * stride, 2 * columns.count, columns.to + y * columns.to_stride);
     }

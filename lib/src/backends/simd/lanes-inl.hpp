@@ -78,6 +78,11 @@ HWY_INLINE Lanes<T> add_scaled(const Lanes<T>& a, double factor, const Lanes<T>&
   return {hn::MulAdd(by, b.re, a.re), hn::MulAdd(by, b.im, a.im)};
 }
 template <class T>
+HWY_INLINE Lanes<T> sub_scaled(const Lanes<T>& a, double factor, const Lanes<T>& b) {
+  const auto by = every(static_cast<T>(factor));
+  return {hn::NegMulAdd(by, b.re, a.re), hn::NegMulAdd(by, b.im, a.im)};
+}
+template <class T>
 HWY_INLINE Lanes<T> conjugate(const Lanes<T>& z) {
   return {z.re, hn::Neg(z.im)};
 }

@@ -12,8 +12,8 @@ HWY_BEFORE_NAMESPACE();
 namespace phasor::simd::HWY_NAMESPACE {
 
 /// Transposes a square of elements, and turns them by their twiddle factors.
-template <bool inverse, class T>
-HWY_INLINE void turn_square(const T* square, const T* lane_turns, const std::complex<T>* strip_turns,
+template <bool inverse, bool short_tables, class T>
+HWY_INLINE void turn_square(const T* square, const T* lane_turns, const std::complex<T>* strip_turns, T scale,
                             T* out) {
   constexpr std::size_t lanes = lanes_of<T>;
   constexpr std::size_t half = block_lanes<T> / 2;
@@ -29,28 +29,37 @@ HWY_INLINE void turn_square(const T* square, const T* lane_turns, const std::com
     HWY_UNROLL(4)
     for (std::size_t i = 0; i < block_lanes<T>; ++i) {
       const std::size_t j = block * half + number_in_lane<T>(i, lanes);
-      const Lanes<T> turn = rotated(load(lane_turns + j * element<T>), strip_turns[j]);
+      Lanes<T> turn = load(lane_turns + j * element<T>);
+      if constexpr (short_tables) turn = rotated(turn, strip_turns[j]);
       const Lanes<T> z{parts[0][i], parts[1][i]};
       // Swapping the parts before and after a product conjugates the other factor.
-      store(inverse ? swapped(rotated(swapped(z), turn)) : rotated(z, turn), out + j * element<T>);
+      store(inverse ? swapped(rotated(swapped(scaled(z, every(scale))), turn)) : rotated(z, turn),
+            out + j * element<T>);
     }
   }
 }
 
-template <bool inverse, class T>
-HWY_NOINLINE HWY_FLATTEN void turn_into_strips(const Fold<T>& fold, const Buffers<T> work, std::size_t left,
-                                               std::size_t count, T* strips) {
+template <bool inverse, bool short_tables, class T>
+HWY_NOINLINE HWY_FLATTEN void turn_into_strips(const Fold<T>& fold, const Buffers<T>& buffers,
+                                               std::size_t left, std::size_t count, T scale, T* strips) {
   constexpr std::size_t lanes = lanes_of<T>;
+  const Buffers<T> work = buffers;  // a copy that stores cannot alias
   const std::size_t height = fold.down.length;
   const std::size_t width = fold.across.length;
   const std::size_t strip_size = fold.across.work_size() * element<T>;
   const T* lane_turns = fold.lane_turns.data();
   const std::complex<T>* strip_turns = fold.strip_turns.data();
-  for (std::size_t top = 0; top < height; top += lanes, strip_turns += width, strips += strip_size) {
+  for (std::size_t top = 0; top < height; top += lanes, strips += strip_size) {
     for (std::size_t vector = 0; vector < work.count; ++vector) {
       const std::size_t j = left + HWY_MIN(vector * lanes, count - lanes);
-      turn_square<inverse>(work[vector] + HWY_MIN(top, height - lanes) * element<T>,
-                           lane_turns + j * element<T>, strip_turns + j, strips + j * element<T>);
+      turn_square<inverse, short_tables>(work[vector] + HWY_MIN(top, height - lanes) * element<T>,
+                                         lane_turns + j * element<T>, strip_turns + (short_tables ? j : 0),
+                                         scale, strips + j * element<T>);
+    }
+    if constexpr (short_tables) {
+      strip_turns += width;
+    } else {
+      lane_turns += width * element<T>;
     }
   }
 }
@@ -61,13 +70,15 @@ void fold_down(const Fold<T>& fold, const T* line, std::size_t left, std::size_t
   const LanePlan<T>& plan = fold.down;
   const Buffers<T> buffers(plan, count, work);
   with_radix<Gather>(plan.passes.front().radix, plan,
-                     interleaved_matrix(line + 2 * left, 2 * fold.across.length, count), inverse, scale,
-                     buffers);
+                     interleaved_matrix(line + 2 * left, 2 * fold.across.length, count), inverse, buffers);
+  Lookahead none;
   if (plan.passes.back().radix > 1) {
-    for (std::size_t vector = 0; vector < buffers.count; ++vector) transform(plan, buffers[vector], 1);
+    for (std::size_t vector = 0; vector < buffers.count; ++vector) transform(plan, buffers[vector], &none, 1);
   }
-  if (inverse) return turn_into_strips<true>(fold, buffers, left, count, strips);
-  turn_into_strips<false>(fold, buffers, left, count, strips);
+  const auto turn = fold.strip_turns.size() > 0
+                        ? (inverse ? turn_into_strips<true, true, T> : turn_into_strips<false, true, T>)
+                        : (inverse ? turn_into_strips<true, false, T> : turn_into_strips<false, false, T>);
+  turn(fold, buffers, left, count, scale, strips);
 }
 
 template <class T>
@@ -76,7 +87,7 @@ void fold_across(const Fold<T>& fold, const T* strips, std::size_t left, std::si
   const Buffers<T> buffers(fold.across, count, work);
   const Matrix<const T, false> from{strips + left / lanes_of<T> * buffers.stride, element<T>, buffers.stride,
                                     buffers.count * buffers.stride};
-  transform_matrix(fold.across, from, inverse, T{1}, buffers,
+  transform_matrix(fold.across, from, inverse, {}, buffers,
                    interleaved_matrix(line + 2 * left, 2 * fold.down.length, count));
 }
 
@@ -109,8 +120,9 @@ template <class T, bool inverse, bool turned>
 HWY_INLINE void untangle_vectors(const cpu::Untangling<T> job, std::size_t count) {
   constexpr std::size_t numbers = lanes_of<T> / 2;
   const auto conjugating = hn::OddEven(every(T{-1}), every(T{1}));
-  const auto turn_cosines = every(job.turn.real());
-  const auto turn_sines = every(-job.turn.imag()) * conjugating;
+  const auto turn_cosines = every(job.turn.real() * job.scale);
+  const auto turn_sines = every(-job.turn.imag() * job.scale) * conjugating;
+  const auto scale = every(job.scale);
   for (std::size_t i = 0; i < count; i += numbers) {
     const std::size_t k = job.first + i;
     const std::size_t mirror = job.n - k - (numbers - 1);
@@ -121,9 +133,9 @@ HWY_INLINE void untangle_vectors(const cpu::Untangling<T> job, std::size_t count
     const auto even = hn::MulAdd(b, conjugating, a);
     auto odd = product<T>(hn::NegMulAdd(b, conjugating, a), load_numbers(job.cosines + i),
                           load_numbers(job.sines + i));
-    if constexpr (turned) odd = product<T>(odd, turn_cosines, turn_sines);
-    store_numbers(even + odd, job.out + k);
-    store_numbers(reversed_numbers<T>((even - odd) * conjugating), job.out + mirror);
+    odd = turned ? product<T>(odd, turn_cosines, turn_sines) : odd * scale;
+    store_numbers(hn::MulAdd(even, scale, odd), job.out + k);
+    store_numbers(reversed_numbers<T>(hn::MulSub(even, scale, odd) * conjugating), job.out + mirror);
   }
 }
 
@@ -137,7 +149,7 @@ HWY_FLATTEN void untangle(const cpu::Untangling<T>& job) {
     job.inverse ? untangle_vectors<T, true, true>(job, whole) : untangle_vectors<T, false, true>(job, whole);
   }
   if (whole == job.count) return;
-  cpu::untangle<T>({job.in, job.out, job.n, job.inverse, job.first + whole, job.count - whole,
+  cpu::untangle<T>({job.in, job.out, job.n, job.inverse, job.scale, job.first + whole, job.count - whole,
                     job.cosines + whole, job.sines + whole, job.turn});
 }
 

@@ -20,8 +20,10 @@ inline constexpr std::size_t cached_elements = (16 << 10) / (element<T> * sizeof
 template <std::size_t radix, bool transposed>
 struct PassInPlace {
   template <class T>
-  HWY_NOINLINE HWY_FLATTEN static void run(const Pass<T>& pass, T* data, std::size_t count) {
+  HWY_NOINLINE HWY_FLATTEN static void run(const Pass<T>& pass, T* data, std::size_t count, Lookahead* next) {
     if constexpr (radix > 1) {
+      constexpr std::size_t run_bytes = 2 * element<T> * sizeof(T);
+      Lookahead ahead = *next;
       const std::size_t leg = pass.span * element<T>;
       const std::complex<T>* const first_twiddles = pass.twiddles.data();
       for (T* block = data; block < data + count * element<T>; block += radix * leg) {
@@ -31,8 +33,10 @@ struct PassInPlace {
         const auto out = [&](std::size_t k, const Lanes<T>& z) HWY_ATTR { store(z, at + k * leg); };
         const auto turned = [&](std::size_t q, const Lanes<T>& z)
                                 HWY_ATTR { return q == 0 ? z : rotated(z, twiddles[q - 1]); };
+        ahead.step<run_bytes>();
         butterfly<T, radix>(in, out);
         for (at += element<T>; at < block + leg; at += element<T>, twiddles += radix - 1) {
+          ahead.step<run_bytes>();
           if constexpr (transposed) {
             butterfly<T, radix>(in, [&](std::size_t k, const Lanes<T>& z) HWY_ATTR { out(k, turned(k, z)); });
           } else {
@@ -40,6 +44,7 @@ struct PassInPlace {
           }
         }
       }
+      *next = ahead;
     }
   }
 };
@@ -51,45 +56,48 @@ using Split = PassInPlace<radix, true>;
 /// Runs the passes from `first` up to `end` over `count` elements. It finishes each block that fits the cache
 /// before the next.
 template <class T>
-void run_passes(const Pass<T>* first, const Pass<T>* end, T* data, std::size_t count) {
+void run_passes(const Pass<T>* first, const Pass<T>* end, T* data, std::size_t count, Lookahead* next) {
   if (count <= cached_elements<T> || end - first <= 1) {
-    for (const Pass<T>* pass = first; pass < end; ++pass) with_radix<Merge>(pass->radix, *pass, data, count);
+    for (const Pass<T>* pass = first; pass < end; ++pass)
+      with_radix<Merge>(pass->radix, *pass, data, count, next);
     return;
   }
   const Pass<T>& last = end[-1];
   for (T* block = data; block < data + count * element<T>; block += last.span * last.radix * element<T>) {
     for (std::size_t q = 0; q < last.radix; ++q)
-      run_passes(first, end - 1, block + q * last.span * element<T>, last.span);
-    with_radix<Merge>(last.radix, last, block, last.span * last.radix);
+      run_passes(first, end - 1, block + q * last.span * element<T>, last.span, next);
+    with_radix<Merge>(last.radix, last, block, last.span * last.radix, next);
   }
 }
 
 /// Transforms a block, multiplies it by a spectrum that is in slots, and transforms it again.
 template <class T>
-void convolve(const Pass<T>* first, const Pass<T>* last, const std::complex<T>* spectrum, T* data) {
+void convolve(const Pass<T>* first, const Pass<T>* last, const std::complex<T>* spectrum, T* data,
+              Lookahead* next) {
   const std::size_t count = last->span * last->radix;
   if (count > cached_elements<T>) {
-    with_radix<Split>(last->radix, *last, data, count);
+    with_radix<Split>(last->radix, *last, data, count, next);
     for (std::size_t at = 0; at < count; at += last->span)
-      convolve(first, last - 1, spectrum + at, data + at * element<T>);
-    return with_radix<Merge>(last->radix, *last, data, count);
+      convolve(first, last - 1, spectrum + at, data + at * element<T>, next);
+    return with_radix<Merge>(last->radix, *last, data, count, next);
   }
-  for (const Pass<T>* pass = last + 1; pass-- > first;) with_radix<Split>(pass->radix, *pass, data, count);
+  for (const Pass<T>* pass = last + 1; pass-- > first;)
+    with_radix<Split>(pass->radix, *pass, data, count, next);
   for (std::size_t k = 0; k < count; ++k)
     store(rotated(load(data + k * element<T>), spectrum[k]), data + k * element<T>);
-  run_passes(first, last + 1, data, count);
+  run_passes(first, last + 1, data, count, next);
 }
 
 /// Bluestein's algorithm; see bluestein_length.
 template <class T>
-HWY_NOINLINE void transform_by_chirp(const LanePlan<T>& plan, T* work) {
+HWY_NOINLINE void transform_by_chirp(const LanePlan<T>& plan, T* work, Lookahead* next) {
   const std::size_t n = plan.length;
   const std::size_t length = plan.padded->length;
   const std::complex<T>* chirp = plan.chirp.data();
   for (std::size_t j = 1; j < n; ++j)
     store(rotated(load(work + j * element<T>), chirp[j]), work + j * element<T>);
   for (std::size_t j = n; j < length; ++j) store(Lanes<T>(), work + j * element<T>);
-  convolve(&plan.padded->passes.front(), &plan.padded->passes.back(), plan.chirp_spectrum.data(), work);
+  convolve(&plan.padded->passes.front(), &plan.padded->passes.back(), plan.chirp_spectrum.data(), work, next);
   // A second forward transform, in place of the inverse, has left the convolution reversed.
   for (std::size_t k = 1; k < n; ++k)
     store(rotated(load(work + (length - k) * element<T>), chirp[k]), work + k * element<T>);
@@ -97,11 +105,12 @@ HWY_NOINLINE void transform_by_chirp(const LanePlan<T>& plan, T* work) {
 
 /// Transforms a work buffer that was filled by plan.slots, but for so many passes at the start and the end.
 template <class T>
-HWY_INLINE void transform(const LanePlan<T>& plan, T* work, std::size_t done = 0, std::size_t left = 0) {
-  if (plan.padded) return transform_by_chirp(plan, work);
+HWY_INLINE void transform(const LanePlan<T>& plan, T* work, Lookahead* next, std::size_t done = 0,
+                          std::size_t left = 0) {
+  if (plan.padded) return transform_by_chirp(plan, work, next);
   const Pass<T>* passes = plan.passes.data();
   if (done + left < plan.passes.size())
-    run_passes(passes + done, passes + plan.passes.size() - left, work, plan.length);
+    run_passes(passes + done, passes + plan.passes.size() - left, work, plan.length, next);
 }
 
 }  // namespace phasor::simd::HWY_NAMESPACE

@@ -13,8 +13,12 @@ HWY_BEFORE_NAMESPACE();
 namespace phasor::simd::HWY_NAMESPACE {
 
 template <class T>
-HWY_NOINLINE void transform_rows(const LanePlan<T>& plan, T* work) {
-  transform(plan, work);
+HWY_NOINLINE void transform_rows(const LanePlan<T>& plan, const cpu::RowGroup<T>& rows, T* work) {
+  // There are about half as many butterflies as elements.
+  constexpr std::size_t run = 2 * element<T>;
+  Lookahead next{reinterpret_cast<const char*>(rows.next_in), reinterpret_cast<const char*>(rows.next_out),
+                 run * sizeof(T), rows.next_size / run};
+  transform(plan, work, &next);
 }
 
 /// Value `offset` of every row.
@@ -33,15 +37,25 @@ HWY_FLATTEN void complex_rows(const LanePlan<T>& plan, const cpu::RowGroup<T>& r
   read_rows(rows.in.data(), 0, 2 * n, [=](std::size_t j, const Lanes<T>& z) HWY_ATTR {
     store(scaled(z, every(scale)), work + slots[inverse && j > 0 ? n - j : j] * element<T>);
   });
-  transform_rows(plan, work);
+  transform_rows(plan, rows, work);
   write_rows(rows.out.data(), 2 * n, [=](std::size_t k) HWY_ATTR { return load(work + k * element<T>); });
 }
 
-/// Half of the sum in cpu::Untangling.
 template <class T>
-HWY_INLINE Lanes<T> untangled(const Lanes<T>& z, const Lanes<T>& mirror, const std::complex<T>& half_root) {
+struct Untangled {
+  Lanes<T> own;
+  Lanes<T> mirror;
+};
+
+/// Half of the two sums in cpu::Untangling, for k and for n - k.
+template <class T>
+HWY_INLINE Untangled<T> untangled(const Lanes<T>& z, const Lanes<T>& mirror,
+                                  const std::complex<T>& half_root) {
+  const Lanes<T> even{z.re + mirror.re, z.im - mirror.im};
   const Lanes<T> odd = rotated(Lanes<T>{z.im + mirror.im, mirror.re - z.re}, half_root);
-  return add_scaled(odd, 0.5, {z.re + mirror.re, z.im - mirror.im});
+  const auto half = every(T{0.5});
+  return {add_scaled(odd, 0.5, even),
+          {hn::MulSub(half, even.re, odd.re), hn::NegMulAdd(half, even.im, odd.im)}};
 }
 
 template <class T>
@@ -51,11 +65,11 @@ HWY_FLATTEN void forward_even_rows(const LanePlan<T>& plan, const cpu::RowGroup<
   const std::complex<T>* roots = plan.half_roots.data();
   read_rows(rows.in.data(), 0, 2 * n,
             [=](std::size_t j, const Lanes<T>& z) HWY_ATTR { store(z, work + slots[j] * element<T>); });
-  transform_rows(plan, work);
+  transform_rows(plan, rows, work);
   write_rows(rows.out.data(), 2 * n, [=](std::size_t k) HWY_ATTR {
     const Lanes<T> z = load(work + k * element<T>);
     return k == 0 ? Lanes<T>{z.re + z.im, z.re - z.im}
-                  : untangled(z, load(work + (n - k) * element<T>), roots[k]);
+                  : untangled(z, load(work + (n - k) * element<T>), roots[k]).own;
   });
 }
 
@@ -65,18 +79,20 @@ HWY_FLATTEN void inverse_even_rows(const LanePlan<T>& plan, const cpu::RowGroup<
   const std::size_t n = plan.length;
   const std::uint32_t* slots = plan.slots.data();
   const std::complex<T>* roots = plan.half_roots.data();
-  T* bins = work + plan.work_size() * element<T>;
   const auto last = value_of_rows(rows.in.data(), layout.nyquist) * every(scale);
-  read_rows(rows.in.data(), 0, 2 * n, [=](std::size_t k, const Lanes<T>& z) HWY_ATTR {
-    store(scaled(z, every(2 * scale)), bins + k * element<T>);
+  // A bin of the first half waits in its slot until its mirror comes.
+  read_rows(rows.in.data(), 0, 2 * n, [=](std::size_t k, const Lanes<T>& bin) HWY_ATTR {
+    if (k == 0)
+      return store({hn::MulAdd(bin.re, every(scale), last), hn::MulSub(bin.re, every(scale), last)}, work);
+    const Lanes<T> z = scaled(bin, every(2 * scale));
+    T* own = work + slots[k] * element<T>;
+    if (2 * k < n) return store(z, own);
+    T* mirror = work + slots[n - k] * element<T>;
+    const Untangled<T> sums = untangled(2 * k == n ? z : load(mirror), z, roots[k]);
+    store(sums.mirror, mirror);
+    store(sums.own, own);
   });
-  const auto first = load(bins).re * every(T{0.5});
-  store({first + last, first - last}, work);
-  for (std::size_t k = 1; k < n; ++k) {
-    store(untangled(load(bins + (n - k) * element<T>), load(bins + k * element<T>), roots[k]),
-          work + slots[k] * element<T>);
-  }
-  transform_rows(plan, work);
+  transform_rows(plan, rows, work);
   write_rows(rows.out.data(), 2 * n, [=](std::size_t j) HWY_ATTR { return load(work + j * element<T>); });
 }
 
@@ -93,7 +109,7 @@ HWY_FLATTEN void forward_odd_rows(const LanePlan<T>& plan, const cpu::RowGroup<T
       if (2 * j + 1 < n) hn::Store(samples.im, tag<T>, work + slots[2 * j + 1] * element<T> + part);
     });
   }
-  transform_rows(plan, work);
+  transform_rows(plan, rows, work);
   for (std::size_t part = 0; part < rows.count; part += lanes) {
     write_rows(rows.out.data() + part, n + 1, [=](std::size_t k) HWY_ATTR {
       const Lanes<T> z = scaled(load(work + k * element<T>), every(T{0.5}));
@@ -122,7 +138,7 @@ HWY_FLATTEN void inverse_odd_rows(const LanePlan<T>& plan, const cpu::RowGroup<T
       store(part == 0 ? z : add_i(load(high), z), high);
     });
   }
-  transform_rows(plan, work);
+  transform_rows(plan, rows, work);
   for (std::size_t part = 0; part < rows.count; part += lanes) {
     const auto sample = [=](std::size_t j) HWY_ATTR {
       return hn::Load(tag<T>, work + HWY_MIN(j, n - 1) * element<T> + part);

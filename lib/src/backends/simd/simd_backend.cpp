@@ -8,7 +8,7 @@ namespace {
 constexpr std::size_t longest_in_lanes = 16384;
 
 /// Up to this length, a row in each lane beats a fold, whose five short steps each wait for the one before.
-constexpr std::size_t longest_quicker_in_lanes = 1024;
+constexpr std::size_t longest_quicker_in_lanes = 4096;
 /// A plane that is worth sharing should have a strip of columns for each of so many threads.
 constexpr std::size_t wanted_strips = 16;
 /// Vectors narrower than this lose more speed than the extra strips could gain.

@@ -11,11 +11,13 @@ namespace phasor::simd {
 /// How `count` columns are cut into strips, each of which is one call of a kernel.
 class Strips {
  public:
+  /// Long columns come from far memory, and go `far_width` at a time while they fit the second-level cache.
   template <class T>
-  Strips(const LanePlan<T>& plan, std::size_t lanes, std::size_t count) : lanes_(lanes) {
+  Strips(const LanePlan<T>& plan, std::size_t lanes, std::size_t count, std::size_t far_width)
+      : lanes_(lanes) {
     const std::size_t column_bytes = plan.work_size() * sizeof(std::complex<T>);
     std::size_t fit = first_level_bytes / column_bytes;
-    if (fit < lanes) fit = std::min(run_bytes / sizeof(std::complex<T>), second_level_bytes / column_bytes);
+    if (fit < lanes) fit = std::min(far_width, second_level_bytes / column_bytes);
     width_ = std::max(lanes, std::bit_floor(fit));
     const std::size_t widest = std::min(count, width_ + count % lanes);
     work_size_ = 2 * plan.work_size() * divide_up(widest, lanes) * lanes;
@@ -35,9 +37,6 @@ class Strips {
  private:
   /// Short columns go as many at a time as fit half of the first-level cache, and a little padding.
   static constexpr std::size_t first_level_bytes = 17 << 10;
-  /// Long ones come from far memory, which is quickest in runs of this length, while they fit the second
-  /// level.
-  static constexpr std::size_t run_bytes = 512;
   static constexpr std::size_t second_level_bytes = 600 << 10;
 
   std::size_t lanes_;

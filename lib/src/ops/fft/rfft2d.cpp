@@ -64,12 +64,19 @@ Array<T> inverse(Engine& engine, const Array<std::complex<T>>& bins, const Inver
   Array<T> values(shape);
   if (options.rows_only) planes = {planes.rows(), 1, planes.width};
   const std::size_t parts = 2 * bins.size();
-  const bool may_overflow =
-      find_beyond(reinterpret_cast<const T*>(bins.data()), parts, safe_magnitude<T>(planes)) < parts;
-  if (may_overflow) require_finite(bins);
-  RealFft<T>(engine, {planes.height, planes.width}, planes.count)
-      .inverse(bins, values, static_cast<T>(norm_scale(options.norm, FftNorm::backward, planes)));
-  if (may_overflow) require_finite_result(bins, values);
+
+  const auto scale = static_cast<T>(norm_scale(options.norm, FftNorm::backward, planes));
+  RealFft<T> fft(engine, {planes.height, planes.width}, planes.count);
+  if (find_beyond(reinterpret_cast<const T*>(bins.data()), parts, safe_magnitude<T>(planes)) == parts) {
+    fft.inverse(bins, values, scale);
+    return values;
+  }
+  require_finite(bins);
+  // Scaling first keeps the sums in range.
+  Array<std::complex<T>> scaled(bins.shape());
+  std::ranges::transform(bins, scaled.begin(), [&](std::complex<T> bin) { return bin * scale; });
+  fft.inverse(scaled, values, 1);
+  require_finite_result(bins, values);
   return values;
 }
 

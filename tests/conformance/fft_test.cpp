@@ -79,7 +79,8 @@ void keeps_small_bins_beside_an_offset(Engine& engine) {
 }
 
 void gives_a_part_of_the_bins(Engine& engine) {
-  const Array<float> input = noise({2, 12, 20}, 9);
+  Array<float> input = noise({2, 12, 20}, 9);
+  for (std::size_t i = 0; 2 * i < input.size(); ++i) input[i] += 30;  // an offset, in the first plane only
   for (const FftOptions& options : std::vector<FftOptions>{
            {}, {16, 18, FftNorm::ortho, Window::hann}, {14, 32, FftNorm::forward, Window::hann, true}}) {
     const Array<float> got = rfft2d_part(engine, input, Part::magnitude, options);

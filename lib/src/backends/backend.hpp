@@ -98,11 +98,6 @@ class Backend {
   virtual std::unique_ptr<FftPlan<Complex>> plan_complex(const Planes& planes) = 0;
   virtual std::unique_ptr<FftPlan<std::complex<double>>> plan_complex_double(const Planes& planes) = 0;
 
-  /// Whole unscaled transforms, planned anew each time.
-  void forward(const Planes& planes, const RowSource<float>& rows, Complex* bins);
-  /// Overwrites `bins`.
-  void inverse(const Planes& planes, Complex* bins, float* out);
-
   /// Null unless the back end has memory of its own.
   virtual Chains* chains() { return nullptr; }
 

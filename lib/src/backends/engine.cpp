@@ -38,13 +38,6 @@ std::size_t find_device(const BackendEntry& entry, const std::string& wanted) {
 
 }  // namespace
 
-void Backend::forward(const Planes& planes, const RowSource<float>& rows, Complex* bins) {
-  plan_real(planes)->forward(planes.count, rows, bins);
-}
-void Backend::inverse(const Planes& planes, Complex* bins, float* out) {
-  plan_real(planes)->inverse(planes.count, bins, 1, out);
-}
-
 Engine::Engine(const EngineOptions& options) : pool_(std::make_unique<ThreadPool>(options.threads)) {
   const BackendEntry& entry = find_backend(options.backend);
   backend_ = entry.create(*pool_, find_device(entry, options.device));

@@ -7,7 +7,8 @@ namespace {
 /// Beyond this length, a transform in every lane no longer fits the cache.
 constexpr std::size_t longest_in_lanes = 16384;
 
-/// Up to this length, a row in each lane beats a fold, whose five short steps each wait for the one before.
+/// Up to this length, a plane's rows are quicker in lanes than folded: they need no twiddle step, and are
+/// fetched ahead.
 constexpr std::size_t longest_quicker_in_lanes = 4096;
 /// A plane that is worth sharing should have a strip of columns for each of so many threads.
 constexpr std::size_t wanted_strips = 16;

@@ -62,16 +62,4 @@ double mean_of(const ArrayView& array) {
   return first + sum / static_cast<double>(array.size());
 }
 
-Array<Complex> forward_planes(Engine& engine, const Planes& planes, const RowSource<float>& rows) {
-  Array<Complex> bins({planes.rows(), planes.bins()});
-  engine.backend().forward(planes, rows, bins.data());
-  return bins;
-}
-
-Array<float> inverse_planes(Engine& engine, const Planes& planes, Array<Complex> bins) {
-  Array<float> values({planes.rows(), planes.width});
-  engine.backend().inverse(planes, bins.data(), values.data());
-  return values;
-}
-
 }  // namespace phasor

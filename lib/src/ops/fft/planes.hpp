@@ -25,8 +25,4 @@ ArrayView plane_of(const ArrayView& array, std::size_t index);
 
 double mean_of(const ArrayView& array);
 
-/// The unscaled transform.
-Array<Complex> forward_planes(Engine& engine, const Planes& planes, const RowSource<float>& rows);
-Array<float> inverse_planes(Engine& engine, const Planes& planes, Array<Complex> bins);
-
 }  // namespace phasor

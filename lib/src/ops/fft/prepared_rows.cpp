@@ -27,6 +27,12 @@ Array<std::complex<double>> spectrum_of_weights(const std::vector<double>& weigh
 
 }  // namespace
 
+std::complex<double> OffsetSpectrum::down(std::size_t y) const {
+  const std::size_t bin = std::min(y, height - y);
+  if (bin >= half_down.size()) return 0;
+  return bin == y ? half_down[bin] : std::conj(half_down[bin]);
+}
+
 double norm_scale(FftNorm norm, FftNorm divided, const Planes& planes) {
   const double samples = static_cast<double>(planes.height) * static_cast<double>(planes.width);
   return norm == FftNorm::ortho ? 1 / std::sqrt(samples) : norm == divided ? 1 / samples : 1;
@@ -59,7 +65,7 @@ PreparedRows<T>::PreparedRows(ThreadPool& pool, const ArrayView& input, const Ff
     pool.for_ranges(planes_.count, ThreadPool::grain_for(1), [&](std::size_t begin, std::size_t end) {
       for (std::size_t plane = begin; plane < end; ++plane) offsets_[plane] = offset_of(plane);
     });
-    has_offsets_ = std::ranges::any_of(offsets_, [](double offset) { return offset != 0; });
+    if (std::ranges::all_of(offsets_, [](double offset) { return offset == 0; })) offsets_ = {};
     may_overflow_ =
         find_beyond<double>(offsets_.data(), offsets_.size(), safe_magnitude<T>(planes_)) < offsets_.size();
   }
@@ -96,58 +102,59 @@ double PreparedRows<T>::offset_of(std::size_t plane) const {
 }
 
 template <class T>
-void PreparedRows<T>::fill_unweighted(std::size_t row, T* out) const {
-  const std::optional<std::size_t> start = start_of(row);
-  if (start) input_.read(*start, kept_width_, out);
-  std::fill(out + (start ? kept_width_ : 0), out + planes_.width, T{0});
-}
-
-template <class T>
-void PreparedRows<T>::fill_weighted(std::size_t row, std::size_t start, T* out) const {
-  const double offset = has_offsets_ ? offsets_[row / planes_.height] : 0;
-  const double weight = down_.empty() ? 1 : down_[row % planes_.height];
+void PreparedRows<T>::read_in_double(std::size_t row, std::size_t start, bool weighted, T* out) const {
+  const double offset = offsets_.size() > 0 ? offsets_[row / planes_.height] : 0;
+  const double weight = weighted ? down_[row % planes_.height] : 1;
+  const bool windowed = weighted && windowed_;
   std::array<double, 512> block;
   for (std::size_t left = 0; left < kept_width_; left += block.size()) {
     const std::size_t count = std::min(block.size(), kept_width_ - left);
     input_.read(start + left, count, block.data());
     for (std::size_t x = 0; x < count; ++x) {
-      out[left + x] = static_cast<T>((block[x] - offset) * weight * (windowed_ ? across_[left + x] : 1));
+      out[left + x] = static_cast<T>((block[x] - offset) * weight * (windowed ? across_[left + x] : 1));
     }
   }
-  std::fill(out + kept_width_, out + planes_.width, T{0});
 }
 
 template <class T>
-void PreparedRows<T>::fill(std::size_t row, T* out) const {
+void PreparedRows<T>::fill(std::size_t row, T* out, bool weighted) const {
   const std::optional<std::size_t> start = start_of(row);
-  if (start && (has_offsets_ || !down_.empty())) {
-    fill_weighted(row, *start, out);
+  std::fill(out + (start ? kept_width_ : 0), out + planes_.width, T{0});
+  if (!start) return;
+  weighted = weighted && !down_.empty();
+  if (weighted || offsets_.size() > 0) {
+    read_in_double(row, *start, weighted, out);
   } else {
-    fill_unweighted(row, out);
+    input_.read(*start, kept_width_, out);
   }
   // Here the row is in the cache, where a look at it costs little.
-  if (!is_integer(input_.type) && find_beyond(out, kept_width_, safe_magnitude<T>(planes_)) < kept_width_)
+  if (!is_integer(input_.type) && find_beyond(out, kept_width_, safe_magnitude<T>(planes_)) < kept_width_) {
     may_overflow_ = true;
+  }
+}
+
+template <class T>
+OffsetSpectrum PreparedRows<T>::offset_spectrum() const {
+  return {planes_.height, spectrum_of_weights(down_, windowed_, kept_height_, planes_.height),
+          spectrum_of_weights(across_, windowed_, kept_width_, planes_.width)};
 }
 
 template <class T>
 void PreparedRows<T>::restore_offsets(std::complex<T>* bins) const {
-  if (!has_offsets_) return;
-  const auto down = spectrum_of_weights(down_, windowed_, kept_height_, planes_.height);
-  const auto across = spectrum_of_weights(across_, windowed_, kept_width_, planes_.width);
-  pool_.for_ranges(planes_.rows(), ThreadPool::grain_for(across.size()),
-                   [&](std::size_t begin, std::size_t end) {
-                     for (std::size_t row = begin; row < end; ++row) {
-                       const std::ptrdiff_t y = signed_bin(row % planes_.height, planes_.height);
-                       if (static_cast<std::size_t>(std::abs(y)) >= down.size()) continue;
-                       const std::complex<double> factor =
-                           offsets_[row / planes_.height] * (y < 0 ? std::conj(down[-y]) : down[y]);
-                       std::complex<T>* out = bins + row * planes_.bins();
-                       for (std::size_t x = 0; x < across.size(); ++x) {
-                         out[x] = std::complex<T>(std::complex<double>(out[x]) + times(factor, across[x]));
-                       }
-                     }
-                   });
+  if (offsets_.size() == 0) return;
+  const OffsetSpectrum unit = offset_spectrum();
+  pool_.for_ranges(
+      planes_.rows(), ThreadPool::grain_for(unit.across.size()), [&](std::size_t begin, std::size_t end) {
+        for (std::size_t row = begin; row < end; ++row) {
+          const std::complex<double> factor =
+              offsets_[row / planes_.height] * unit.down(row % planes_.height);
+          if (factor == 0.0) continue;
+          std::complex<T>* out = bins + row * planes_.bins();
+          for (std::size_t x = 0; x < unit.across.size(); ++x) {
+            out[x] = std::complex<T>(std::complex<double>(out[x]) + times(factor, unit.across[x]));
+          }
+        }
+      });
 }
 
 template class PreparedRows<float>;

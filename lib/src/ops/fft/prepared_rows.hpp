@@ -21,6 +21,15 @@ T safe_magnitude(const Planes& planes) {
                         static_cast<double>(planes.height * planes.width));
 }
 
+/// The bins that an offset of 1 gives, as down(y) * across[x]. Where a table ends, the rest is 0.
+struct OffsetSpectrum {
+  std::size_t height;
+  Array<std::complex<double>> half_down;
+  Array<std::complex<double>> across;
+
+  std::complex<double> down(std::size_t y) const;
+};
+
 /// The rows that rfft2d transforms: its input, cropped, windowed, scaled and padded.
 ///
 /// Rounding errors grow with the size of the samples, so in single precision a large offset would drown the
@@ -36,11 +45,12 @@ class PreparedRows {
   /// The weights of the rows and columns that are not padding. Both are empty where all would be 1.
   const std::vector<double>& down() const { return down_; }
   const std::vector<double>& across() const { return across_; }
-  bool has_offsets() const { return has_offsets_; }
+  /// One for each plane, or none.
+  const Array<double>& offsets() const { return offsets_; }
+  OffsetSpectrum offset_spectrum() const;
 
-  /// Threads may call these at once.
-  void fill(std::size_t row, T* out) const;
-  void fill_unweighted(std::size_t row, T* out) const;
+  /// Threads may call it at once. The weights can be left to a device.
+  void fill(std::size_t row, T* out, bool weighted = true) const;
 
   void restore_offsets(std::complex<T>* bins) const;
   /// Whether a value so far was NaN, or so large that its bins might not be finite.
@@ -50,7 +60,7 @@ class PreparedRows {
   /// The offset in the input of a row, or nothing for a row of padding.
   std::optional<std::size_t> start_of(std::size_t row) const;
   double offset_of(std::size_t plane) const;
-  void fill_weighted(std::size_t row, std::size_t start, T* out) const;
+  void read_in_double(std::size_t row, std::size_t start, bool weighted, T* out) const;
 
   ThreadPool& pool_;
   ArrayView input_;
@@ -65,7 +75,7 @@ class PreparedRows {
   std::vector<double> down_;
   std::vector<double> across_;
   Array<double> offsets_;
-  bool has_offsets_ = false;
+
   mutable std::atomic<bool> may_overflow_ = false;
 };
 

@@ -33,18 +33,29 @@ Array<std::complex<T>> forward(Engine& engine, const ArrayView& input, const Pre
 
 /// Nothing where the device cannot take all the steps by itself.
 std::optional<Array<float>> part_on_device(Chains& chains, const PreparedRows<float>& rows, Part part) {
-  if (rows.has_offsets()) return std::nullopt;
+  const Planes& planes = rows.planes();
   const auto padded = [](const std::vector<double>& weights, std::size_t length) {
     std::vector<float> all(weights.begin(), weights.end());
     if (!all.empty()) all.resize(length);
     return all;
   };
-  const std::vector<float> down = padded(rows.down(), rows.planes().height);
-  const std::vector<float> across = padded(rows.across(), rows.planes().width);
-  const RowSource<float> source{nullptr, 0,
-                                [&](std::size_t row, float* out) { rows.fill_unweighted(row, out); }};
+  const std::vector<float> down = padded(rows.down(), planes.height);
+  const std::vector<float> across = padded(rows.across(), planes.width);
+  const RowSource<float> source{nullptr, 0, [&](std::size_t row, float* out) { rows.fill(row, out, false); }};
+  const std::vector<float> levels(rows.offsets().begin(), rows.offsets().end());
+  std::vector<Complex> unit_down;
+  std::vector<Complex> unit_across;
+  if (!levels.empty()) {
+    const OffsetSpectrum unit = rows.offset_spectrum();
+    for (std::size_t y = 0; y < planes.height; ++y) unit_down.emplace_back(unit.down(y));
+    for (const std::complex<double> bin : unit.across) unit_across.emplace_back(bin);
+    unit_across.resize(planes.bins());
+  }
   Array<float> values(rows.bins_shape());
-  if (!chains.forward_part(rows.planes(), source, {down, across}, part, values.data())) return std::nullopt;
+  if (!chains.forward_part(planes, source, {down, across}, part, values.data(),
+                           {levels, unit_down, unit_across})) {
+    return std::nullopt;
+  }
   return values;
 }
 

@@ -1,5 +1,7 @@
 #include <array>
 #include <atomic>
+#include <chrono>
+#include <thread>
 
 #include "core/thread_pool.hpp"
 #include "phasor/compare.hpp"
@@ -48,6 +50,20 @@ TEST_CASE("The pool covers every index once, and passes an exception on") {
     if (begin == 77) throw Error(ErrorKind::file, "");
   };
   REQUIRE(failure_of([&] { pool.for_ranges(100, 1, throwing); }) == ErrorKind::file);
+}
+
+TEST_CASE("Ranges that run at the same time have different slots") {
+  ThreadPool pool(4);
+  std::array<std::atomic<int>, 3> users{};
+  std::atomic<int> clashes = 0;
+  REQUIRE(pool.slots_for(100) == 4);
+  REQUIRE(pool.slots_for(users.size()) == users.size());
+  pool.for_ranges(200, 1, users.size(), [&](std::size_t, std::size_t, std::size_t slot) {
+    if (++users.at(slot) > 1) ++clashes;
+    std::this_thread::sleep_for(std::chrono::microseconds(20));
+    --users.at(slot);
+  });
+  REQUIRE(clashes == 0);
 }
 
 TEST_CASE("Text cannot steer a terminal") {

@@ -28,11 +28,19 @@ class PoolClaim {
   bool held_;
 };
 
-/// Waking a sleeping thread takes longer than a small transform, so spin briefly first.
+/// Waking a sleeping thread takes longer than a small transform, so spin briefly first. After the usual gap
+/// between two loops, the spinning gives way to any thread that needs the core, such as a reader or a writer.
 void await_change(const std::atomic<std::uint32_t>& value, std::uint32_t old) {
-  const auto deadline = std::chrono::steady_clock::now() + std::chrono::microseconds(200);
+  constexpr std::chrono::microseconds before_yielding(10);
+  constexpr std::chrono::microseconds before_sleeping(200);
+  const auto start = std::chrono::steady_clock::now();
   while (value.load(std::memory_order_acquire) == old) {
-    if (std::chrono::steady_clock::now() > deadline) value.wait(old);
+    const auto waited = std::chrono::steady_clock::now() - start;
+    if (waited > before_sleeping) {
+      value.wait(old);
+    } else if (waited > before_yielding) {
+      std::this_thread::yield();
+    }
   }
 }
 

@@ -51,15 +51,4 @@ ArrayView plane_of(const ArrayView& array, std::size_t index) {
   return {static_cast<const std::byte*>(array.data) + offset, array.type, {planes.height, planes.width}};
 }
 
-double mean_of(const ArrayView& array) {
-  // Summing offsets from the first value makes the mean of a constant exact.
-  double first = 0;
-  array.read(0, 1, &first);
-  double sum = 0;
-  for_each_block<double>(array, [&](std::size_t, const double* values, std::size_t count) {
-    for (std::size_t i = 0; i < count; ++i) sum += values[i] - first;
-  });
-  return first + sum / static_cast<double>(array.size());
-}
-
 }  // namespace phasor

@@ -23,6 +23,4 @@ void require_float_range(const ArrayView& array, double headroom = 1);
 /// One plane of an array.
 ArrayView plane_of(const ArrayView& array, std::size_t index);
 
-double mean_of(const ArrayView& array);
-
 }  // namespace phasor

@@ -30,6 +30,7 @@ class Align final : public Command {
 constexpr std::array align_examples{
     Example{"line up two microphones", "phasor align mics.wav -o together.wav"},
     Example{"one tile in the frame of another", "phasor align tile-a.png tile-b.png -o moved.png"},
+    Example{"steady a stack, and average it", "phasor align drift.tif -o steady.tif --average mean.tif"},
 };
 
 }  // namespace

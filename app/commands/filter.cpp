@@ -39,6 +39,7 @@ class Filter final : public Command {
 
   void run(Job& job) const override {
     io::Input& input = job.inputs.open(0, io::ChannelChoice::keep, 12);
+    Inputs::reject_complex_signal(input);
     const bool is_audio = input.kind() == io::Kind::audio;
     if (is_audio && has_gratings()) {
       throw Error(ErrorKind::input,
@@ -78,6 +79,8 @@ constexpr std::array filter_examples{
     Example{"a narrow notch spares a voice",
             "phasor filter hum.wav --notch 50.1 --notch-width 2 -o clean.wav"},
     Example{"descreen a scan", "phasor filter halftone.png --notch auto -o smooth.png"},
+    Example{"undo a known blur",
+            "phasor filter blurred.png --deconvolve psf.csv --iterations 30 -o sharp.png"},
 };
 
 }  // namespace

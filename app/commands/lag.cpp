@@ -35,6 +35,8 @@ class Lag final : public Command {
 constexpr std::array lag_examples{
     Example{"how late the second microphone is", "phasor lag mics.wav"},
     Example{"how far one tile is from another", "phasor lag tile-a.png tile-b.png"},
+    Example{"and how far it is turned", "phasor lag tile-a.png turned.png --rotation"},
+    Example{"how a stack drifts", "phasor lag drift.tif"},
 };
 
 }  // namespace

@@ -30,6 +30,8 @@ LagInputs::LagInputs(Job& job)
     : a(job.inputs.open(index_of_a(job), io::ChannelChoice::mix)),
       b(job.inputs.paths().size() == 2 ? &job.inputs.open(1 - index_of_a(job), io::ChannelChoice::mix)
                                        : nullptr) {
+  Inputs::reject_complex_signal(a);
+  if (b != nullptr) Inputs::reject_complex_signal(*b);
   if (b != nullptr && (a.kind() == io::Kind::audio) != (b->kind() == io::Kind::audio))
     throw Error(ErrorKind::input,
                 "is not of the same kind as " + a.name() + "; give two recordings or two images", b->name());

@@ -26,8 +26,9 @@ io::Input& Inputs::open(std::size_t input, io::ChannelChoice::Mode by_default, d
 
 io::Input& Inputs::open(std::size_t input, io::ReadOptions options) {
   if (!is_paged(input)) return open(paths_.at(input), std::move(options));
-  options.page = page_->number;
-  return open(paths_.at(input), std::move(options));
+  const std::string name = name_of_input(input);
+  io::Data page = about(name, [&] { return page_->stacks[input]->read(page_->number, options); });
+  return opened_.emplace_back(name, std::move(page), std::move(options));
 }
 
 std::string Inputs::name_of_input(std::size_t input) const {
@@ -67,6 +68,12 @@ PixelSize Inputs::pixel_size(const io::Data& data) {
                    " a pixel, which is not being used; add --pixel-size auto");
   }
   return settings.pixel_size.value_or(PixelSize{});
+}
+
+void Inputs::reject_complex_signal(io::Input& input) {
+  if (input.is_signal() && input.kind() != io::Kind::audio)
+    throw Error(ErrorKind::input, codes::complex_values, "is a complex signal, where a real one is needed")
+        .with_subject(input.name());
 }
 
 std::unique_ptr<io::AudioReader> Inputs::require_signal(io::Input& input) {

@@ -30,6 +30,7 @@ class Inputs {
   void reject_unfit_flags(io::Input& input) const;
   /// The user's, or with "auto" the file's.
   PixelSize pixel_size(const io::Data& data);
+  static void reject_complex_signal(io::Input& input);
   /// Opens a signal as a stream of floats, or says why the input is none.
   static std::unique_ptr<io::AudioReader> require_signal(io::Input& input);
   /// Hands over each block, showing progress, until the end or an interruption under --keep-partial.

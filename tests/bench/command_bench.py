@@ -130,9 +130,9 @@ JOBS = [
 ]
 # Each measurement beside the plain command that has the same frames.
 EXTRAS = [
-    ("spectrum ten.wav --bands third -o out/x.csv", "spectrum ten.wav -o out/x.csv"),
-    ("stats ten.wav -o out/x.csv", "spectrum ten.wav -o out/x.csv"),
-    ("spectrogram ten.wav --mel 80 -o out/x.npy", "spectrogram ten.wav -o out/x.npy"),
+    ("spectrum ten.wav --bands third -o out/x.csv", "spectrum ten.wav --frame 262144 -o out/x.csv"),
+    ("stats ten.wav -o out/x.csv", "spectrum ten.wav --frame 65536 -o out/x.csv"),
+    ("spectrogram ten.wav --mel 80 --frame 1024 -o out/x.npy", "spectrogram ten.wav -o out/x.npy"),
 ]
 
 

@@ -12,7 +12,7 @@ HERE = Path(__file__).resolve().parent
 
 
 def sine(hertz: float, amplitude: float, time: Floats) -> Floats:
-    return amplitude * np.sin(2 * np.pi * hertz * time)
+    return np.asarray(amplitude * np.sin(2 * np.pi * hertz * time))
 
 
 def save_wav(name: str, samples: Floats, rate: int) -> None:

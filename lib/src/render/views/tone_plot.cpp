@@ -56,13 +56,11 @@ class TonePlot final : public SpectrogramDrawing {
       low = std::min(low, dot.hertz);
       high = std::max(high, dot.hertz);
     }
-    // The scale closes in on the tones, down to the accuracy of their fit, unless it was given.
+    // The scale closes in on the tones, down to the accuracy of their fit.
     const double margin = std::max((high - low) / 16, bin_hz() / 50);
-    const Style& style = legend_.style;
-    figure.y = frequency_scale(
-        std::isfinite(style.min_frequency) ? limits_.from : std::max(limits_.from, low - margin),
-        std::isfinite(style.max_frequency) ? limits_.to : std::min(limits_.to, high + margin),
-        style.log_frequency);
+    const double from = std::max(limits_.from, low - margin);
+    const double to = std::min(limits_.to, high + margin);
+    if (from < to) figure.y = frequency_scale(from, to, limits_.logarithmic);
     return figure;
   }
 

@@ -44,6 +44,7 @@ class ResponseCommand final : public Command {
     ResponseOptions options = options_for(job, rate);
     const BlockSource from_a = blocks_of(inputs.a, *a, b ? 1 : 2);
     if (b) options.rate_of_b = b->format().rate;
+    options.names = {inputs.a.name(), (b ? *inputs.b : inputs.a).name()};
     options.expected_samples = sure_frames(a->format()) + sure_frames((b ? b : a)->format());
     const Response response =
         b ? measure_streamed_response(job.engine, from_a, blocks_of(*inputs.b, *b, 1), rate, options)
@@ -70,6 +71,8 @@ class ResponseCommand final : public Command {
   }
 
   static BlockSource blocks_of(const io::Input& input, io::AudioReader& reader, std::size_t channels) {
+    if (reader.format().is_iq)
+      throw Error(ErrorKind::input, "is a complex signal, but response needs real ones", input.name());
     if (const std::size_t count = reader.format().channels; count != channels) {
       throw Error(ErrorKind::input,
                   "has " + counted(count, "channel") +

@@ -29,6 +29,7 @@ io::Data WholeSignal::load(Job& job) {
       io::AudioCollector collector(format_.type, format_.channels, sure_frames(format_));
       job.inputs.for_each_block(*reader_, [&](const ArrayView& block) { collector.add(block); });
       data_.values = collector.take();
+      if (format_.channels == 1) data_.values.resize({data_.values.size()});
       data_.rate = format_.rate;
     } else if (data_.values.type() != format_.type) {
       data_.values = converted(data_.values, format_.type).values;

@@ -150,6 +150,8 @@ def test_response_says_what_is_wrong(rng):
     save("b.wav", noise[:, 1])
     save("silent.wav", np.zeros(40000))
     refused("response three.wav", 3, "3 channels", "--channel")
+    save("bad.wav", [0, np.nan])
+    refused("response a.wav bad.wav", 3, "bad.wav", "NaN")
     refused("response silent.wav a.wav", 3, "A is silent")
     refused("response a.wav b.wav --latency 6s", 3, "--latency")
     assert "no latency" in messages("response a.wav b.wav")

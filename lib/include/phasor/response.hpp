@@ -1,8 +1,10 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <functional>
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "phasor/array.hpp"
@@ -25,6 +27,8 @@ struct ResponseOptions {
   /// The samples of both streams together, if they are known, so that an impulse response too large for the
   /// memory is refused before they are read.
   std::uint64_t expected_samples = 0;
+  /// Of a and of b, as the subjects of errors.
+  std::array<std::string, 2> names = {};
   /// Hears of the latency that was measured.
   Notify notify = {};
   /// Hears why the result may not be what it seems.

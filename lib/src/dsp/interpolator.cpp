@@ -7,6 +7,7 @@
 #include <numeric>
 
 #include "dsp/kaiser.hpp"
+#include "dsp/wide_vectors.hpp"
 #include "phasor/memory.hpp"
 
 namespace phasor {
@@ -64,9 +65,12 @@ void Shifter<T>::weigh(const T* in, std::span<T> out) const {
     std::ranges::copy(sums, &out[start]);
   };
   constexpr std::size_t together = 128 / sizeof(T);  // what stays in registers
-  std::size_t start = 0;
-  for (; start + together <= out.size(); start += together) weigh_together(start, std::array<T, together>{});
-  for (; start < out.size(); ++start) weigh_together(start, std::array<T, 1>{});
+  with_wide_vectors([&] {
+    std::size_t start = 0;
+    for (; start + together <= out.size(); start += together)
+      weigh_together(start, std::array<T, together>{});
+    for (; start < out.size(); ++start) weigh_together(start, std::array<T, 1>{});
+  });
 }
 
 template <class T>
@@ -156,7 +160,7 @@ void Resampler<T>::run(std::span<const T> in, double first, std::span<T> out, Bo
     const double place = first + static_cast<double>(skipped + i) * step_;
     const std::int64_t start = first_tap(place) - static_cast<std::int64_t>(dropped);
     if (start >= 0 && start + taps <= std::ssize(in)) {
-      out[i] = weighted_sum(place, &in[start]);
+      with_wide_vectors([&] { out[i] = weighted_sum(place, &in[start]); });
     } else if (in.empty() ||
                (border == Border::mirror ? !covers(place - static_cast<double>(dropped), in.size())
                                          : start + taps <= 0 || start >= std::ssize(in))) {

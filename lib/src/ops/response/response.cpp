@@ -37,7 +37,7 @@ class ResponseMeter {
 
   Response measure(bool holds_all) {
     const auto [a, b] = pair_.peek(holds_all ? whole_stream : 1);
-    if (a.empty() || b.empty()) require_samples({});
+    if (a.empty() || b.empty()) about(options_.names[a.empty() ? 0 : 1], [] { require_samples({}); });
     response_.latency = options_.latency ? *options_.latency : find_latency(holds_all);
     if (std::abs(static_cast<double>(response_.latency)) > 0x1p53) fail_beyond_end();
     if (options_.impulse) find_impulse(a, b);
@@ -115,7 +115,8 @@ class ResponseMeter {
 
   void find_impulse(Sound a, Sound b) {
     if (response_.latency >= std::ssize(b) || -response_.latency >= std::ssize(a)) fail_beyond_end();
-    Impulse impulse = fit_impulse(engine_, a, b, response_.latency, frame_);
+    Impulse impulse =
+        fit_impulse(engine_, a, b, response_.latency, std::min(frame_, std::max(a.size(), b.size())));
     response_.impulse = std::move(impulse.taps);
     response_.impulse_start = impulse.start;
     if (impulse.start < 0) {
@@ -129,8 +130,8 @@ class ResponseMeter {
 
   void describe(const std::vector<CrossBin>& bins) {
     if (std::ranges::all_of(bins, [](const CrossBin& bin) { return bin.power_a == 0; }))
-      throw Error(ErrorKind::input,
-                  "A is silent, so it shows no response; give the signal that went in as A");
+      throw Error(ErrorKind::input, "A is silent, so it shows no response; give the signal that went in as A",
+                  options_.names[0]);
     response_.frames = average_->frames();
     if (response_.frames < fewest_response_frames) {
       tell(options_.warn, {codes::few_response_frames, "holds only " + counted(response_.frames, "frame") +
@@ -176,7 +177,7 @@ Response measure_pair(Engine& engine, const BlockSource& first, const BlockSourc
     require_memory((held_bytes_per_sample + Deconvolution::bytes_per_sample) *
                    static_cast<double>(options.expected_samples));
   }
-  SignalPair pair(first, second, step);
+  SignalPair pair(first, second, step, options.names);
   return ResponseMeter(engine, pair, rate, options).measure(holds_all || options.impulse);
 }
 

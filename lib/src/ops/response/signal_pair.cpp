@@ -19,8 +19,9 @@ float* SignalPair::Queue::extend(std::size_t count) {
   return samples.data() + std::exchange(end, end + count);
 }
 
-SignalPair::SignalPair(const BlockSource& first, const BlockSource* second, double step)
-    : first_(first), second_(second), step_(step) {
+SignalPair::SignalPair(const BlockSource& first, const BlockSource* second, double step,
+                       const std::array<std::string, 2>& names)
+    : first_(first), second_(second), names_(names), step_(step) {
   if (!first || (second != nullptr && !*second))
     throw Error(ErrorKind::usage, "a source of blocks is missing");
   if (step != 1 && second == nullptr)
@@ -76,7 +77,8 @@ void SignalPair::append(Queue& queue, Side side, const float* samples, std::size
     throw Error(ErrorKind::input,
                 std::string(std::isnan(out[bad]) ? "NaN" : "infinity or a value above 1e15") + " at sample " +
                     std::to_string(queue.received + bad) + " of " + (side == a ? "A" : "B") +
-                    "; replace it with a finite value");
+                    "; replace it with a finite value",
+                names_[side]);
   }
   queue.received += count;
   queue.has_ended = count == 0;

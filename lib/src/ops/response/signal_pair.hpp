@@ -15,7 +15,8 @@ class SignalPair {
   enum Side { a, b };
 
   /// With a null `second`, `first` gives both channels. `step` is b's rate over a's.
-  SignalPair(const BlockSource& first, const BlockSource* second, double step);
+  SignalPair(const BlockSource& first, const BlockSource* second, double step,
+             const std::array<std::string, 2>& names);
 
   /// The next `count` samples, or all that are left if those are fewer. Valid until the next call for either
   /// side.
@@ -44,6 +45,7 @@ class SignalPair {
 
   const BlockSource& first_;
   const BlockSource* second_;
+  const std::array<std::string, 2>& names_;
   std::array<Queue, 2> queues_;
   std::vector<float> block_;
   double step_;

@@ -118,3 +118,32 @@ def test_links_modes_and_fifos(take):
     )
     assert os.path.islink("link.wav") and os.stat("x.wav").st_mode & 0o777 == 0o640
     assert_equal(sf.read("copy.wav", dtype="int16")[0], delayed(take, 9))
+
+
+@pytest.mark.parametrize("name", ["/dev/fd/3", "/proc/self/fd/3", "link", "/dev/stderr"])
+def test_a_descriptor_is_written_where_it_stands(name):
+    os.symlink("/dev/fd/3", "link")
+    shell(f"{{ echo before >&3; echo 1,2 | phasor delay - --by 1 -qf csv -o {name} 2>&3; echo after >&3; }} 3> log")
+    assert Path("log").read_text() == "before\n0,1\nafter\n"
+
+
+def test_a_descriptor_that_was_not_passed_is_refused(take):
+    before = contents()
+    for number in (3, 4, 5):
+        assert b"redirection" in run(f"delay x.wav --by 1 -f wav -o new.wav -o /dev/fd/{number}", code=4).stderr
+    assert contents() == before
+
+
+def test_too_many_open_files(take):
+    outputs = " ".join(f"-o {number}.wav" for number in range(20))
+    assert b"ulimit -n" in shell(f"ulimit -n 12; phasor delay x.wav --by 1 {outputs}", code=4).stderr
+
+
+@pytest.mark.parametrize("state", ["state.npy", "new.npy"])
+def test_one_run_at_a_time_holds_a_state(take, state):
+    os.symlink(state, "link.npy")
+    with recording("-o", "out.wav", "--state", state) as process:
+        assert b"in use" in run("delay x.wav --by 3 --state link.npy -o second.wav", code=4).stderr
+        run("delay x.wav --by 3 --state other.npy -o second.wav")
+        process.kill()
+    run("delay x.wav --by 3 --state link.npy -o second.wav")

@@ -68,7 +68,11 @@ TEST_CASE("our deflate gives back every byte") {
     for (const double ratio : {0.001, 0.5, 0.62, 0.97, 0.9999}) {
       const std::string bytes = skewed_bytes(size, ratio);
       std::string stream;
-      for (const std::string& part : io::zlib_compress(pool, bytes)) stream += part;
+      const auto make_block = [&](std::size_t block, std::byte* out) {
+        bytes.copy(reinterpret_cast<char*>(out), io::deflate_block_size, block * io::deflate_block_size);
+      };
+      io::zlib_compress(pool, {size, io::deflate_block_size, make_block},
+                        [&](std::string_view part) { stream += part; });
       CHECK((inflated(stream, size) == bytes));
     }
   }

@@ -83,8 +83,8 @@ void save_picture(Picture picture, const Target& target) {
     return write_page(rgb_of(picture), {}, target);
   // PNG holds the colours as a palette, which is a third of the bytes to compress.
   const Palette colours = palette_of(picture.colormap);
-  target.sink.write(
-      io::encode_png(target.engine, levels, {reinterpret_cast<const char*>(colours.data()), sizeof colours}));
+  io::write_png(target.sink, target.engine, levels,
+                {reinterpret_cast<const char*>(colours.data()), sizeof colours});
 }
 
 Figure figure_for(const Result& result, const Target& target) {
@@ -106,7 +106,7 @@ void save_figure(const Figure& figure, const Target& target) {
 }  // namespace
 
 void write_png_pixels(const ArrayView& pixels, const Result& /*result*/, const Target& target) {
-  target.sink.write(io::encode_png(target.engine, pixels));
+  io::write_png(target.sink, target.engine, pixels);
 }
 
 void write_netpbm_pixels(const ArrayView& pixels, const Result& result, const Target& target) {

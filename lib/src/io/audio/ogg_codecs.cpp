@@ -113,6 +113,7 @@ class OpusCodec final : public OggCodec {
     format.container = "opus";
     format.rate = rate;
     format.channels = little(head, 9, 1);
+    if (format.channels == 0) fail_damaged("the Opus header has no channels");
     granules_per_frame = rates.back() / rate;
     lead_frames = static_cast<std::int64_t>(little(head, 10, 2)) / granules_per_frame;
 

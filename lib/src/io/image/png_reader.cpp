@@ -46,33 +46,6 @@ Chunks verified_chunks(std::string_view file, bool header_only) {
   }
 }
 
-template <std::size_t step, class Predict>
-void add_prediction(const std::uint8_t* in, const std::uint8_t* above, std::size_t size, std::uint8_t* out,
-                    Predict predict) {
-  std::array<int, step> left{};
-  std::array<int, step> corner{};
-  for (std::size_t x = 0; x < size; x += step) {
-    for (std::size_t i = 0; i < step; ++i) {
-      const int up = above[x + i];
-      left[i] = (in[x + i] + predict(left[i], up, corner[i])) & 255;
-      corner[i] = up;
-      out[x + i] = static_cast<std::uint8_t>(left[i]);
-    }
-  }
-}
-
-/// In place: each row moves up over the filter bytes before it. `step` is the bytes of a pixel.
-template <std::size_t step>
-void unfilter(std::uint8_t* data, std::size_t height, std::size_t size) {
-  const std::vector<std::uint8_t> zeros(size);
-  for (std::size_t y = 0; y < height; ++y) {
-    const std::uint8_t* in = data + y * (size + 1) + 1;
-    std::uint8_t* out = data + y * size;
-    const std::uint8_t* above = y > 0 ? out - size : zeros.data();
-    with_predictor(in[-1], [&](auto predict) { add_prediction<step>(in, above, size, out, predict); });
-  }
-}
-
 /// The common layouts, through libdeflate, which inflates twice as fast as stb_image.
 void decode_plain(Buffer file, const Chunks& chunks, Raster& raster) {
   std::byte* end = file.data();
@@ -90,13 +63,7 @@ void decode_plain(Buffer file, const Chunks& chunks, Raster& raster) {
   if (result == LIBDEFLATE_SHORT_OUTPUT) fail_cut_off();
   if (result != LIBDEFLATE_SUCCESS) fail_damaged("its pixels do not decompress");
 
-  const auto undo = step == 1   ? unfilter<1>
-                    : step == 2 ? unfilter<2>
-                    : step == 3 ? unfilter<3>
-                    : step == 4 ? unfilter<4>
-                    : step == 6 ? unfilter<6>
-                                : unfilter<8>;
-  undo(reinterpret_cast<std::uint8_t*>(raster.pixels.data()), raster.height, row_size);
+  unfilter_png(reinterpret_cast<std::uint8_t*>(raster.pixels.data()), raster.height, row_size, step);
   swap_bytes(raster.pixels.data(), raster.byte_size(), size_of(raster.type));
 }
 

@@ -1,16 +1,21 @@
 #include <libdeflate.h>
 
+#include <algorithm>
 #include <array>
-#include <cstring>
+#include <functional>
 
 #include "io/bytes.hpp"
 #include "io/image/deflate.hpp"
+#include "io/image/huffman.hpp"
 #include "io/image/png_filter.hpp"
 #include "io/image/raster.hpp"
 #include "phasor/io/image.hpp"
 
 namespace phasor::io {
 namespace {
+
+/// Of a chunk, and of a side.
+constexpr std::size_t longest_in_png = 0x7FFFFFFF;
 
 class RowFilter {
  public:
@@ -23,32 +28,35 @@ class RowFilter {
 
   std::size_t filtered_size() const { return size_ + 1; }
 
+  /// The row in the middle of each band picks the filter for the band.
+  void filter_rows(std::size_t begin, std::size_t end, std::byte* out) const {
+    constexpr std::size_t band = 64;
+    for (std::size_t top = begin; top < end; top += band) {
+      const std::size_t bottom = std::min(end, top + band);
+      const PngFilter filter = best_for((top + bottom) / 2, out);
+      for (std::size_t y = top; y < bottom; ++y, out += filtered_size()) apply(filter, y, out);
+    }
+  }
+
+ private:
   /// Filters work byte by byte, so the bytes of deep samples can be swapped afterwards.
-  void apply(int filter, std::size_t y, std::byte* filtered) const {
-    filtered[0] = static_cast<std::byte>(filter);
-    with_predictor(filter, [&](auto predict) {
-      const std::uint8_t* row = pixels_ + y * size_;
-      const std::uint8_t* above = y > 0 ? row - size_ : zeros_.data();
-      auto* __restrict out = reinterpret_cast<std::uint8_t*>(filtered + 1);
-      for (std::size_t x = 0; x < step_; ++x) out[x] = row[x] - predict(0, above[x], 0);
-      for (std::size_t x = step_; x < size_; ++x)
-        out[x] = row[x] - predict(row[x - step_], above[x], above[x - step_]);
-    });
+  void apply(PngFilter filter, std::size_t y, std::byte* filtered) const {
+    const std::uint8_t* row = pixels_ + y * size_;
+    filter_png_row(filter, row, y > 0 ? row - size_ : zeros_.data(), size_, step_,
+                   reinterpret_cast<std::uint8_t*>(filtered));
     swap_bytes(filtered + 1, size_, sample_size_);
   }
 
   /// The filter that leaves the least entropy in a row.
-  int best_for(std::size_t y) const {
-    Buffer trial(filtered_size());
-    std::array<double, 5> bits{};
-    for (int filter = 0; filter < 5; ++filter) {
-      apply(filter, y, trial.data());
-      bits[filter] = entropy_bits(text_of(trial));
+  PngFilter best_for(std::size_t y, std::byte* trial) const {
+    std::array<double, png_filter_count> bits{};
+    for (std::size_t filter = 0; filter < bits.size(); ++filter) {
+      apply(static_cast<PngFilter>(filter), y, trial);
+      bits[filter] = entropy_bits({reinterpret_cast<const char*>(trial), filtered_size()});
     }
-    return static_cast<int>(std::ranges::min_element(bits) - bits.begin());
+    return static_cast<PngFilter>(std::ranges::min_element(bits) - bits.begin());
   }
 
- private:
   const std::uint8_t* pixels_;
   std::size_t sample_size_;
   std::size_t step_;
@@ -56,54 +64,49 @@ class RowFilter {
   std::vector<std::uint8_t> zeros_;
 };
 
-void append_chunk(std::string& file, std::string_view name, std::string_view body) {
-  file += as_big(body.size(), 4);
-  file += name;
-  file += body;
-  file += as_big(
-      libdeflate_crc32(libdeflate_crc32(0, name.data(), 4), body.empty() ? "" : body.data(), body.size()), 4);
-}
+void emit_png(Engine& engine, const ArrayView& pixels, std::string_view palette,
+              const std::function<void(std::string_view)>& emit) {
+  require_pixels(pixels);
+  const std::size_t height = pixels.shape[0];
+  if (height > longest_in_png || pixels.shape[1] > longest_in_png)
+    throw Error(ErrorKind::input, "is too large for PNG; write TIFF or NPY");
+  const auto emit_chunk = [&](std::string_view name, std::string_view body) {
+    emit(as_big(body.size(), 4).append(name));
+    emit(body);
+    emit(as_big(
+        libdeflate_crc32(libdeflate_crc32(0, name.data(), 4), body.empty() ? "" : body.data(), body.size()),
+        4));
+  };
+  constexpr std::array<std::size_t, 4> colour_types{0, 4, 2, 6};
+  emit("\x89PNG\r\n\x1a\n");
+  emit_chunk("IHDR", as_big(pixels.shape[1], 4) + as_big(height, 4) + as_big(8 * size_of(pixels.type), 1) +
+                         as_big(palette.empty() ? colour_types.at(pixels.shape[2] - 1) : 3, 1) +
+                         as_big(0, 3));
+  if (!palette.empty()) emit_chunk("PLTE", palette);
 
-std::vector<std::string> compressed_rows(ThreadPool& pool, const ArrayView& pixels) {
   const RowFilter rows(pixels);
-  Buffer filtered(pixels.shape[0] * rows.filtered_size());
-  // One row picks the filter for the band around it.
-  pool.for_ranges(pixels.shape[0], 32, [&](std::size_t begin, std::size_t end) {
-    const int filter = rows.best_for((begin + end) / 2);
-    for (std::size_t y = begin; y < end; ++y)
-      rows.apply(filter, y, filtered.data() + y * rows.filtered_size());
-  });
-  return zlib_compress(pool, text_of(filtered));
-}
-
-std::size_t total_size(const std::vector<std::string>& parts) {
-  std::size_t size = 0;
-  for (const std::string& part : parts) size += part.size();
-  return size;
+  const std::size_t block_rows = 1 + deflate_block_size / rows.filtered_size();
+  const auto make_block = [&](std::size_t block, std::byte* out) {
+    rows.filter_rows(block * block_rows, std::min(height, (block + 1) * block_rows), out);
+  };
+  zlib_compress(engine.pool(), {height * rows.filtered_size(), block_rows * rows.filtered_size(), make_block},
+                [&](std::string_view part) {
+                  for (std::size_t start = 0; start < part.size(); start += longest_in_png)
+                    emit_chunk("IDAT", part.substr(start, longest_in_png));
+                });
+  emit_chunk("IEND", {});
 }
 
 }  // namespace
 
 std::string encode_png(Engine& engine, const ArrayView& pixels, std::string_view palette) {
-  require_pixels(pixels);
-  constexpr std::size_t longest = 0x7FFFFFFF;
-  if (pixels.shape[0] > longest || pixels.shape[1] > longest)
-    throw Error(ErrorKind::input, "is too large for PNG; write TIFF or NPY");
-  const std::vector<std::string> parts = compressed_rows(engine.pool(), pixels);
-
-  constexpr std::array<std::size_t, 4> colour_types{0, 4, 2, 6};
-  std::string file = "\x89PNG\r\n\x1a\n";
-  file.reserve(total_size(parts) + 12 * parts.size() + 1024);
-  append_chunk(file, "IHDR",
-               as_big(pixels.shape[1], 4) + as_big(pixels.shape[0], 4) + as_big(8 * size_of(pixels.type), 1) +
-                   as_big(palette.empty() ? colour_types.at(pixels.shape[2] - 1) : 3, 1) + as_big(0, 3));
-  if (!palette.empty()) append_chunk(file, "PLTE", palette);
-  for (const std::string_view part : parts) {
-    for (std::size_t start = 0; start < part.size(); start += longest)
-      append_chunk(file, "IDAT", part.substr(start, longest));
-  }
-  append_chunk(file, "IEND", {});
+  std::string file;
+  emit_png(engine, pixels, palette, [&](std::string_view bytes) { file += bytes; });
   return file;
+}
+
+void write_png(Sink& sink, Engine& engine, const ArrayView& pixels, std::string_view palette) {
+  emit_png(engine, pixels, palette, [&](std::string_view bytes) { sink.write(bytes); });
 }
 
 }  // namespace phasor::io

@@ -60,7 +60,7 @@ PageSource image_pages(std::shared_ptr<RasterStack> stack, std::string format, c
                   format = std::move(format), options](std::size_t page) {
             std::unique_lock lock(*decoding);
             Raster raster = stack->describe(page);
-            raster.admit({.working_bytes = options.crop ? 0 : options.working_bytes});
+            raster.admit(request_for(options));
             raster.pixels = Buffer(raster.byte_size());
             stack->read(page, raster.pixels.data());
             lock.unlock();
@@ -134,7 +134,10 @@ std::unique_ptr<PageReader> Input::pages() {
       return chosen(image_pages(format_->open_stack(*source_, options_.warn), format_->name, options_));
     }
     options_.page.reset();
-    if (std::exchange(options_.crop, std::nullopt)) options_.working_bytes = 0;
+    if (std::exchange(options_.crop, std::nullopt)) {
+      options_.working_bytes = 0;
+      options_.working_bytes_at = {};
+    }
     return chosen(pages_in_memory(load()));
   });
 }

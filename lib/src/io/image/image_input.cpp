@@ -4,10 +4,7 @@
 namespace phasor::io {
 
 Data Input::load_image() {
-  const bool luma = options_.channel.mode == ChannelChoice::mix;
-  Data data = upright_image(
-      format_->read_image(*source_, {false, luma, options_.crop ? 0 : options_.working_bytes, options_.warn}),
-      options_);
+  Data data = upright_image(format_->read_image(*source_, request_for(options_)), options_);
   data.format = format_->name;
   return data;
 }

@@ -2,6 +2,7 @@
 
 #include <numeric>
 #include <span>
+#include <utility>
 
 #include "core/visit.hpp"
 #include "io/bytes.hpp"
@@ -85,12 +86,25 @@ AnyArray turned_upright(AnyArray image, int orientation) {
 
 }  // namespace
 
+RasterRequest request_for(const ReadOptions& options) {
+  RasterRequest request{.luma = options.channel.mode == ChannelChoice::mix, .notify = options.warn};
+  // The caller works on the crop, which may be far smaller than the image.
+  if (options.crop) return request;
+  request.working_bytes = options.working_bytes;
+  request.working_bytes_at = options.working_bytes_at;
+  return request;
+}
+
 bool Raster::admit(const RasterRequest& request) const {
   if (height == 0 || width == 0 || channels == 0)
     fail_damaged("its size is " + format_shape({height, width}));
   if (request.header_only) return false;
   const double count = static_cast<double>(pages) * static_cast<double>(height) * static_cast<double>(width);
-  require_memory(count * (static_cast<double>(channels * size_of(type)) + request.working_bytes));
+  const auto [upright_height, upright_width] =
+      orientation >= 5 ? std::pair(width, height) : std::pair(height, width);
+  const double further =
+      request.working_bytes_at ? request.working_bytes_at(upright_height, upright_width) : 0;
+  require_memory(count * (static_cast<double>(channels * size_of(type)) + request.working_bytes + further));
   return true;
 }
 

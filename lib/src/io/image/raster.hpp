@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <optional>
 
@@ -15,7 +16,11 @@ struct RasterRequest {
   bool luma = false;
   double working_bytes = 0;
   Notify notify = [](const Message&) {};
+  /// As in ReadOptions.
+  std::function<double(std::size_t height, std::size_t width)> working_bytes_at = {};
 };
+
+RasterRequest request_for(const ReadOptions& options);
 
 enum class ChannelMeaning {
   colours,       ///< grey or RGB, perhaps followed by alpha

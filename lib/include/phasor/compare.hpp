@@ -15,6 +15,10 @@ struct CompareOptions {
   double period = 0;
   /// Multiplies a.
   double scale = 1;
+  /// If set, the arrays agree when their relative L2 error is at most this. Without `atol` and `rtol`, arrays
+  /// that agree then have no mismatches, and in others an element fails if its error is above l2 times the
+  /// RMS of b.
+  std::optional<double> l2 = {};
 };
 
 struct Comparison {
@@ -25,10 +29,19 @@ struct Comparison {
   std::size_t mismatches = 0;
   /// A row-major offset.
   std::optional<std::size_t> first_mismatch;
+  /// By CompareOptions::l2 if that is set; otherwise whether there are no mismatches.
+  bool agrees = false;
 };
 
-/// Axes of length 1 are ignored; shapes that still differ throw ErrorKind::input.
+/// Axes of length 1 are ignored; shapes that still differ, and empty arrays, throw ErrorKind::input.
 Comparison compare(const ArrayView& a, const ArrayView& b, const CompareOptions& options = {});
+
+/// `options.scale` times a, less b, in the shape of b: as float64, or complex128 if either is complex.
+AnyArray difference(const ArrayView& a, const ArrayView& b, const CompareOptions& options = {});
+
+/// The real factor for a that brings it closest to b, by least squares. A round number near it, such as a
+/// power of two, is preferred if the arrays then agree under `options`, whose own scale is not used.
+double fit_scale(const ArrayView& a, const ArrayView& b, CompareOptions options = {});
 
 }  // namespace phasor
 

@@ -50,18 +50,19 @@ class ColumnPrinter {
         blank_(format == TextFormat::json ? "null" : ""),
         blank_unless_finite_(format == TextFormat::json || column.optional) {
     print_ = visit_type(column.type, []<class T>(T) { return &ColumnPrinter::print_item<T>; });
-    for (const std::string& text : column.texts) prepared_.push_back(lead_ + quoted_text(text, format));
+    for (const std::string& text : column.texts) prepare(lead_ + quoted_text(text, format));
     // An item that comes up again and again is formatted once.
-    if (column.texts.empty() && column.count * 4 <= rows && column.count <= 1 << 16) {
+    if (column.texts.empty() && column.width > 0 && column.count * 4 <= rows && column.count <= 1 << 16) {
       std::string cell(longest(), '\0');
       for (std::size_t item = 0; item < column.count; ++item)
-        prepared_.emplace_back(cell.data(), (this->*print_)(item, cell.data()));
+        prepare({cell.data(), (this->*print_)(item, cell.data())});
     }
+    prepared_.append(longest_cell, '\0');
   }
 
   std::size_t longest() const {
     return column_.texts.empty() ? lead_.size() + column_.width * longest_cell
-                                 : std::ranges::max(prepared_, {}, &std::string::size).size();
+                                 : std::max(longest_prepared_, longest_cell);
   }
 
   /// Walks down the column without dividing.
@@ -72,14 +73,26 @@ class ColumnPrinter {
   Cursor at(std::size_t row) const { return {row / column_.repeat % column_.count, row % column_.repeat}; }
 
   char* print(Cursor& cursor, char* out) const {
-    out = prepared_.empty() ? (this->*print_)(cursor.item, out)
-                            : std::ranges::copy(prepared_[cursor.item], out).out;
+    out = starts_.size() == 1 ? (this->*print_)(cursor.item, out) : copy_prepared(cursor.item, out);
     if (++cursor.repeated == column_.repeat)
       cursor = {cursor.item + 1 == column_.count ? 0 : cursor.item + 1, 0};
     return out;
   }
 
  private:
+  void prepare(std::string_view cell) {
+    starts_.push_back((prepared_ += cell).size());
+    longest_prepared_ = std::max(longest_prepared_, cell.size());
+  }
+
+  char* copy_prepared(std::size_t item, char* out) const {
+    const std::size_t length = starts_[item + 1] - starts_[item];
+    const char* cell = prepared_.data() + starts_[item];
+    // A copy of a fixed size is one instruction, and the next cell overwrites what it copies too much.
+    length <= longest_cell ? std::memcpy(out, cell, longest_cell) : std::memcpy(out, cell, length);
+    return out + length;
+  }
+
   template <class T>
   char* print_item(std::size_t item, char* out) const {
     for (const char c : lead_) *out++ = c;
@@ -101,7 +114,10 @@ class ColumnPrinter {
   std::string_view blank_;
   bool blank_unless_finite_;
   char* (ColumnPrinter::*print_)(std::size_t, char*) const;
-  std::vector<std::string> prepared_;
+  /// Items that were formatted beforehand, one after another, and where each starts.
+  std::string prepared_;
+  std::vector<std::size_t> starts_{0};
+  std::size_t longest_prepared_ = 0;
 };
 
 std::vector<ColumnPrinter> printers_for(const Table& table, TextFormat format) {
@@ -116,6 +132,18 @@ std::vector<ColumnPrinter> printers_for(const Table& table, TextFormat format) {
     printers.emplace_back(column, table.rows, format, std::move(lead));
   }
   return printers;
+}
+
+std::string_view print_rows(const std::vector<ColumnPrinter>& printers, std::size_t begin, std::size_t end,
+                            char row_end, char* start) {
+  std::vector<ColumnPrinter::Cursor> cursors(printers.size());
+  for (std::size_t i = 0; i < printers.size(); ++i) cursors[i] = printers[i].at(begin);
+  char* out = start;
+  for (std::size_t row = begin; row < end; ++row) {
+    for (std::size_t i = 0; i < printers.size(); ++i) out = printers[i].print(cursors[i], out);
+    *out++ = row_end;
+  }
+  return {start, out};
 }
 
 }  // namespace
@@ -144,26 +172,30 @@ void TableWriter::append(const Table& table, Engine& engine) {
       table.rows == block_rows
           ? 1
           : std::min<std::size_t>(divide_up(table.rows, block_rows), std::size_t{4} * pool.size());
-  Array<char> text({blocks, block_rows * longest_row});
-  std::vector<std::string_view> printed(blocks);
+  // While one half of the text is printed, the other is written.
+  const std::size_t halves = table.rows > blocks * block_rows ? 2 : 1;
+  Array<char> text({halves * blocks, block_rows * longest_row});
+  std::vector<std::string_view> printed;
+  std::vector<std::string_view> waiting;
+  const auto write_waiting = [&] {
+    for (const std::string_view block : waiting) sink_.write(block);
+  };
 
-  for (std::size_t first = 0; first < table.rows; first += blocks * block_rows) {
-    const std::size_t rows = std::min(blocks * block_rows, table.rows - first);
-    pool.for_ranges(rows, block_rows, [&](std::size_t begin, std::size_t end) {
-      std::vector<ColumnPrinter::Cursor> cursors(printers.size());
-      for (std::size_t i = 0; i < printers.size(); ++i) cursors[i] = printers[i].at(first + begin);
-      char* const start = text.row(begin / block_rows);
-      char* out = start;
-      for (std::size_t row = begin; row < end; ++row) {
-        for (std::size_t i = 0; i < printers.size(); ++i) out = printers[i].print(cursors[i], out);
-        *out++ = row_end;
-      }
-      printed[begin / block_rows] = {start, out};
+  for (std::size_t first = 0, half = 0; first < table.rows; first += blocks * block_rows, half = 1 - half) {
+    printed.resize(divide_up(std::min(blocks * block_rows, table.rows - first), block_rows));
+    const std::size_t writers = waiting.empty() ? 0 : 1;
+    pool.for_ranges(writers + printed.size(), 1, [&](std::size_t task, std::size_t) {
+      if (task < writers) return write_waiting();
+      const std::size_t block = task - writers;
+      const std::size_t begin = first + block * block_rows;
+      printed[block] = print_rows(printers, begin, std::min(begin + block_rows, table.rows), row_end,
+                                  text.row(half * blocks + block));
     });
     // The comma before the first row of all is the array's opening bracket.
     if (json && !std::exchange(has_rows_, true)) text[0] = '[';
-    for (std::size_t block = 0; block * block_rows < rows; ++block) sink_.write(printed[block]);
+    waiting = printed;
   }
+  write_waiting();
 }
 
 void TableWriter::finish() {

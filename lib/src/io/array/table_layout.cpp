@@ -168,6 +168,7 @@ TableLayout find_layout(const TextFile& file, const ReadOptions& options) {
                      columns[0].heading.empty() && !columns[1].heading.empty() &&
                      (first.cells[0] == "0" || first.cells[0] == "1");
   if (layout.has_index) layout.margin = 1;
+  layout.has_settings_beside = rows.row_without_settings != nullptr;
   layout.preamble = read_preamble(settings_of(rows), layout.dialect);
   layout.rows = std::move(rows.data);
   return layout;

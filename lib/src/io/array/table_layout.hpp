@@ -35,6 +35,8 @@ struct TableLayout {
   bool has_index = false;
   /// Nothing but numbers stands in the rows, so the table is an array too.
   bool is_plain = false;
+  /// The preamble stands in columns of its own, beside the first rows.
+  bool has_settings_beside = false;
   /// The line of the header, or 0.
   std::size_t header_line = 0;
   /// The header names more columns than have values.

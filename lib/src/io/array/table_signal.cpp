@@ -132,6 +132,7 @@ std::vector<ChannelLabel> choose_columns(const TableLayout& layout, const std::o
       if (column.heading.empty() || index < layout.margin || index >= layout.width) continue;
       reason = "empty";
     } else if (column.holds == Holds::words) {
+      if (layout.has_settings_beside && column.heading.empty()) continue;
       reason = "not numbers";
     } else if (column.holds == Holds::stamps || (!keeps_all && !is_last_chance && is_clock(layout, index))) {
       reason = clock ? "a further clock" : "a clock";

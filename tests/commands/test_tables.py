@@ -141,7 +141,8 @@ def test_uneven_steps_need_a_method(rng):
         ("FFFF\n7FFF\n1E03\n0010\n", "line 1"), ("ABCD\n0010\n0020\n", "line 1"), ("0x1F\n3\n4\n", "--hex"),
         ("00 1f 2a\n03 04 05\n0a 0b 0c\n", "line 1, column 2"), ("12mV\n15mV\n0\n0\n", "line 1"),
         ("a,b\n" + "1,oops\n" * 200, "line 2, column 2"), ("x = 1\nx = 2\n", "--text-array"),
-        ("time,a\n0,1\n1,1\n2,1\n1.5,1\n", "line 5"),
+        ("time,a\n0,1\n1,1\n2,1\n1.5,1\n", "line 5"), ("t,s,a\n0,ok,n/a\n1,ok,2\n2,ok,3\n", "line 2, column 3"),
+        ("t,a,b\n0,1,1\n1,(2),1\n2,(3),1\n3,(4),1\n", "line 3, column 2"),
     ],
 )  # fmt: skip
 def test_rows_that_look_like_data_are_not_titles(text, mention):
@@ -200,3 +201,8 @@ def test_channels_that_cancel_in_the_mix():
     assert "--channel" in messages("rfft2d opposed.npy --rate 10 -q")
     assert run("rfft2d unrelated.npy --rate 10").stderr == b""
     assert shell("phasor rfft2d opposed.npy --rate 10 --channel 0").stderr == b""
+
+
+def test_a_number_in_a_title_does_not_pick_the_delimiter():
+    write("Sample rate: 8\u00a0kHz on 2 lines\n", lambda k, *_: f"{k % 2},{k % 3}")
+    assert_equal(decoded("x.csv"), [np.arange(ROWS) % 2, np.arange(ROWS) % 3])

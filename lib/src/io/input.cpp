@@ -1,6 +1,5 @@
 #include "phasor/io/input.hpp"
 
-#include <cmath>
 #include <cstring>
 
 #include "io/array/npy.hpp"
@@ -9,6 +8,7 @@
 #include "io/audio/iq.hpp"
 #include "io/formats.hpp"
 #include "io/pages.hpp"
+#include "io/read_options.hpp"
 #include "phasor/error.hpp"
 #include "phasor/text.hpp"
 
@@ -34,31 +34,6 @@ bool looks_like_colour(const Shape& shape) {
   const std::size_t rank = shape.size();
   return rank >= 3 && (shape[rank - 1] == 3 || shape[rank - 1] == 4) &&
          std::min(shape[rank - 2], shape[rank - 3]) > 8;
-}
-
-/// Options that are wrong whatever the file holds.
-void reject_senseless_options(const ReadOptions& options) {
-  const auto require = [](bool holds, const char* rule) {
-    if (!holds) throw Error(ErrorKind::usage, rule);
-  };
-  const auto is_size = [](double value) { return value >= 0 && std::isfinite(value); };
-  require(is_size(options.rate), "a rate must be finite and above 0");
-  require(is_size(options.start.value_or(Duration{}).value) &&
-              is_size(options.duration.value_or(Duration{}).value),
-          "a start and a duration must be finite and not negative");
-  require(options.decimal_mark == 0 || options.decimal_mark == '.' || options.decimal_mark == ',',
-          "the decimal mark must be a point or a comma");
-  require(!(options.raw_audio && options.raw_array) &&
-              !(options.text_array && (options.raw_audio || options.raw_array)),
-          "a file has one layout: headerless audio, a headerless array or a text array");
-  require(!options.raw_array || !options.raw_array->shape.empty(), "a headerless array needs a shape");
-  if (options.text_array && options.text_array->layout.shape.empty())
-    throw Error(ErrorKind::usage, codes::text_array_unshaped, "numbers in text need a type and a shape");
-  if (const std::optional<RawAudio>& raw = options.raw_audio) {
-    require(is_size(raw->rate) && raw->rate > 0 && raw->channels > 0,
-            "headerless audio needs a rate and at least one channel");
-    require(!raw->is_iq || raw->channels == 2, "headerless I/Q has two channels");
-  }
 }
 
 }  // namespace
@@ -148,8 +123,8 @@ void Input::reject_misplaced_options(Kind kind) const {
     throw Error(ErrorKind::input, kind == Kind::image ? codes::not_two_channels : codes::needs_rate,
                 "is no signal, so it has no I and Q");
   }
-  if (options_.time && !table_)
-    throw Error(ErrorKind::input, codes::no_such_column, "is not a table, so it has no column of times");
+  // Of two inputs, the options may be meant for only one.
+  if (options_.time && !table_) options_.notify("is not a table, so it has no column of times to name");
   if (options_.resample >= Resampling::cubic && !(table_ && table_->has_clock()))
     options_.notify("has no column of times, so it is not resampled");
   if (kind == Kind::audio && options_.crop)
@@ -198,7 +173,8 @@ Data Input::load_audio() {
     require_memory(static_cast<double>(*format.frames * format.channels) *
                    (static_cast<double>(size_of(format.type)) + options_.working_bytes));
   }
-  AudioCollector collector(format.type, format.channels, format.frames_are_exact ? format.frames.value_or(0) : 0);
+  AudioCollector collector(format.type, format.channels,
+                           format.frames_are_exact ? format.frames.value_or(0) : 0);
   for (ArrayView block; (block = reader->next()).size() > 0;) collector.add(block);
   Data data;
   data.kind = Kind::audio;

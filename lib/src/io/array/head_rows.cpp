@@ -102,12 +102,21 @@ std::size_t first_plain_row(const std::vector<HeadRow>& rows, const HeadRow& typ
   return index + 1 < rows.size() && is_index_header(typical, rows[index + 1]) ? index + 1 : index;
 }
 
-/// Whether a row is data with settings beside it. On the left, those take two columns that data leaves empty.
-bool has_settings_beside(const HeadRow& row, const HeadRow& typical) {
+/// Whether a row has a typical row's values, and other cells beside them. On the left, those take two
+/// columns.
+bool has_values_of(const HeadRow& row, const HeadRow& typical) {
   for (std::size_t column = 0; column < typical.holds.size(); ++column) {
     if (is_value(typical.at(column)) && row.at(column) != typical.at(column)) return false;
   }
   return !row.is_comment && (is_value(typical.at(0)) || typical.margin() >= 2);
+}
+
+/// Whether a row has words where a typical row has no cell.
+bool has_settings_beside(const HeadRow& row, const HeadRow& typical) {
+  for (std::size_t column = 0; column < row.holds.size(); ++column) {
+    if (row.at(column) == Holds::words && typical.at(column) == Holds::nothing) return true;
+  }
+  return false;
 }
 
 }  // namespace
@@ -130,9 +139,8 @@ HeadRows read_head_rows(std::string_view head, char delimiter, const Notify& not
     throw Error(ErrorKind::input, codes::maybe_text_array, "is text with no rows of numbers");
   const std::size_t plain = first_plain_row(rows, *typical, notify);
   std::size_t first = plain;
-  while (first > 0 && rows[first - 1].line + 1 == rows[first].line &&
-         has_settings_beside(rows[first - 1], *typical))
-    --first;
+  while (first > 0 && has_values_of(rows[first - 1], *typical)) --first;
+  const bool has_settings = first < plain && has_settings_beside(rows[first], *typical);
 
   const std::size_t typical_line = typical->line;
   HeadRows result;
@@ -140,7 +148,7 @@ HeadRows read_head_rows(std::string_view head, char delimiter, const Notify& not
     if (i < first || !rows[i].is_comment)
       (i < first ? result.above : result.data).push_back(std::move(rows[i]));
   }
-  if (first < plain)
+  if (has_settings)
     result.row_without_settings = &*std::ranges::lower_bound(result.data, typical_line, {}, &HeadRow::line);
   check_skipped_rows(result, delimiter, notify, warn);
   return result;

@@ -64,7 +64,7 @@ std::optional<double> hertz_in(std::string_view unit) {
 /// The rate that a value such as "200 kHz" or "CH1:4e-6" gives. `next` is the cell after it.
 std::optional<double> rate_in(const KeyedText& key, std::string_view value, std::string_view next,
                               char decimal_mark) {
-  value = trimmed(value.substr(value.substr(0, 8).find(':') + 1));
+  value = without_blanks(value.substr(value.substr(0, 8).find(':') + 1));
   // The longest start of the text that is a number.
   constexpr std::size_t longest_number = 32;
   std::optional<double> number;
@@ -82,9 +82,9 @@ std::optional<double> rate_in(const KeyedText& key, std::string_view value, std:
     return std::nullopt;
 
   const auto factor_of = key.setting == Setting::step ? seconds_in : hertz_in;
-  std::string_view unit = trimmed(value.substr(length));
+  std::string_view unit = without_blanks(value.substr(length));
   if (unit.starts_with('.')) unit = trimmed(unit.substr(1));
-  unit = unit.substr(0, unit.find_first_of(" .,;\t"));
+  unit = unit.substr(0, unit.find_first_of(" .,;\t\xC2"));
   if (unit.empty()) unit = !key.unit.empty() ? key.unit : factor_of(next) ? next : "";
   const std::optional<double> factor = unit.empty() ? 1 : factor_of(unit);
   if (!factor) return std::nullopt;

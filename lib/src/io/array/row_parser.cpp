@@ -44,15 +44,15 @@ RowParser::RowParser(const TableLayout& layout, RowPlan plan) : layout_(layout),
   }
 }
 
-const char* RowParser::parse_quickly(const char* text, Row row) const {
+const char* RowParser::parse_quickly(const char* text, Row row, bool skims) const {
   const char delimiter = layout_.dialect.delimiter;
   const char mark = layout_.dialect.decimal_mark;
   const char unquoted_mark = mark == delimiter ? '"' : mark;
   const char other_blank = delimiter == ' ' ? '\t' : ' ';
   const bool time_is_number = plan_.clock && !plan_.clock->has_stamps && plan_.clock->origin == 0;
   const Role* role = plan_.roles.data();
-  const Role* const needed = role + (plan_.skims ? kept_ : filled_);
-  const Role* const last = role + (plan_.skims ? kept_ : plan_.roles.size()) - 1;
+  const Role* const needed = role + (skims ? kept_ : filled_);
+  const Role* const last = role + (skims ? kept_ : plan_.roles.size()) - 1;
   for (double unused = 0;; ++role) {
     while (*text == ' ' || *text == other_blank) ++text;
     const bool quoted = *text == '"';
@@ -102,7 +102,7 @@ void RowParser::parse(std::string_view text, std::size_t lines_before, bool is_l
       rows.values.resize({rows.times.size(), width_});
     }
     const Row row{rows.values.data() + count * width_, &rows.times[count], clock};
-    const char* next = may_start_comment(*at) ? nullptr : parse_quickly(at, row);
+    const char* next = may_start_comment(*at) ? nullptr : parse_quickly(at, row, jumps);
     if (next != nullptr)
       next = jumps ? static_cast<const char*>(std::memchr(next, '\n', end - next)) + 1 : skip_line_end(next);
     if (next != nullptr) {

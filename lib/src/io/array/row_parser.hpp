@@ -57,7 +57,7 @@ class RowParser {
   using Cells = std::vector<std::string_view>;
 
   /// The end of the last cell that is needed, or null if the line is anything but an everyday row.
-  const char* parse_quickly(const char* text, Row row) const;
+  const char* parse_quickly(const char* text, Row row, bool skims) const;
   const char* skip_line_end(const char* text) const;
   void parse_cells(const Cells& cells, std::size_t line, Row row) const;
   [[noreturn]] void fail_ragged(std::size_t cells, std::size_t line) const;

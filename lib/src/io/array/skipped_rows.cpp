@@ -53,7 +53,10 @@ void reject_damaged_rows(const HeadRows& rows, char delimiter) {
   const HeadRow* damaged = nullptr;
   bool after_header = false;
   for (const HeadRow& row : rows.above) {
-    if (row.is_comment || has_time_key(row)) continue;
+    // The values of settings stand beside their keys, or below them.
+    const bool is_below_keys = &row != rows.above.data() && (&row - 1)->values() == 0 &&
+                               has_time_key(*(&row - 1)) && row.at(0) == Holds::words;
+    if (row.is_comment || has_time_key(row) || is_below_keys) continue;
     const std::size_t values = row.values();
     const std::string_view lead = row.cells[row.margin()];
     const bool fits = row.cells.size() == first.cells.size();
@@ -77,7 +80,12 @@ void reject_damaged_rows(const HeadRows& rows, char delimiter) {
       after_header = fits && delimiter != ' ';
     }
   }
-  if (damaged != nullptr) fail_at_row(*damaged, first.margin());
+  if (damaged == nullptr) return;
+  for (std::size_t column = 0; column < first.cells.size(); ++column) {
+    if (is_value(first.at(column)) && damaged->at(column) != first.at(column))
+      fail_at_cell(damaged->line, column, damaged->cell(column));
+  }
+  fail_at_row(*damaged, first.margin());
 }
 
 }  // namespace

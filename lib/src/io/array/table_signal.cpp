@@ -119,7 +119,7 @@ Timing time_rows(OpenedTable& table, RowPlan& plan, double rate, const ReadOptio
 
 /// Marks the channels in `plan`, and tells of the columns that are none.
 std::vector<ChannelLabel> choose_columns(const TableLayout& layout, const std::optional<Clock>& clock,
-                                         bool keeps_all, RowPlan& plan, const Notify& notify) {
+                                         bool keeps_all, RowPlan& plan, const ReadOptions& options) {
   std::vector<ChannelLabel> labels;
   std::vector<std::string> left_out;
   for (std::size_t index = 0; index < layout.columns.size(); ++index) {
@@ -134,6 +134,12 @@ std::vector<ChannelLabel> choose_columns(const TableLayout& layout, const std::o
     } else if (column.holds == Holds::words) {
       if (layout.has_settings_beside && column.heading.empty()) continue;
       reason = "not numbers";
+      if (const std::string_view cell = layout.rows.front().cell(index);
+          cell.substr(0, 2).find_first_of("0123456789") != std::string_view::npos) {
+        options.warn("left out " + column.title() + ", as '" + std::string(cell.substr(0, 40)) +
+                     "' is not a plain number");
+        continue;
+      }
     } else if (column.holds == Holds::stamps || (!keeps_all && !is_last_chance && is_clock(layout, index))) {
       reason = clock ? "a further clock" : "a clock";
     } else if (index < layout.margin ||
@@ -148,7 +154,7 @@ std::vector<ChannelLabel> choose_columns(const TableLayout& layout, const std::o
   }
   if (labels.empty())
     throw Error(ErrorKind::input, "has no column of numbers beside its time; give a table with values");
-  if (!left_out.empty()) notify("left out " + joined(left_out, ", "));
+  if (!left_out.empty()) options.notify("left out " + joined(left_out, ", "));
   return labels;
 }
 
@@ -189,7 +195,7 @@ std::unique_ptr<AudioReader> stream_table(OpenedTable& table, std::optional<Cloc
   const bool keeps_all =
       overruled ? layout.is_plain && !options.time
                 : clock && clock->is_plain_time && clock->has_plain_unit && timing.is_nearly_even;
-  std::vector<ChannelLabel> labels = choose_columns(layout, clock, keeps_all, plan, options.notify);
+  std::vector<ChannelLabel> labels = choose_columns(layout, clock, keeps_all, plan, options);
   if (plan.clock && !timing.grid) {
     plan.roles[plan.clock->column] = Role::ignored;
     plan.clock.reset();

@@ -12,6 +12,8 @@ namespace {
 
 constexpr std::string_view no_break_space = "\u00A0";
 
+}  // namespace
+
 std::string_view without_blanks(std::string_view cell) {
   for (;;) {
     cell = trimmed(cell);
@@ -24,8 +26,6 @@ std::string_view without_blanks(std::string_view cell) {
     }
   }
 }
-
-}  // namespace
 
 std::optional<bool> utf16_order(std::string_view text) {
   if (text.starts_with("\xFF\xFE")) return false;

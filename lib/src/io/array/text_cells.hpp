@@ -36,6 +36,9 @@ class LineReader {
   std::size_t taken_ = 0;
 };
 
+/// As `trimmed`, but for no-break spaces too.
+std::string_view without_blanks(std::string_view cell);
+
 /// Cells without their quotes and outer blanks. Empty cells at the end are dropped. The delimiter ' ' stands
 /// for any run of blanks.
 void split_cells(std::string_view line, char delimiter, std::vector<std::string_view>& cells);

@@ -33,7 +33,9 @@ char best_delimiter(std::string_view text, char decimal_mark) {
   const bool has_tabs = text.substr(0, 1 << 16).find('\t') != std::string_view::npos;
   for (const char delimiter : {has_tabs ? '\t' : ' ', ';', '|', ' '}) {
     for (const char tried : {',', delimiter}) {
-      double score = 0;
+      // These are not added, or a number in a title could tip the balance between equals.
+      double whole_rows = 0;
+      double part_rows = 0;
       std::size_t seen = 0;
       for_each_row(text, tried, [&](std::size_t, const Cells& cells) {
         // Under a decimal comma, a comma parts only cells that are quoted.
@@ -51,10 +53,12 @@ char best_delimiter(std::string_view text, char decimal_mark) {
         };
         if (tried == ',' && cells.size() > 1 && std::any_of(cells.begin() + 1, cells.end(), is_uncut))
           return ++seen < 500;
-        score += numbers == filled ? 1 : 0.5 * static_cast<double>(numbers) / static_cast<double>(filled);
+        whole_rows += numbers == filled ? 1 : 0;
+        part_rows += numbers == filled ? 0 : 0.5 * static_cast<double>(numbers) / static_cast<double>(filled);
         seen += cells.size() / 100;
         return ++seen < 500;
       });
+      const double score = std::max(whole_rows, part_rows);
       if (score > best_score) std::tie(best, best_score) = std::pair(tried, score);
     }
   }

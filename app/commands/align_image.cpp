@@ -55,7 +55,8 @@ void align_image_pair(Job& job, const LagInputs& inputs, const ImageLagOptions& 
 
 void align_stack(Job& job, io::Input& input, const ImageLagOptions& search) {
   const StackOptions options{search, job.outputs.wants(""), job.outputs.wants("average")};
-  const auto pages = open_stack(input, guide_and_page_bytes + (options.want_average ? average_bytes : 0));
+  const auto pages =
+      open_stack(job, input, guide_and_page_bytes + (options.want_average ? average_bytes : 0));
   StackAlignment stack(job.engine, options);
   PageOutputs outputs(job, pages->count());
   std::vector<ImageLag> lags;

@@ -48,7 +48,9 @@ void add_found_notches(Job& job, LikePages& pages, ImageFilterOptions& options) 
 void state_filter_memory(const Job& job, io::Input& input, ImageFilterOptions options, bool finds_gratings) {
   options.pixel = job.settings.pixel_size.value_or(PixelSize{});
   if (finds_gratings) options.notches.push_back({0.1 / options.pixel.y, 0.1 / options.pixel.x});
-  input.options().working_bytes = filter_image_bytes(options, 2048, 2048);
+  state_image_memory(job, input, [options](std::size_t height, std::size_t width) {
+    return filter_image_bytes(options, height, width);
+  });
 }
 
 }  // namespace

@@ -4,22 +4,24 @@
 #include <future>
 #include <numeric>
 
+#include "commands/stacks.hpp"
 #include "phasor/image_align.hpp"
 
 namespace phasor::app {
 namespace {
 
-void state_lag_memory(io::Input& input, double further_bytes) {
-  input.options().working_bytes = further_bytes;
-  input.options().working_bytes += image_lag_bytes(2048, 2048);
+void state_lag_memory(const Job& job, io::Input& input, double further_bytes) {
+  state_image_memory(job, input, [=](std::size_t height, std::size_t width) {
+    return image_lag_bytes(height, width) + further_bytes;
+  });
 }
 
 }  // namespace
 
 std::pair<io::Data, io::Data> load_image_pair(Job& job, const LagInputs& inputs, double further_bytes) {
   // A's statement also makes room for B, at the same size and up to eight bytes a pixel.
-  state_lag_memory(inputs.a, further_bytes + sizeof(double));
-  state_lag_memory(*inputs.b, further_bytes);
+  state_lag_memory(job, inputs.a, further_bytes + sizeof(double));
+  state_lag_memory(job, *inputs.b, further_bytes);
   const bool has_one_thread = job.settings.engine.threads == 1;
   std::future<io::Data> b =
       std::async(has_one_thread ? std::launch::deferred : std::launch::async | std::launch::deferred,
@@ -31,8 +33,8 @@ std::pair<io::Data, io::Data> load_image_pair(Job& job, const LagInputs& inputs,
   return {std::move(a), b.get()};
 }
 
-std::unique_ptr<io::PageReader> open_stack(io::Input& input, double further_bytes) {
-  state_lag_memory(input, further_bytes);
+std::unique_ptr<io::PageReader> open_stack(const Job& job, io::Input& input, double further_bytes) {
+  state_lag_memory(job, input, further_bytes);
   std::unique_ptr<io::PageReader> pages = input.pages();
   if (pages->count() > 1) return pages;
   throw Error(
@@ -99,7 +101,7 @@ void ImageLagCommand::run(Job& job, const LagInputs& inputs, const LagFlags& sha
     return job.outputs.deliver(
         render::answer_of(table_of({measure_image_pair(job, inputs, a.values, b.values, options(shared))})));
   }
-  const auto pages = open_stack(inputs.a);
+  const auto pages = open_stack(job, inputs.a);
   StackAlignment stack(job.engine, {.search = options(shared), .want_pages = false, .want_average = false});
   std::vector<ImageLag> lags;
   for (std::size_t page = 0; page < pages->count(); ++page)

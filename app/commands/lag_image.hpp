@@ -28,7 +28,7 @@ class ImageLagCommand {
 /// `further_bytes` for each pixel after measuring.
 std::pair<io::Data, io::Data> load_image_pair(Job& job, const LagInputs& inputs, double further_bytes = 0);
 /// Opens a stack, or says why the input is none.
-std::unique_ptr<io::PageReader> open_stack(io::Input& input, double further_bytes = 0);
+std::unique_ptr<io::PageReader> open_stack(const Job& job, io::Input& input, double further_bytes = 0);
 
 /// Measures B against A, and warns of a doubtful match.
 ImageLag measure_image_pair(Job& job, const LagInputs& inputs, const ArrayView& a, const ArrayView& b,

@@ -15,7 +15,8 @@ void ImageSpectrumCommand::prepare(Settings&, const SpectrumFlags& shared) {
 
 void ImageSpectrumCommand::run(Job& job, io::Input& input, const SpectrumFlags& shared) const {
   using Trend = SpectrumFlags::Trend;
-  input.options().working_bytes = image_spectrum_bytes + (shared.density ? sizeof(double) / 2 : 0);
+  const double bytes = image_spectrum_bytes + (shared.density ? sizeof(double) / 2 : 0);
+  state_image_memory(job, input, [bytes](std::size_t, std::size_t) { return bytes; });
   LikePages pages(job, input);
   if (pages.first().is_untimed_signal && !job.settings.pixel_size)
     throw Error(ErrorKind::input, codes::needs_rate, "is a table of named columns with no time");

@@ -7,6 +7,26 @@
 
 namespace phasor::app {
 
+void state_image_memory(const Job& job, io::Input& input,
+                        std::function<double(std::size_t height, std::size_t width)> bytes) {
+  // Each thread of a transform holds a few dozen lines.
+  constexpr double line_bytes = 640;
+  const double threads = job.settings.engine.threads > 0 ? job.settings.engine.threads : usable_cores();
+  const auto with_scratch = [threads, bytes = std::move(bytes)](std::size_t height, std::size_t width) {
+    constexpr double most_scratch = 8;
+    return bytes(height, width) +
+           std::min(most_scratch, threads * line_bytes / static_cast<double>(std::min(height, width)));
+  };
+  if (input.kind() == io::Kind::image) {
+    // Image readers take one figure for every size. The operation checks again once it knows the size.
+    constexpr std::size_t usual_side = 2048;
+    input.options().working_bytes = with_scratch(usual_side, usual_side);
+  } else {
+    input.options().working_bytes = 0;
+    input.options().working_bytes_at = with_scratch;
+  }
+}
+
 LikePages::LikePages(Job& job, io::Input& input)
     : job_(job),
       reader_(input.kind() == io::Kind::image ? input.pages() : nullptr),
@@ -56,7 +76,8 @@ void PageOutputs::open_streams(const io::Data& first) {
   };
   // An array has its channels before its pages.
   const auto can_stream = [&](const Destination& output) {
-    return !job_.outputs.is_view(output) && !job_.outputs.is_merged(output) && format_of(output) == "tif";
+    return !job_.outputs.is_view(output) && !job_.outputs.is_merged(output) &&
+           (format_of(output) == "tif" || (format_of(output) == "npy" && !first.has_channel_axis));
   };
   if (job_.settings.as) return;
   const auto& outputs = job_.outputs.destinations();
@@ -70,6 +91,8 @@ void PageOutputs::open_streams(const io::Data& first) {
       tiffs_.emplace_back(sink, io::TiffOptions{count_, first.calibration, first.separate_channels});
       continue;
     }
+    io::write_npy_header(sink, first.values.type(),
+                         {count_, first.values.shape()[0], first.values.shape()[1]});
     arrays_.push_back(&sink);
   }
 }

@@ -12,6 +12,11 @@
 /// Stacks flow through a command a page at a time, so that memory does not grow with their length.
 namespace phasor::app {
 
+/// Says what the command will allocate for each pixel of a page, so that a refusal comes before decoding and
+/// states the whole need.
+void state_image_memory(const Job& job, io::Input& input,
+                        std::function<double(std::size_t height, std::size_t width)> bytes);
+
 /// The pages of an image that have the first one's size and type; a warning counts the others. An array is
 /// one page, whatever its axes.
 class LikePages {

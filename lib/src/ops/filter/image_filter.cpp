@@ -141,7 +141,9 @@ double filter_image_bytes(const ImageFilterOptions& options, std::size_t height,
     stage(2.5, reach, reach);
   }
   if (options.mask) stage(5, 0, 0);
-  if (options.stripes_deg) stage(2, image_filter::stripe_padding / 2 * static_cast<double>(height), image_filter::stripe_padding / 2 * static_cast<double>(width));
+  if (options.stripes_deg)
+    stage(2.25, image_filter::stripe_padding / 2 * static_cast<double>(height),
+          image_filter::stripe_padding / 2 * static_cast<double>(width));
   if (options.kernel) kernel_stage(3, *options.kernel, 0.5);
   if (options.deconvolution)
     kernel_stage(6.5, options.deconvolution->psf, options.deconvolution->iterations > 0 ? 0.5 : 1.5);

@@ -105,6 +105,7 @@ Match ImagePair::turned_match(std::size_t sweep_side, double max_lag) const {
   const double reach = max_lag / factor(coarsest());
   const std::vector<Point> gains = likely_gains(engine, a[0], b[0], sweep_side);
   std::vector<Match> matches;
+  matches.reserve(gains.size());
   for (const Point gain : gains) matches.push_back(match_with_gain(engine, small_a, small_b, gain, reach));
   std::ranges::stable_sort(matches, std::greater{}, &Match::strength);
   for (Match& match : std::span(matches).first(std::min(matches.size(), refined_hypotheses))) {

@@ -45,6 +45,7 @@ const std::vector<std::vector<BandBin>>& coherence_bands() {
       }
     }
     std::vector<std::vector<BandBin>> list;
+    list.reserve(by_place.size());
     for (auto& entry : by_place) list.push_back(std::move(entry.second));
     return list;
   }();

@@ -17,7 +17,7 @@ Array<float> one_pole(const Array<float>& a, std::size_t latency, double pole, s
   return b;
 }
 
-BlockSource in_blocks(const ArrayView& frames, std::size_t size) {
+BlockSource source_in_blocks(const ArrayView& frames, std::size_t size) {
   return [frames, size, done = std::size_t{0}]() mutable {
     const std::size_t count = std::min(size, frames.shape[0] - done);
     if (count == 0) return ArrayView{};
@@ -72,11 +72,12 @@ TEST_CASE("A response is the same from arrays, two streams and one, in any block
   const Response whole = measure_response(one, entry_of(both, 0), entry_of(both, 1), 8000, options);
   REQUIRE(whole.latency == -300);
   REQUIRE(std::abs(whole.coherence[50] - 0.5) < 0.1);
-  REQUIRE(measure_streamed_response(several, in_blocks(entry_of(both, 0), 777),
-                                    in_blocks(entry_of(both, 1), 9000), 8000, options)
+  REQUIRE(measure_streamed_response(several, source_in_blocks(entry_of(both, 0), 777),
+                                    source_in_blocks(entry_of(both, 1), 9000), 8000, options)
               .gain_db == whole.gain_db);
-  REQUIRE(measure_streamed_response(several, in_blocks(interleaved(both), 1001), 8000, options).gain_db ==
-          whole.gain_db);
+  REQUIRE(
+      measure_streamed_response(several, source_in_blocks(interleaved(both), 1001), 8000, options).gain_db ==
+      whole.gain_db);
 }
 
 TEST_CASE("A streamed response finds its latency after a long silence") {
@@ -84,8 +85,8 @@ TEST_CASE("A streamed response finds its latency after a long silence") {
   Array<float> a = noise({130000}, 1);
   std::fill_n(a.begin(), 100000, 0.0F);
   const Array<float> b = one_pole(a, 900, 0, a.size());
-  const Response response =
-      measure_streamed_response(engine, in_blocks(a, 4096), in_blocks(b, 4096), 1000, {.frame = 256});
+  const Response response = measure_streamed_response(engine, source_in_blocks(a, 4096),
+                                                      source_in_blocks(b, 4096), 1000, {.frame = 256});
   REQUIRE(response.latency == 900);
   REQUIRE(std::abs(response.gain_db[30]) < 1e-3);
 }
@@ -95,8 +96,9 @@ TEST_CASE("A response takes b at another rate") {
   const auto chord = [](double time) { return std::sin(tau * 125 * time) + std::sin(tau * 375 * time); };
   const std::vector<double> a = sampled(8000, [&](double i) { return chord(i / 1000); });
   const std::vector<double> b = sampled(11200, [&](double i) { return 0.5 * chord(i / 1400 - 0.001); });
-  const Response response = measure_streamed_response(engine, in_blocks(mono(a), 500), in_blocks(mono(b), 33),
-                                                      1000, {.frame = 256, .latency = 0, .rate_of_b = 1400});
+  const Response response =
+      measure_streamed_response(engine, source_in_blocks(mono(a), 500), source_in_blocks(mono(b), 33), 1000,
+                                {.frame = 256, .latency = 0, .rate_of_b = 1400});
   REQUIRE(std::abs(response.gain_db[96] + 6.0206) < 0.001);
   REQUIRE(std::abs(response.phase_deg[32] + 45) < 0.01);
 }

@@ -83,7 +83,7 @@ FilterDesign::FilterDesign(const AudioFilterOptions& options, double rate) {
                                       " Hz, so it cannot be filtered at " + rounded(hertz, 6) +
                                       " Hz; choose a lower frequency");
   };
-  const auto add_cutoff = [this](double cutoff, Band stop) {
+  const auto add_cutoff = [this](double cutoff, FilterBand stop) {
     static const Flank flank(cutoff_attenuation_db);
     add_stage({stop}, std::min(cutoff_transition * cutoff, 2 * (0.5 - cutoff)), flank);
   };
@@ -101,9 +101,9 @@ FilterDesign::FilterDesign(const AudioFilterOptions& options, double rate) {
       {half_length_sum_, std::ceil(cascade_spread * std::sqrt(half_length_squares_)), longest_reach}));
 }
 
-void FilterDesign::add_stage(const std::vector<Band>& bands, double transition, const Flank& flank) {
+void FilterDesign::add_stage(const std::vector<FilterBand>& bands, double transition, const Flank& flank) {
   const double half_length = std::min(flank.half_length(transition), longest_reach);
-  for (const Band& band : bands) stops_.push_back({band, &flank, half_length});
+  for (const FilterBand& band : bands) stops_.push_back({band, &flank, half_length});
   half_length_sum_ += half_length;
   half_length_squares_ += square(half_length);
 }
@@ -114,13 +114,13 @@ void FilterDesign::add_notch(double frequency, std::size_t harmonics, double wid
   const double transition =
       width > 0 ? flank_share_of_width * width : (notch_extent - mains_drift) * frequency;
   const double multiples = std::min(static_cast<double>(harmonics), std::ceil(0.5 / frequency) - 1);
-  require_memory(multiples * (2 * sizeof(Band) + sizeof(Stop)));
-  std::vector<Band> bands;
+  require_memory(multiples * (2 * sizeof(FilterBand) + sizeof(Stop)));
+  std::vector<FilterBand> bands;
   for (std::size_t multiple = 1; static_cast<double>(multiple) <= multiples; ++multiple) {
     const double centre = static_cast<double>(multiple) * frequency;
     const double deep = width > 0 ? (width - transition) / 2 : mains_drift * centre;
     hums_.push_back({centre - deep, centre + deep});
-    const Band band{centre - deep - transition / 2, std::min(0.5, centre + deep + transition / 2)};
+    const FilterBand band{centre - deep - transition / 2, std::min(0.5, centre + deep + transition / 2)};
     if (width == 0 && !bands.empty() && band.low < bands.back().high + transition) {
       bands.back().high = band.high;
     } else {

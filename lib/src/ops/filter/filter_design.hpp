@@ -7,7 +7,7 @@
 namespace phasor {
 
 /// In cycles per sample.
-struct Band {
+struct FilterBand {
   double low;
   double high;
 };
@@ -22,7 +22,7 @@ class FilterDesign {
   /// How many samples on either side reach an output sample.
   std::size_t reach() const { return reach_; }
   /// Where each notched tone may lie.
-  const std::vector<Band>& hums() const { return hums_; }
+  const std::vector<FilterBand>& hums() const { return hums_; }
 
   /// The gain of each bin of a real transform of `length` samples.
   Array<float> gains(std::size_t length) const;
@@ -34,18 +34,18 @@ class FilterDesign {
  private:
   class Flank;
   struct Stop {
-    Band band;
+    FilterBand band;
     const Flank* flank;
     double half_length;
   };
 
   /// Bands whose flanks are `transition` wide and do not overlap each other.
-  void add_stage(const std::vector<Band>& bands, double transition, const Flank& flank);
+  void add_stage(const std::vector<FilterBand>& bands, double transition, const Flank& flank);
   void add_notch(double frequency, std::size_t harmonics, double width);
   std::size_t design_length() const;
 
   std::vector<Stop> stops_;
-  std::vector<Band> hums_;
+  std::vector<FilterBand> hums_;
   double half_length_sum_ = 0;
   double half_length_squares_ = 0;
   std::size_t reach_ = 0;

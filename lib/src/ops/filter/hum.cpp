@@ -52,15 +52,15 @@ std::complex<double> demodulate(std::span<const float> samples, std::span<const 
   return sum * (4.0 / static_cast<double>(window.size()));
 }
 
-void keep_strongest(Engine& engine, std::vector<Band>& bands, std::span<const float> samples,
+void keep_strongest(Engine& engine, std::vector<FilterBand>& bands, std::span<const float> samples,
                     std::span<const float> window) {
   const std::size_t length = std::bit_ceil(window.size());
   Array<float> windowed({length}, 0);
   for (std::size_t i = 0; i < window.size(); ++i) windowed[i] = samples[i] * window[i];
   Array<Complex> bins({length / 2 + 1});
   RealFft<float>(engine, {length}).forward(windowed, bins);
-  std::vector<std::pair<double, Band>> ranked;
-  for (const Band& band : bands) {
+  std::vector<std::pair<double, FilterBand>> ranked;
+  for (const FilterBand& band : bands) {
     const auto bin_of = [&](double frequency) {
       return std::lround(std::min(frequency, 0.5) * static_cast<double>(length));
     };
@@ -69,17 +69,18 @@ void keep_strongest(Engine& engine, std::vector<Band>& bands, std::span<const fl
       strongest = std::max(strongest, power_of<double>(bins[bin]));
     ranked.emplace_back(strongest, band);
   }
-  std::ranges::stable_sort(ranked, std::greater{}, &std::pair<double, Band>::first);
+  std::ranges::stable_sort(ranked, std::greater{}, &std::pair<double, FilterBand>::first);
   bands.resize(most_hums);
   for (std::size_t i = 0; i < most_hums; ++i) bands[i] = ranked[i].second;
 }
 
 }  // namespace
 
-std::vector<Hum> take_out_hum(Engine& engine, const std::vector<Band>& bands, std::span<float> samples) {
+std::vector<Hum> take_out_hum(Engine& engine, const std::vector<FilterBand>& bands,
+                              std::span<float> samples) {
   const std::size_t size = samples.size();
-  std::vector<Band> measured = bands;
-  std::erase_if(measured, [&](const Band& band) {
+  std::vector<FilterBand> measured = bands;
+  std::erase_if(measured, [&](const FilterBand& band) {
     return (band.low + band.high) / 2 * static_cast<double>(size) < fewest_hum_cycles;
   });
   if (measured.empty()) return {};
@@ -88,7 +89,7 @@ std::vector<Hum> take_out_hum(Engine& engine, const std::vector<Band>& bands, st
   if (measured.size() > most_hums) keep_strongest(engine, measured, samples, window);
 
   std::vector<Hum> hums;
-  for (const Band& band : measured) {
+  for (const FilterBand& band : measured) {
     // The phase that the hum gains between two looks at it gives its true frequency.
     const Oscillator nominal((band.low + band.high) / 2);
     const auto apart = static_cast<std::size_t>(

@@ -32,7 +32,7 @@ constexpr int stretched_rounds = 2;
 
 double real_of(std::size_t count) { return static_cast<double>(count); }
 
-double vote_for(const Match& match) {
+double vote_for(const AudioMatch& match) {
   constexpr double by_chance = 4.5;
   constexpr double faintest = 0.1;
   return faintest +
@@ -68,7 +68,7 @@ class DriftSearch {
   bool try_probes(std::size_t probe) {
     const auto starts = liveliest_probes(engine_, a_, 0, a_.size(), probe, anchor_tries);
     return std::ranges::any_of(starts, [&](std::size_t start) {
-      const Match anchor = seek(start, probe, 0, max_lag_ + steepest_drift * real_of(start + probe));
+      const AudioMatch anchor = seek(start, probe, 0, max_lag_ + steepest_drift * real_of(start + probe));
       return anchor.significance >= beyond_chance && follow(anchor.lag.samples, probe);
     });
   }
@@ -82,7 +82,7 @@ class DriftSearch {
     const double tolerance = point_tolerance + clock_wander * (end - begin);
     std::vector<LagPoint> points(starts.size());
     engine_.pool().for_ranges(starts.size(), 1, [&](std::size_t i, std::size_t) {
-      const Match match = seek(starts[i], probe, anchor, steepest_drift * (end - begin) + 8 * tolerance);
+      const AudioMatch match = seek(starts[i], probe, anchor, steepest_drift * (end - begin) + 8 * tolerance);
       points[i] = {real_of(starts[i] + probe / 2), match.lag.samples, match.height > 0 ? vote_for(match) : 0};
     });
     LagAgreement agreement = fit(points, tolerance, real_of(probe) / 2);
@@ -97,7 +97,7 @@ class DriftSearch {
       agreement = fit(points, tolerance, 0);
     }
     if (agreement.votes < enough_votes) return false;
-    const Match match = match_stretched(agreement.line);
+    const AudioMatch match = match_stretched(agreement.line);
     if (best_ && match.height <= best_->height) return false;
     best_ = match;
     return match.lag.confidence >= doubtful_confidence || 4 * agreement.points >= 3 * points.size();
@@ -113,24 +113,24 @@ class DriftSearch {
 
   /// The most significant whole lag of a probe, within `radius` of `centre`. A long b is searched in pieces,
   /// so that a loud one does not drown the others.
-  Match seek(std::size_t start, std::size_t probe, double centre, double radius) const {
+  AudioMatch seek(std::size_t start, std::size_t probe, double centre, double radius) const {
     const auto place = [&](double lag) {
       return static_cast<std::size_t>(std::clamp(real_of(start) + lag, 0.0, real_of(b_.size())));
     };
     const std::size_t begin = place(centre - radius);
     const std::size_t end = place(centre + radius + real_of(probe));
     const std::size_t step = std::max(8 * probe, 4 * usual_probe);
-    std::vector<Match> matches(divide_up(end - begin, step) + 1);
+    std::vector<AudioMatch> matches(divide_up(end - begin, step) + 1);
     engine_.pool().for_ranges(end - begin, step, [&](std::size_t offset, std::size_t) {
       const std::size_t first = begin + offset;
       const double shift = real_of(first) - real_of(start);
-      Match& match = matches[offset / step];
+      AudioMatch& match = matches[offset / step];
       match = match_whole_samples(engine_, a_.subspan(start, probe),
                                   b_.subspan(first, std::min(step + probe, end - first)),
                                   {centre - radius - shift, centre + radius - shift});
       match.lag.samples += shift;
     });
-    return std::ranges::max(matches, {}, &Match::significance);
+    return std::ranges::max(matches, {}, &AudioMatch::significance);
   }
 
   LagPoint measure_stretched(const Resampler<float>& stretcher, const LagLine& line, std::size_t start,
@@ -139,21 +139,21 @@ class DriftSearch {
     const double first = real_of(start) - real_of(radius);
     stretcher.run(b_, first + line.at(first), stretched, Border::silence);
     const LagRange range{0, 2 * real_of(radius)};
-    Match match = match_whole_samples(engine_, a_.subspan(start, probe), stretched, range);
+    AudioMatch match = match_whole_samples(engine_, a_.subspan(start, probe), stretched, range);
     if (match.height == 0) return {};
     refine_lag(engine_, a_.subspan(start, probe), stretched, range, match.lag);
     const double time = real_of(start + probe / 2);
     return {time, line.at(time) + (match.lag.samples - real_of(radius)) * (1 + line.slope), vote_for(match)};
   }
 
-  Match match_stretched(const LagLine& line) const {
+  AudioMatch match_stretched(const LagLine& line) const {
     const double step = 1 + line.slope;
     // The line's own lag becomes a whole one.
     const double first = line.start - std::round(line.start / step) * step;
     Array<float> stretched({static_cast<std::size_t>(std::ceil(real_of(b_.size()) / step))});
     resample_on_threads<float>(engine_, {sound_kernel, step}, b_, first, stretched);
     const LagRange range{(-max_lag_ - first) / step, (max_lag_ - first) / step};
-    Match match = match_whole_samples(engine_, a_, stretched, range);
+    AudioMatch match = match_whole_samples(engine_, a_, stretched, range);
     refine_lag(engine_, a_, stretched, range, match.lag);
     match.lag.samples = first + match.lag.samples * step;
     match.lag.drift_ppm = 1e6 * line.slope;
@@ -164,7 +164,7 @@ class DriftSearch {
   Sound a_;
   Sound b_;
   double max_lag_;
-  std::optional<Match> best_;
+  std::optional<AudioMatch> best_;
 };
 
 }  // namespace
@@ -181,7 +181,7 @@ std::optional<AudioLag> find_drifting_lag(Engine& engine, Sound a, Sound b, doub
   if (std::ranges::any_of(probes, [&](std::size_t probe) { return search.try_probes(probe); }))
     return search.best();
   // The anchors may all have missed a short overlap, or the sound may be too faint for one probe.
-  const Match whole = match_whole_samples(engine, a, b, {-max_lag, max_lag});
+  const AudioMatch whole = match_whole_samples(engine, a, b, {-max_lag, max_lag});
   for (const std::size_t probe : probes) {
     if (whole.height == 0 || search.follow(whole.lag.samples, probe)) break;
   }

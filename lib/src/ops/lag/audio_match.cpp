@@ -136,8 +136,8 @@ class FoldedCorrelation {
 };
 
 /// The correlation repeats after `length` lags, or does not repeat within them.
-Match best_peak(const FoldedCorrelation& correlation, std::ptrdiff_t length, std::ptrdiff_t earliest,
-                std::ptrdiff_t latest) {
+AudioMatch best_peak(const FoldedCorrelation& correlation, std::ptrdiff_t length, std::ptrdiff_t earliest,
+                     std::ptrdiff_t latest) {
   const std::ptrdiff_t nearest = std::clamp<std::ptrdiff_t>(0, earliest, latest);
   const std::ptrdiff_t best = correlation.strongest(earliest, latest, nearest).value_or(nearest);
   const double peak = correlation.at(best);
@@ -170,7 +170,7 @@ std::pair<double, double> match_bytes(double length) {
   return {correlation_bytes_per_lag * length / most_fold_turns, correlation_bytes_per_lag * padding * length};
 }
 
-Match match_whole_samples(Engine& engine, Sound a, Sound b, LagRange range) {
+AudioMatch match_whole_samples(Engine& engine, Sound a, Sound b, LagRange range) {
   const auto earliest =
       static_cast<std::ptrdiff_t>(std::max(std::floor(range.earliest), 1.0 - static_cast<double>(a.size())));
   const auto latest =
@@ -185,7 +185,7 @@ Match match_whole_samples(Engine& engine, Sound a, Sound b, LagRange range) {
        period * fewest_fold_turns <= needed; period *= fold_growth) {
     const Array<float> first = whitened_correlation(engine, centred_a, centred_b, period);
     const Array<float> second = whitened_correlation(engine, centred_a, centred_b, period / 128 * 125);
-    const Match match = best_peak({first, second}, length, earliest, latest);
+    const AudioMatch match = best_peak({first, second}, length, earliest, latest);
     if (match.significance >= convincing_in_a_fold) return match;
   }
   const Array<float> whole = whitened_correlation(engine, centred_a, centred_b, length);

@@ -33,7 +33,7 @@ struct LagRange {
   double latest;
 };
 
-struct Match {
+struct AudioMatch {
   AudioLag lag;
   /// Of the peak, as a share of what two equal signals of this length give.
   double height = 0;
@@ -46,7 +46,7 @@ inline constexpr double beyond_chance = 7.5;
 
 /// The best whole lag, by GCC-PHAT (Knapp and Carter, "The generalized correlation method for estimation of
 /// time delay", 1976).
-Match match_whole_samples(Engine& engine, Sound a, Sound b, LagRange range);
+AudioMatch match_whole_samples(Engine& engine, Sound a, Sound b, LagRange range);
 
 /// The least and the most memory that match_whole_samples takes, for a correlation of this length.
 std::pair<double, double> match_bytes(double length);

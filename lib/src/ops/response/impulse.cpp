@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "core/numeric.hpp"
-#include "ops/response/deconvolution.hpp"
+#include "ops/response/impulse_fit.hpp"
 
 // The taps around the strongest one are fitted first. What they leave unexplained is far quieter than b, so
 // it shows more of the tail, which the next fit takes in.
@@ -91,9 +91,9 @@ Impulse fit_impulse(Engine& engine, std::span<const float> a, std::span<const fl
   a = a.first(std::min(std::ssize(a), std::ssize(b) - latency + least));
   if (is_silence(a) || is_silence(b))
     return {Array<float>({std::max<std::int64_t>(latency, 0) + frame + 1}, 0)};
-  Deconvolution deconvolution(engine, a, b, frame);
-  const std::int64_t period = deconvolution.period(least + 2 * impulse_run);
-  const TapOutlook outlook(deconvolution.outlook());
+  ImpulseFit fitter(engine, a, b, frame);
+  const std::int64_t period = fitter.period(least + 2 * impulse_run);
+  const TapOutlook outlook(fitter.outlook());
   TapSpan limits{1 - std::ssize(a), std::ssize(b)};
   const std::int64_t peak = outlook.strongest(limits);
   const std::int64_t arrival = std::abs(peak - latency) <= least ? std::min(peak, latency) : peak;
@@ -104,10 +104,10 @@ Impulse fit_impulse(Engine& engine, std::span<const float> a, std::span<const fl
 
   TapSpan span = core;
   for (int round = 1;; ++round) {
-    const double earlier = round == 1 ? HUGE_VAL : deconvolution.unexplained();
-    deconvolution.fit(span);
-    deconvolution.outlook();
-    const bool has_settled = deconvolution.unexplained() > settled_share * earlier;
+    const double earlier = round == 1 ? HUGE_VAL : fitter.unexplained();
+    fitter.fit(span);
+    fitter.outlook();
+    const bool has_settled = fitter.unexplained() > settled_share * earlier;
     const TapSpan next = outlook.above_noise(core, span, limits);
     const bool grows = next.end > span.end + 2 * impulse_run || next.begin < span.begin - 2 * impulse_run;
     if (round == most_impulse_rounds || (has_settled && !grows)) {
@@ -121,15 +121,15 @@ Impulse fit_impulse(Engine& engine, std::span<const float> a, std::span<const fl
   Impulse impulse{{}, is_causal ? 0 : span.begin};
   if (span.begin < impulse.start) {
     // A sweep's band limit rings before time 0, but taps from 0 on can do the same within the band.
-    const double unexplained = deconvolution.unexplained();
-    deconvolution.fit({0, std::max<std::int64_t>(span.end, 1)});
-    deconvolution.outlook();
-    impulse.is_cut_at_start = deconvolution.unexplained() > unexplained + missed_share;
+    const double unexplained = fitter.unexplained();
+    fitter.fit({0, std::max<std::int64_t>(span.end, 1)});
+    fitter.outlook();
+    impulse.is_cut_at_start = fitter.unexplained() > unexplained + missed_share;
   }
   const std::int64_t end = std::max(span.end, std::max(peak, is_causal ? latency : peak) + least + 1);
   impulse.taps = Array<float>({static_cast<std::size_t>(end - impulse.start)});
   for (std::int64_t lag = impulse.start; lag < end; ++lag)
-    impulse.taps[lag - impulse.start] = deconvolution.tap(lag);
+    impulse.taps[lag - impulse.start] = fitter.tap(lag);
   return impulse;
 }
 

@@ -5,8 +5,8 @@
 
 #include "dsp/cross_spectrum.hpp"
 #include "ops/lag/audio_match.hpp"
-#include "ops/response/deconvolution.hpp"
 #include "ops/response/impulse.hpp"
+#include "ops/response/impulse_fit.hpp"
 #include "ops/response/signal_pair.hpp"
 #include "phasor/stream.hpp"
 #include "phasor/text.hpp"
@@ -62,7 +62,7 @@ class ResponseMeter {
         holds_all ? whole_stream : std::max(static_cast<std::size_t>(wanted), 4 * frame_);
     for (std::uint64_t passed = 0;; passed += span / 2) {
       const auto [a, b] = pair_.peek(span);
-      const Match match = match_whole_samples(engine_, a, b, {-HUGE_VAL, HUGE_VAL});
+      const AudioMatch match = match_whole_samples(engine_, a, b, {-HUGE_VAL, HUGE_VAL});
       // A clip too short to stand out from chance can still match well.
       if (match.significance >= beyond_chance || match.height > 0.5) {
         const auto latency = static_cast<std::int64_t>(match.lag.samples);
@@ -174,7 +174,7 @@ Response measure_pair(Engine& engine, const BlockSource& first, const BlockSourc
   check_rate_ratio(step);
   constexpr double held_bytes_per_sample = 1.5 * sizeof(float);
   if (options.impulse) {
-    require_memory((held_bytes_per_sample + Deconvolution::bytes_per_sample) *
+    require_memory((held_bytes_per_sample + ImpulseFit::bytes_per_sample) *
                    static_cast<double>(options.expected_samples));
   }
   SignalPair pair(first, second, step, options.names);

@@ -1,4 +1,4 @@
-#include "ops/response/deconvolution.hpp"
+#include "ops/response/impulse_fit.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -28,7 +28,7 @@ constexpr int most_solver_steps = 25;
 constexpr std::size_t fewest_band_bins = 32;
 
 std::size_t affordable_length(std::size_t samples) {
-  require_memory(Deconvolution::bytes_per_sample * static_cast<double>(samples));
+  require_memory(ImpulseFit::bytes_per_sample * static_cast<double>(samples));
   return quick_length(samples);
 }
 
@@ -50,8 +50,7 @@ void for_each_weight(const std::vector<float>& bands, std::size_t band, std::siz
 
 }  // namespace
 
-Deconvolution::Deconvolution(Engine& engine, std::span<const float> a, std::span<const float> b,
-                             std::size_t frame)
+ImpulseFit::ImpulseFit(Engine& engine, std::span<const float> a, std::span<const float> b, std::size_t frame)
     : length_(affordable_length(a.size() + b.size())),
       band_(std::max(fewest_band_bins, length_ / frame)),
       fft_(engine, {length_}),
@@ -74,7 +73,7 @@ Deconvolution::Deconvolution(Engine& engine, std::span<const float> a, std::span
   choose_weights(std::min(frame, b.size()));
 }
 
-void Deconvolution::choose_weights(std::size_t taps) {
+void ImpulseFit::choose_weights(std::size_t taps) {
   // The power of a at which a band's taps would be half signal and half noise.
   const double noise =
       std::max(faintest_power, (has_fit_ ? unexplained_ : assumed_unexplained) * static_cast<double>(taps) /
@@ -89,17 +88,17 @@ void Deconvolution::choose_weights(std::size_t taps) {
   }
 }
 
-void Deconvolution::spread(std::span<const float> taps) {
+void ImpulseFit::spread(std::span<const float> taps) {
   std::ranges::fill(work_, 0.0F);
   for (std::int64_t i = 0; i < std::ssize(taps); ++i) work_[wrapped(span_.begin + i, length_)] = taps[i];
 }
 
-void Deconvolution::gather(std::span<float> taps) {
+void ImpulseFit::gather(std::span<float> taps) {
   fft_.inverse(bins_, work_);
   for (std::int64_t i = 0; i < std::ssize(taps); ++i) taps[i] = work_[wrapped(span_.begin + i, length_)];
 }
 
-double Deconvolution::correlate_error(std::span<const float> taps, bool from_b) {
+double ImpulseFit::correlate_error(std::span<const float> taps, bool from_b) {
   spread(taps);
   fft_.forward(work_, tap_bins_);
   std::ranges::copy(tap_bins_, bins_.begin());
@@ -116,12 +115,12 @@ double Deconvolution::correlate_error(std::span<const float> taps, bool from_b) 
   return energy;
 }
 
-void Deconvolution::precondition() {
+void ImpulseFit::precondition() {
   for_each_weight(inverse_power_, band_, bins_.size(),
                   [&](std::size_t k, float weight) { bins_[k] *= weight; });
 }
 
-std::int64_t Deconvolution::period(std::int64_t least) {
+std::int64_t ImpulseFit::period(std::int64_t least) {
   constexpr float repeating = 0.3F;  // a signal that comes twice has 0.5
   for (std::size_t k = 0; k < bins_.size(); ++k) bins_[k] = power_of(a_bins_[k]);
   precondition();
@@ -133,7 +132,7 @@ std::int64_t Deconvolution::period(std::int64_t least) {
 }
 
 // Conjugate gradients on the normal equations (Hestenes and Stiefel, 1952), preconditioned by a's spectrum.
-void Deconvolution::fit(TapSpan span) {
+void ImpulseFit::fit(TapSpan span) {
   const auto count = static_cast<std::size_t>(span.size());
   Array<float> taps({count}, 0);
   for (std::int64_t lag = std::max(span.begin, span_.begin); lag < std::min(span.end, span_.end); ++lag)
@@ -172,7 +171,7 @@ void Deconvolution::fit(TapSpan span) {
   has_fit_ = true;
 }
 
-const Array<float>& Deconvolution::outlook() {
+const Array<float>& ImpulseFit::outlook() {
   unexplained_ = correlate_error(taps_, true);
   precondition();
   fft_.inverse(bins_, work_);
@@ -180,7 +179,7 @@ const Array<float>& Deconvolution::outlook() {
   return work_;
 }
 
-float Deconvolution::tap(std::int64_t lag) const {
+float ImpulseFit::tap(std::int64_t lag) const {
   return lag >= span_.begin && lag < span_.end ? static_cast<float>(scale_ * taps_[lag - span_.begin]) : 0;
 }
 

@@ -19,13 +19,13 @@ struct TapSpan {
 /// division of spectra, that is right even where b was cut off while it still rang. Bands in which a is too
 /// weak for the noise are held down, as in Kirkeby and Nelson, "Digital filter design for inversion problems
 /// in sound reproduction", 1999.
-class Deconvolution {
+class ImpulseFit {
  public:
   /// Of a and of b: three rows of bins, the work, a copy of b, the plan, and the taps.
   static constexpr double bytes_per_sample = 6.5 * sizeof(float);
 
   /// Neither signal is silent. a's spectrum counts as smooth over the bins of a transform of `frame`.
-  Deconvolution(Engine& engine, std::span<const float> a, std::span<const float> b, std::size_t frame);
+  ImpulseFit(Engine& engine, std::span<const float> a, std::span<const float> b, std::size_t frame);
 
   /// The first lag from `least` on at which a nearly repeats itself, or else one longer than any.
   std::int64_t period(std::int64_t least);

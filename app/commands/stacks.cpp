@@ -12,19 +12,13 @@ void state_image_memory(const Job& job, io::Input& input,
   // Each thread of a transform holds a few dozen lines.
   constexpr double line_bytes = 640;
   const double threads = job.settings.engine.threads > 0 ? job.settings.engine.threads : usable_cores();
-  const auto with_scratch = [threads, bytes = std::move(bytes)](std::size_t height, std::size_t width) {
+  input.options().working_bytes = 0;
+  input.options().working_bytes_at = [threads, bytes = std::move(bytes)](std::size_t height,
+                                                                         std::size_t width) {
     constexpr double most_scratch = 8;
     return bytes(height, width) +
            std::min(most_scratch, threads * line_bytes / static_cast<double>(std::min(height, width)));
   };
-  if (input.kind() == io::Kind::image) {
-    // Image readers take one figure for every size. The operation checks again once it knows the size.
-    constexpr std::size_t usual_side = 2048;
-    input.options().working_bytes = with_scratch(usual_side, usual_side);
-  } else {
-    input.options().working_bytes = 0;
-    input.options().working_bytes_at = with_scratch;
-  }
 }
 
 LikePages::LikePages(Job& job, io::Input& input)

@@ -9,6 +9,12 @@ option(PHASOR_BUILD_BENCH "Build the kernel benchmark, which links the peers" OF
 option(PHASOR_WARNINGS_AS_ERRORS "Stop at a compiler warning" OFF)
 option(PHASOR_SANITIZE "Use AddressSanitizer and UBSan, and with Clang build the fuzzers" OFF)
 
+# Compiling files in groups is several times quicker from clean. Turn it off for quicker rebuilds.
+if(NOT DEFINED CMAKE_UNITY_BUILD AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
+  set(CMAKE_UNITY_BUILD ON)
+  set(CMAKE_UNITY_BUILD_BATCH_SIZE 32)
+endif()
+
 if(PROJECT_IS_TOP_LEVEL)
   if(NOT CMAKE_BUILD_TYPE)
     set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)

@@ -206,3 +206,16 @@ def test_channels_that_cancel_in_the_mix():
 def test_a_number_in_a_title_does_not_pick_the_delimiter():
     write("Sample rate: 8\u00a0kHz on 2 lines\n", lambda k, *_: f"{k % 2},{k % 3}")
     assert_equal(decoded("x.csv"), [np.arange(ROWS) % 2, np.arange(ROWS) % 3])
+
+
+@pytest.mark.parametrize(
+    "remark,remedy",
+    [
+        ("Sample values on dB scale.", "linear"),
+        ("Left and right channels on alternate lines.", "same line"),
+        ("Left channel first then right channel.", "same line"),
+    ],
+)
+def test_exports_that_are_not_frames_of_samples(remark, remedy):
+    write(f"take.txt\nSample Rate: 8000 Hz. {remark}\n\n", lambda _, a, b: f"{a}")
+    refused("spectrum x.csv", 3, "x.csv", remedy)

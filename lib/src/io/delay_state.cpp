@@ -20,22 +20,18 @@ DelayStateFile::DelayStateFile(std::string path)
 DelayStateFile::~DelayStateFile() = default;
 
 AnyArray DelayStateFile::load(ElementType type, const Shape& shape, double scale) const {
-  return load_delay_state(path_, type, shape, scale);
-}
-
-AnyArray load_delay_state(const std::string& path, ElementType type, const Shape& shape, double scale) {
-  if (std::error_code error; !std::filesystem::exists(path, error) && !error) {
+  if (std::error_code error; !std::filesystem::exists(path_, error) && !error) {
     AnyArray zeros(type, shape);
     std::fill_n(zeros.bytes(), zeros.byte_size(), std::byte{0});
     return zeros;
   }
-  return about(path, [&] {
+  return about(path_, [&] {
     const auto fail = [](const std::string& cause) {
       throw Error(
           ErrorKind::input,
           cause + "; keep the delay, channels and type the same between runs, or start a new state file");
     };
-    Source source(path);
+    Source source(path_);
     if (source.peek(0, 6) != "\x93NUMPY") fail("is not an NPY file");
     AnyArray stored = read_npy(source, {});
     if (stored.shape() != shape)

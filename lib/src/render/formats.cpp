@@ -4,7 +4,6 @@
 #include <array>
 
 #include "phasor/text.hpp"
-#include "render/save_c_header.hpp"
 #include "render/savers.hpp"
 
 namespace phasor::render {

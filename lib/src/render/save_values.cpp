@@ -1,6 +1,5 @@
 #include "phasor/io/c_header.hpp"
 #include "phasor/io/npy.hpp"
-#include "render/save_c_header.hpp"
 #include "render/savers.hpp"
 
 namespace phasor::render {

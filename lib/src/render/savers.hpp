@@ -7,6 +7,8 @@ namespace phasor::render {
 
 void save_text(const Result& result, const Target& target);
 void save_npy(const Result& result, const Target& target);
+/// The array is named after the file.
+void save_c_header(const Result& result, const Target& target);
 void save_raw(const Result& result, const Target& target);
 void save_tiff(const Result& result, const Target& target);
 void save_svg(const Result& result, const Target& target);

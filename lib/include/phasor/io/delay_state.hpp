@@ -28,7 +28,4 @@ class DelayStateFile {
   std::unique_ptr<Descriptor> lock_;
 };
 
-/// As DelayStateFile::load, without the lock.
-AnyArray load_delay_state(const std::string& path, ElementType type, const Shape& shape, double scale = 1);
-
 }  // namespace phasor::io

@@ -27,6 +27,23 @@ constexpr auto known_keys = std::to_array<std::pair<Setting, std::string_view>>(
     {Setting::time_unit, " horizontalunits horizontalunit hunit xunit xunits xunitlabel timeunit timeunits "},
 });
 
+/// Audacity's words for exports whose lines are not one frame of samples each, and the choice that avoids
+/// them.
+constexpr auto unreadable_exports = std::to_array<std::pair<std::string_view, const char*>>({
+    {"on db scale",
+     "holds levels in decibels, which have lost the samples' signs; export it on a linear scale"},
+    {"on alternate lines", "has its channels on alternate lines; export it with both on the same line"},
+    {"left channel first", "has one channel after the other; export it with both on the same line"},
+});
+
+void reject_unreadable_export(std::span<const HeadRow> rows) {
+  for (const HeadRow& row : rows) {
+    for (const auto& [phrase, cause] : unreadable_exports) {
+      if (lowercase(row.text).find(phrase) != std::string::npos) throw Error(ErrorKind::input, cause);
+    }
+  }
+}
+
 struct KeyedText {
   Setting setting;
   /// From a key such as "Sample rate (kHz)".
@@ -139,6 +156,7 @@ Preamble read_preamble(std::span<const HeadRow> rows, const Dialect& dialect) {
   // A scope's rate is that of its converter, but its step is that of the rows it saved.
   if (!from_steps.empty() || !from_rates.empty())
     preamble.rate = agreed_rate(from_steps.empty() ? from_rates : from_steps);
+  if (preamble.rate) reject_unreadable_export(rows);
   return preamble;
 }
 

@@ -67,7 +67,7 @@ std::string_view TextFile::read(std::uint64_t begin, std::uint64_t end, Buffer& 
     storage.resize(size + 1);
   }
   char* text = reinterpret_cast<char*>(storage.data());
-  if (end == size_ && size > 0 && text[size - 1] == '\x1A') --size;  // the end of a file under DOS
+  if (end == size_ && size > 0 && text[size - 1] == '\x1A') size -= 1;  // the end of a file under DOS
   if (size == 0 || text[size - 1] != '\n') text[size++] = '\n';
   return {text, size};
 }

@@ -32,6 +32,7 @@ class Engine {
 
   /// For the library's own use; these types are not part of the public interface.
   Backend& backend() const { return *backend_; }
+  Backend& double_precision_backend() const { return *backend_; }
   ThreadPool& pool() const { return *pool_; }
 
  private:

@@ -7,6 +7,7 @@
 #include <span>
 #include <vector>
 
+#include "phasor/bindings.hpp"
 #include "phasor/levels.hpp"
 #include "phasor/rfft2d.hpp"
 #include "phasor/signal.hpp"
@@ -106,6 +107,9 @@ struct AudioPeak {
   /// The same level as a power, which has no floor.
   double power = 0;
 };
+template <>
+inline constexpr auto bound_fields<AudioPeak> =
+    std::tuple{&AudioPeak::channel, &AudioPeak::frequency_hz, &AudioPeak::level_dbfs};
 
 struct PeakOptions {
   std::size_t count = 1;

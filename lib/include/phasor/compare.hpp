@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "phasor/array.hpp"
+#include "phasor/bindings.hpp"
 #include "phasor/error.hpp"
 
 namespace phasor {
@@ -32,6 +33,10 @@ struct Comparison {
   /// By CompareOptions::l2 if that is set; otherwise whether there are no mismatches.
   bool agrees = false;
 };
+template <>
+inline constexpr auto bound_fields<Comparison> =
+    std::tuple{&Comparison::max_abs, &Comparison::rms, &Comparison::relative_l2, &Comparison::mismatches,
+               &Comparison::first_mismatch};
 
 /// Axes of length 1 are ignored; shapes that still differ, and empty arrays, throw ErrorKind::input.
 Comparison compare(const ArrayView& a, const ArrayView& b, const CompareOptions& options = {});

@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "phasor/array.hpp"
+#include "phasor/bindings.hpp"
 #include "phasor/engine.hpp"
 
 namespace phasor {
@@ -21,6 +22,9 @@ struct ImageLag {
   /// The likely cause of a confidence below doubtful_confidence, said of B. It has one of the codes below.
   std::optional<Message> doubt = {};
 };
+template <>
+inline constexpr auto bound_fields<ImageLag> =
+    std::tuple{&ImageLag::dy, &ImageLag::dx, &ImageLag::confidence};
 
 struct ImageLagOptions {
   /// The largest dy and dx to consider.

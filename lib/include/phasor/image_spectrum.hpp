@@ -5,6 +5,7 @@
 
 #include "phasor/array.hpp"
 #include "phasor/axis.hpp"
+#include "phasor/bindings.hpp"
 #include "phasor/engine.hpp"
 #include "phasor/units.hpp"
 #include "phasor/window.hpp"
@@ -95,6 +96,8 @@ struct RadialProfile {
 
   Axis frequencies() const { return {power.size(), 0, step, 1, frequency_unit}; }
 };
+template <>
+inline constexpr auto bound_fields<RadialProfile> = std::tuple{&RadialProfile::step, &RadialProfile::power};
 
 /// The mean squared amplitude of each ring, up to the Nyquist frequency.
 RadialProfile radial_profile(const ImageSpectrum& spectrum);

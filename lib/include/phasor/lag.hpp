@@ -4,6 +4,7 @@
 #include <limits>
 
 #include "phasor/array.hpp"
+#include "phasor/bindings.hpp"
 #include "phasor/engine.hpp"
 #include "phasor/image_lag.hpp"
 
@@ -20,6 +21,9 @@ struct AudioLag {
   double confidence = 0;
   double drift_ppm = 0;
 };
+template <>
+inline constexpr auto bound_fields<AudioLag> =
+    std::tuple{&AudioLag::samples, &AudioLag::polarity, &AudioLag::confidence};
 
 struct AudioLagOptions {
   /// In a's samples.

@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "phasor/array.hpp"
+#include "phasor/bindings.hpp"
 #include "phasor/engine.hpp"
 #include "phasor/error.hpp"
 #include "phasor/polar_options.hpp"
@@ -20,6 +21,8 @@ struct Polar {
   /// for other data.
   double grain = 0;
 };
+template <>
+inline constexpr auto bound_fields<Polar> = std::tuple{&Polar::magnitude, &Polar::phase};
 
 /// Magnitude and phase as float32, within 1e-6 relative and 0.001 degrees. (0, 0) has phase 0.
 Polar magphase(Engine& engine, const ArrayView& x, const ArrayView& y, const PolarOptions& options = {});

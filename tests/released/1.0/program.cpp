@@ -197,6 +197,19 @@ void images(Engine& engine) {
   expect(integer_gradient_magphase(engine, weave.values).magnitude.type() == ElementType::int16);
 }
 
+void bindings(Engine& engine) {
+  const io::Data grain = io::load("grain.png");
+  const auto [dy, dx, confidence] = find_image_lag(engine, grain.values, io::load("moved.png").values);
+  expect(near(dy, -4, 0.1) && near(dx, -7, 0.1) && confidence > 0);
+  auto [magnitude, phase] = magphase(engine, Array<Complex>({1}, {0, 2}));
+  expect(std::move(magnitude).take<float>()[0] == 2 && std::move(phase).take<float>()[0] == 90);
+  const auto& [max_abs, rms, relative_l2, mismatches, first] = compare(grain.values, grain.values);
+  expect(max_abs + rms + relative_l2 == 0 && mismatches == 0 && !first);
+  const auto [step, power] = radial_profile(image_spectrum(engine, grain.values));
+  const auto [samples, polarity, sureness] = AudioLag{2, -1, 0.5};
+  expect(step > 0 && !power.empty() && samples * polarity * sureness == -1);
+}
+
 void files() {
   const std::string path =
       std::filesystem::temp_directory_path() / ("phasor-" + std::to_string(std::random_device()()));
@@ -224,6 +237,7 @@ int main() try {
   delays();
   sound(engine);
   images(engine);
+  bindings(engine);
   files();
   return failures;
 } catch (const std::exception& error) {

@@ -1,6 +1,12 @@
 #include "io/array/stamps.hpp"
 
+// GCC 12 takes a variable of the date library for uninitialised, depending on what it inlines.
+#pragma GCC diagnostic push
+#ifndef __clang__
+#pragma GCC diagnostic ignored "-Wmaybe-uninitialized"
+#endif
 #include <date/date.h>
+#pragma GCC diagnostic pop
 
 #include <algorithm>
 #include <cmath>

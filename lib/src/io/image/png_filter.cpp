@@ -15,6 +15,16 @@ namespace {
 using ByteTile = std::array<ByteLanes, byte_lanes>;
 constexpr std::size_t largest_png_pixel = 8;
 
+/// The lanes of `a` count from 0, and those of `b` from 16.
+template <int... lanes>
+ByteLanes picked_lanes(ByteLanes a, ByteLanes b) {
+#ifdef __clang__
+  return __builtin_shufflevector(a, b, lanes...);
+#else
+  return __builtin_shuffle(a, b, ByteLanes{lanes...});
+#endif
+}
+
 /// Four perfect shuffles make a transposition.
 ByteTile transposed_tile(ByteTile tile) {
   for (int round = 0; round < 4; ++round) {
@@ -22,9 +32,8 @@ ByteTile transposed_tile(ByteTile tile) {
     for (std::size_t i = 0; i < byte_lanes / 2; ++i) {
       const ByteLanes a = tile[i];
       const ByteLanes b = tile[i + byte_lanes / 2];
-      next[2 * i] = __builtin_shufflevector(a, b, 0, 16, 1, 17, 2, 18, 3, 19, 4, 20, 5, 21, 6, 22, 7, 23);
-      next[2 * i + 1] =
-          __builtin_shufflevector(a, b, 8, 24, 9, 25, 10, 26, 11, 27, 12, 28, 13, 29, 14, 30, 15, 31);
+      next[2 * i] = picked_lanes<0, 16, 1, 17, 2, 18, 3, 19, 4, 20, 5, 21, 6, 22, 7, 23>(a, b);
+      next[2 * i + 1] = picked_lanes<8, 24, 9, 25, 10, 26, 11, 27, 12, 28, 13, 29, 14, 30, 15, 31>(a, b);
     }
     tile = next;
   }
@@ -33,7 +42,7 @@ ByteTile transposed_tile(ByteTile tile) {
 
 /// Each lane takes its predecessor's byte, and the first takes `first`.
 ByteLanes moved_down(ByteLanes lanes, std::uint8_t first) {
-  return __builtin_shufflevector(lanes, ByteLanes{}, 16, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14) |
+  return picked_lanes<16, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14>(lanes, ByteLanes{}) |
          ByteLanes{first};
 }
 

@@ -4,6 +4,7 @@
 #include "core/numeric.hpp"
 #include "core/thread_pool.hpp"
 #include "core/visit.hpp"
+#include "io/float_text.hpp"
 #include "phasor/error.hpp"
 #include "phasor/io/table.hpp"
 #include "phasor/text.hpp"
@@ -15,6 +16,12 @@ namespace {
 constexpr std::size_t longest_cell = 32;
 
 char delimiter_of(TextFormat format) { return format == TextFormat::tsv ? '\t' : ','; }
+
+char* print_cell(char* out, float value) { return print_float(out, value); }
+template <class T>
+char* print_cell(char* out, T value) {
+  return std::to_chars(out, out + longest_cell, value).ptr;
+}
 
 std::string json_string(std::string_view text) {
   std::string quoted = "\"";
@@ -102,7 +109,7 @@ class ColumnPrinter {
         if (i > 0) *out++ = delimiter_;
         const auto value = static_cast<std::conditional_t<std::is_same_v<T, Half>, float, T>>(cells[i]);
         const bool blank = blank_unless_finite_ && !std::isfinite(static_cast<double>(value));
-        out = blank ? std::ranges::copy(blank_, out).out : std::to_chars(out, out + longest_cell, value).ptr;
+        out = blank ? std::ranges::copy(blank_, out).out : print_cell(out, value);
       }
     }
     return out;

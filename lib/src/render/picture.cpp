@@ -38,7 +38,7 @@ Array<std::uint8_t> mapped(const ArrayView& values, const Level& level) {
 /// Magnitudes from all over the array, at a step that no row length lines up with.
 std::vector<double> sample_of(const ArrayView& values) {
   const std::size_t size = values.size();
-  std::vector<double> sample(std::min<std::size_t>(size, 20000));
+  std::vector<double> sample(std::min<std::size_t>(size, 10000));
   for (std::size_t i = 0; i < sample.size(); ++i) {
     std::complex<double> value;
     values.read(sample.size() == size ? i : i * 2654435761U % size, 1, &value);
@@ -203,13 +203,14 @@ Picture decibel_picture(Engine& engine, const ArrayView& bins, std::optional<dou
           .exceeds_high = top > high};
 }
 
-Picture unfolded(Picture half, const Unfolding& plane) {
+Picture unfolded(Engine& engine, Picture half, const Unfolding& plane) {
   require_samples(half.levels);
-  if (plane.height == 0 || half.height() % plane.height != 0 || half.width() != plane.width / 2 + 1)
+  if (plane.height == 0 || plane.width == 0 || half.height() % plane.height != 0 ||
+      half.width() != plane.width / 2 + 1)
     throw Error(ErrorKind::usage, "the picture is not of the bins of that plane");
   Array<std::uint8_t> whole({half.height(), plane.width});
   const std::size_t centre = plane.width / 2;
-  for (std::size_t row = 0; row < half.height(); ++row) {
+  const auto unfold_row = [&](std::size_t row) {
     const std::size_t first = row - row % plane.height;
     const std::size_t bin = (row + plane.height - plane.height / 2) % plane.height;
     const std::uint8_t* conjugates = half.levels.row(first + (plane.height - bin) % plane.height);
@@ -218,7 +219,11 @@ Picture unfolded(Picture half, const Unfolding& plane) {
     copy_reversed(conjugates + 1, centre, out);
     // A conjugate has the opposite phase.
     for (std::size_t x = 0; half.colormap == Colormap::cyclic && x < centre; ++x) out[x] = 255 - out[x];
-  }
+  };
+  engine.pool().for_ranges(half.height(), divide_up(32 * block, plane.width),
+                           [&](std::size_t begin, std::size_t end) {
+                             for (std::size_t row = begin; row < end; ++row) unfold_row(row);
+                           });
   half.levels = std::move(whole);
   return half;
 }

@@ -58,6 +58,6 @@ struct Unfolding {
 };
 
 /// Completes a picture of rfft2d's bins to whole planes with zero frequency at (height / 2, width / 2).
-Picture unfolded(Picture half, const Unfolding& plane);
+Picture unfolded(Engine& engine, Picture half, const Unfolding& plane);
 
 }  // namespace phasor::render

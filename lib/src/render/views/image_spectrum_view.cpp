@@ -121,7 +121,7 @@ class ImageReport {
       half.low += offset_db;
       half.high += offset_db;
     }
-    Figure figure = plane_figure(unfolded(std::move(half), {spectrum_.height, spectrum_.width}),
+    Figure figure = plane_figure(unfolded(engine_, std::move(half), {spectrum_.height, spectrum_.width}),
                                  spectrum_.down().centred_spectrum(spectrum_.height),
                                  spectrum_.across().centred_spectrum(spectrum_.width), view_.style);
     for (const ImagePeak& peak : notable_peaks(6))

@@ -34,7 +34,7 @@ class TransformReport {
     Picture half = shows_phase() ? phase_picture(shown, -180, 180)
                                  : decibel_picture(engine_, shown, view_.style.range_db);
     if (shows_phase()) half.label = "Phase (deg)";
-    return unfolded(std::move(half), {transform_.height, transform_.width});
+    return unfolded(engine_, std::move(half), {transform_.height, transform_.width});
   }
 
   Figure figure() const {

@@ -16,8 +16,9 @@ function(phasor_add_library name)
   install(TARGETS phasor_${name} EXPORT phasor-targets)
 endfunction()
 
-# In a unity build, these need their libraries' macros to themselves.
-set_source_files_properties(src/backends/simd/kernels.cpp src/io/image/stb.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+# In a unity build, these need their libraries' names to themselves.
+set_source_files_properties(src/backends/simd/kernels.cpp src/backends/simd/highway_abort.cpp src/io/image/stb.cpp
+  PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 phasor_add_library(core)
 phasor_add_sources(phasor_core src/platform/*.cpp src/core/*.cpp src/backends/*.cpp src/dsp/*.cpp src/ops/*.cpp)

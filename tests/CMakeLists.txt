@@ -60,7 +60,7 @@ file(GLOB suites CONFIGURE_DEPENDS commands/test_*.py)
 foreach(suite ${suites})
   get_filename_component(name ${suite} NAME_WE)
   add_test(NAME ${name} COMMAND ${PHASOR_PYTHON} -B -m pytest -q --tb=short -p no:cacheprovider ${suite})
-  set_tests_properties(${name} PROPERTIES ENVIRONMENT "PHASOR=$<TARGET_FILE:phasor>;${cache}")
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT "PHASOR=$<TARGET_FILE:phasor>;PHASOR_SANITIZE=${PHASOR_SANITIZE};${cache}")
 endforeach()
 # The first two measure memory or load a driver, which a sanitizer would disturb. The third would take minutes,
 # and the manual's examples run the same commands.

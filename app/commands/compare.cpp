@@ -104,7 +104,7 @@ constexpr std::array compare_examples{
     Example{"another agrees to single precision",
             "phasor rfft2d scene.png --backend kissfft | phasor compare - simd.npy --l2 1e-6"},
     Example{"whatever its scale",
-            "phasor rfft2d scene.png --norm ortho | phasor compare - simd.npy --l2 1e-6 --scale auto"},
+            "phasor rfft2d scene.png --norm ortho |\n    phasor compare - simd.npy --l2 1e-6 --scale auto"},
 };
 
 }  // namespace

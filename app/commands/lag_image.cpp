@@ -82,6 +82,7 @@ io::Table ImageLagCommand::table_of(const std::vector<ImageLag>& lags) const {
   // Further digits would be noise.
   const auto add = [&](const char* name, double ImageLag::*field, double resolution) {
     std::vector<double> values;
+    values.reserve(lags.size());
     for (const ImageLag& lag : lags) values.push_back(std::round(lag.*field * resolution) / resolution + 0.0);
     table.columns.push_back(io::column_of(name, std::move(values)));
   };

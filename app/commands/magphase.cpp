@@ -92,12 +92,14 @@ class Magphase final : public Command {
   static std::future<void> start_writing_phase(Job& job, const render::PolarViews& views) {
     const auto& outputs = job.outputs.destinations();
     const auto phase = std::ranges::find(outputs, "phase", &Destination::role);
-    if (phase == outputs.end() || phase->path == "-" || phase->format != render::format_named("npy") || job.outputs.is_merged(*phase) ||
-        !job.outputs.wants("magnitude") || job.settings.as || job.settings.engine.threads == 1) {
+    if (phase == outputs.end() || phase->path == "-" || phase->format != render::format_named("npy") ||
+        job.outputs.is_merged(*phase) || !job.outputs.wants("magnitude") || job.settings.as ||
+        job.settings.engine.threads == 1) {
       return {};
     }
-    return std::async(std::launch::async | std::launch::deferred,
-                      [&sink = job.outputs.take(*phase), result = views.phase()] { io::write_npy(sink, result.array()); });
+    return std::async(
+        std::launch::async | std::launch::deferred,
+        [&sink = job.outputs.take(*phase), result = views.phase()] { io::write_npy(sink, result.array()); });
   }
 
   /// Audio as the integers that the file holds.

@@ -94,7 +94,7 @@ TEST_CASE("Bad input gets one line, its exit code, and no output") {
       {"delay good --by nan", 2, "--by"},
       {"delay good --by 1ms", 3, "--rate"},
       {"delay good --by -1 --state s.npy", 2, "--state"},
-      {"rfft2d good --backend simd --precision double", 5, "kissfft"},
+      {"rfft2d good --backend simd --device none", 5, "no device"},
       {"rfft2d good --device none", 5, "no device"},
       {"spectogram good", 2, "did you mean spectrogram"}};
   for (const auto& [arguments, code, mention] : cases) {

@@ -7,6 +7,7 @@ import subprocess
 from pathlib import Path
 
 import numpy as np
+import pytest
 
 PHASOR = Path(os.environ["PHASOR"]).resolve()
 PROJECT = Path(__file__).resolve().parents[2]
@@ -63,7 +64,13 @@ def refused(arguments, code, *mentions):
     assert done.stdout == b"" and set(os.listdir()) == before
 
 
+def skip_if_sanitized():
+    if os.environ.get("PHASOR_SANITIZE") == "ON":
+        pytest.skip("a sanitizer uses memory and descriptors of its own")
+
+
 def peak_megabytes(arguments, feed=""):
+    skip_if_sanitized()
     shell(f"{feed} /usr/bin/time -f %M -o peak.txt phasor {arguments}")
     return int(Path("peak.txt").read_text()) / 1024
 

@@ -28,7 +28,7 @@ def test_page(page):
             assert [*map(float, NUMBER.findall(got))] == pytest.approx(
                 [*map(float, NUMBER.findall(want))], rel=2e-3, abs=2e-3
             ), command
-    for link in re.findall(r"\]\(([^)#:]+)[)#]", text):
+    for link in re.findall(r"\]\(([^)#:]+)[)#]", re.sub(r"```.*?```", "", text, flags=re.DOTALL)):
         assert (page.parent / link).exists(), link
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 import soundfile as sf
-from program import assert_equal, delayed, run, shell
+from program import assert_equal, delayed, run, shell, skip_if_sanitized
 
 
 @pytest.fixture
@@ -135,6 +135,7 @@ def test_a_descriptor_that_was_not_passed_is_refused(take):
 
 
 def test_too_many_open_files(take):
+    skip_if_sanitized()
     outputs = " ".join(f"-o {number}.wav" for number in range(20))
     assert b"ulimit -n" in shell(f"ulimit -n 12; phasor delay x.wav --by 1 {outputs}", code=4).stderr
 

@@ -51,8 +51,9 @@ std::vector<int> png_pixels(std::string_view png, std::size_t height, std::size_
     const int left = has_left ? pixels[at - channels] : 0;
     const int up = y > 0 ? pixels[at - row_size] : 0;
     const int corner = has_left && y > 0 ? pixels[at - row_size - channels] : 0;
-    const int paeth =
-        std::ranges::min({left, up, corner}, {}, [&](int one) { return std::abs(left + up - corner - one); });
+    const std::array neighbours{left, up, corner};
+    const int paeth = *std::ranges::min_element(neighbours, {},
+                                                [&](int one) { return std::abs(left + up - corner - one); });
     const std::array predictions{0, left, up, (left + up) / 2, paeth};
     pixels[at] =
         (predictions.at(rows.at(y * (row_size + 1))) + static_cast<unsigned char>(rows.at(at + y + 1))) % 256;
@@ -84,7 +85,7 @@ TEST_CASE("a PNG holds every pixel, whether it is noisy or smooth") {
     for (const float grain : {0.0F, 3.0F, 60.0F}) {
       Array<float> scene = noise(shape, 5, grain + 1e-6F);
       for (std::size_t i = 0; i < scene.size(); ++i)
-        scene[i] += static_cast<float>(60 + i % (shape[1] * shape[2]) / 5);
+        scene[i] += 60 + static_cast<float>(i % (shape[1] * shape[2])) / 5;
       const Array<std::uint8_t> pixels{ArrayView(scene)};
       CHECK(std::ranges::equal(
           png_pixels(io::encode_png(engine, pixels), shape[0], shape[1] * shape[2], shape[2]), pixels));

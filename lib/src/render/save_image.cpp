@@ -130,7 +130,7 @@ void save_svg(const Result& result, const Target& target) {
 void save_tiff(const Result& result, const Target& target) {
   const ExactValues values(result);
   if (values.view().size() == 0) fail_unfit(target, "TIFF cannot hold an empty result; write NPY or CSV");
-  const ArrayView all = values.view();
+  const ArrayView& all = values.view();
   const io::Data* image =
       result.samples && result.samples->kind == io::Kind::image ? result.samples.get() : nullptr;
   const std::size_t channels =

@@ -2,7 +2,6 @@
 
 #include <array>
 #include <cmath>
-#include <ranges>
 
 #include "core/numeric.hpp"
 #include "phasor/text.hpp"
@@ -83,7 +82,8 @@ Lines series_lines(const Figure& figure, const Scale& x_scale, const Terminal& t
       owners.row(y / 4)[x / 2] = series;
     }
   };
-  for (const Bar& bar : std::views::reverse(figure.bars)) {
+  for (std::size_t index = figure.bars.size(); index-- > 0;) {
+    const Bar& bar = figure.bars[index];
     const double top = std::min(figure.y.position(bar.height), 1.0);
     const long first = std::lround(std::clamp(x_scale.position(bar.from_x), 0.0, 1.0) * last.x);
     const long end = std::lround(std::clamp(x_scale.position(bar.to_x), 0.0, 1.0) * last.x);

@@ -30,7 +30,7 @@ class TableReader final : public AudioReader {
   }
 
   ArrayView next() override {
-    const ArrayView block = regridder_ ? regridder_->next(block_frames(format_)) : next_rows();
+    ArrayView block = regridder_ ? regridder_->next(block_frames(format_)) : next_rows();
     if (block.shape[0] > left_ || (block.shape[0] == 0 && left_ > 0)) fail_changed_text();
     left_ -= block.shape[0];
     if (block.shape[0] == 0 && rows_.footer_lines() > 0 && warn_)

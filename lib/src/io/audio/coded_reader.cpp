@@ -32,6 +32,9 @@ std::uint32_t channel_mask_of(const SoundFile& file) {
                               SF_CHANNEL_MAP_REAR_CENTER,
                               SF_CHANNEL_MAP_SIDE_LEFT,
                               SF_CHANNEL_MAP_SIDE_RIGHT};
+  // For these, libsndfile 1.2 sizes its map by the layout chunk alone, and then reads beyond it.
+  const int container = file.info().format & SF_FORMAT_TYPEMASK;
+  if (container == SF_FORMAT_AIFF || container == SF_FORMAT_CAF) return 0;
   std::vector<int> map(file.info().channels);
   if (map.size() <= 2 || sf_command(file.get(), SFC_GET_CHANNEL_MAP_INFO, map.data(),
                                     static_cast<int>(map.size() * sizeof(int))) == SF_FALSE)

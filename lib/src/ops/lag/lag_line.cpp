@@ -14,6 +14,7 @@ LagLine reweighted_fit(const std::vector<LagPoint>& points, LagLine line) {
   constexpr double finest_scale = 0.01;
   for (int round = 0; round < rounds; ++round) {
     std::vector<double> misses;
+    misses.reserve(points.size());
     for (const LagPoint& point : points) misses.push_back(std::abs(point.lag - line.at(point.time)));
     const double scale = std::max(finest_scale, scale_per_median * percentile(misses, 0.6));
     const auto sum = [&](const auto& term) {

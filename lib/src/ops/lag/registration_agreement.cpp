@@ -94,7 +94,8 @@ Agreement octave_agreement(const Octave& a, const Octave& b) {
     witnesses *= (1 - likeness) / (1 + likeness);
   }
   const double sureness = std::sqrt(std::max(0.0, witnesses - fisher_spare_pairs));
-  return {std::atanh(correlation) * sureness, (std::atanh(correlation) - std::atanh(close_correlation)) * sureness > 1};
+  return {std::atanh(correlation) * sureness,
+          (std::atanh(correlation) - std::atanh(close_correlation)) * sureness > 1};
 }
 
 /// Noise spoils the fine octaves and blur empties them, so each one gives its own evidence.
@@ -114,8 +115,8 @@ Agreement agreement(const Array<float>& a, const Array<float>& b, const Peak& sh
   const Overlap down(a.shape()[0], b.shape()[0], shift.y);
   const Overlap across(a.shape()[1], b.shape()[1], shift.x);
   if (down.length == 0 || across.length == 0) return {};
- return agreement_of_parts({a.row(down.in_a) + across.in_a, a.shape()[1], down.length, across.length},
-                        {b.row(down.in_b) + across.in_b, b.shape()[1], down.length, across.length});
+  return agreement_of_parts({a.row(down.in_a) + across.in_a, a.shape()[1], down.length, across.length},
+                            {b.row(down.in_b) + across.in_b, b.shape()[1], down.length, across.length});
 }
 
 }  // namespace phasor::registration

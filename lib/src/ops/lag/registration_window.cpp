@@ -16,7 +16,8 @@ TileWindow::Profile::Profile(std::size_t length, double offset) : weights(length
   for (std::size_t i = 0; i < length; ++i) {
     if (length >= shortest_faded) {
       const double position = (static_cast<double>(i) - offset) / static_cast<double>(length - 1);
-      weights[i] = static_cast<float>(square(std::sin(pi / 2 * std::clamp(4 * std::min(position, 1 - position), 0.0, 1.0))));
+      weights[i] = static_cast<float>(
+          square(std::sin(pi / 2 * std::clamp(4 * std::min(position, 1 - position), 0.0, 1.0))));
     }
     total += weights[i];
     moment += weights[i] * static_cast<double>(i);
@@ -45,15 +46,20 @@ void TileWindow::apply(const float* tile, float* __restrict out, std::size_t out
       moments[x] += arm * (tile[y * width + x] - first);
     }
   }
-  const auto fitted = [&](double norm, const auto& term) { return static_cast<float>(lane_sum(width, term) / norm); };
+  const auto fitted = [&](double norm, const auto& term) {
+    return static_cast<float>(lane_sum(width, term) / norm);
+  };
   const float mean = fitted(down_.total * across_.total, [&](std::size_t x) { return sums[x] * weights[x]; });
-  const float slope_down = fitted(down_.spread * across_.total, [&](std::size_t x) { return moments[x] * weights[x]; });
-  const float slope_across = fitted(down_.total * across_.spread, [&](std::size_t x) { return sums[x] * weights[x] * places[x]; });
+  const float slope_down =
+      fitted(down_.spread * across_.total, [&](std::size_t x) { return moments[x] * weights[x]; });
+  const float slope_across =
+      fitted(down_.total * across_.spread, [&](std::size_t x) { return sums[x] * weights[x] * places[x]; });
   for (std::size_t y = 0; y < height; ++y) {
     const float level = first + mean + slope_down * down_.places[y];
     const float weight = down_.weights[y];
     for (std::size_t x = 0; x < width; ++x)
-      out[y * out_stride + x] = (tile[y * width + x] - level - slope_across * places[x]) * weight * weights[x];
+      out[y * out_stride + x] =
+          (tile[y * width + x] - level - slope_across * places[x]) * weight * weights[x];
   }
 }
 

@@ -9,7 +9,8 @@ namespace phasor::registration {
 /// A window that fades over a quarter at each border, and is moved by a fraction of a pixel.
 class TileWindow {
  public:
-  TileWindow(std::size_t height, std::size_t width, Point offset) : down_(height, offset.imag()), across_(width, offset.real()) {}
+  TileWindow(std::size_t height, std::size_t width, Point offset)
+      : down_(height, offset.imag()), across_(width, offset.real()) {}
 
   /// Writes the tile through the window, less the plane that fits it. An even slope looks the same at any
   /// shift, and would only leak into the bins that do tell.

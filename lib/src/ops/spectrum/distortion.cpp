@@ -24,6 +24,15 @@ std::size_t distortion_frame(double rate) {
   return std::bit_ceil(static_cast<std::size_t>(std::clamp(rate, 0x1p16, 0x1p20)));
 }
 
+WelchOptions distortion_averaging(double rate, const DistortionOptions& options) {
+  const std::size_t frame = options.frame > 0 ? options.frame : distortion_frame(rate);
+  return {.frame = frame,
+          .window = options.window.value_or(Window::kaiser),
+          .detrend = Detrend::mean,
+          .hop = divide_up(frame, distortion_hops_per_frame),
+          .is_precise = true};
+}
+
 }  // namespace
 
 struct DistortionMeter::State {
@@ -31,11 +40,7 @@ struct DistortionMeter::State {
       : engine(its_engine),
         format(its_format),
         options(its_options),
-        welch{.frame = options.frame > 0 ? options.frame : distortion_frame(format.rate),
-              .window = options.window.value_or(Window::kaiser),
-              .detrend = Detrend::mean,
-              .hop = divide_up(welch.frame, distortion_hops_per_frame),
-              .is_precise = true},
+        welch(distortion_averaging(format.rate, options)),
         average(engine, format, welch),
         history(format.channels) {}
 

@@ -41,7 +41,7 @@ class Rfft2d final : public Command {
 
   void run(Job& job) const override {
     io::Input& input = job.inputs.open(0, io::ChannelChoice::mix, fft_.double_precision ? 8 : 4);
-    const io::Data data = input.load();
+    io::Data data = input.load();
     TransformOptions options{.padded = padded_,
                              .double_precision = fft_.double_precision,
                              .only_part = job.outputs.wants_drawing() ? std::nullopt : part_,
@@ -51,6 +51,7 @@ class Rfft2d final : public Command {
                              .warn = job.messages.warnings()};
     options.fft = {length_[0], length_[1], fft_.norm, window_.value_or(Window::none), fft_.rows_only};
     Transform result = transform(job.engine, data.values, options);
+    data.values = {};  // makes room for the picture
     if (data.rate > 0 && result.height > 1)
       job.messages.note(
           "the transform also runs across frames; add --rows for each frame alone, or try phasor spectrum");

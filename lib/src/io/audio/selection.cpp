@@ -2,6 +2,7 @@
 
 #include "core/numeric.hpp"
 #include "core/visit.hpp"
+#include "dsp/wide_vectors.hpp"
 #include "io/audio/channel_choice.hpp"
 #include "io/audio/readers.hpp"
 #include "phasor/text.hpp"
@@ -139,7 +140,8 @@ class Selection final : public AudioReader {
     if (held_.size() < block.shape[0]) held_ = AnyArray(format_.type, {block.shape[0]});
     const auto from = [&](const auto* frames) {
       const auto into = [&](auto* out) {
-        mix_down(frames, block.shape[0], block.shape[1], 1 / full_scale(block.type), out);
+        with_wide_vectors(
+            [&] { mix_down(frames, block.shape[0], block.shape[1], 1 / full_scale(block.type), out); });
         cancellation_.add(frames, out, block.shape[0], block.shape[1], 1 / full_scale(block.type));
       };
       if (frames == nullptr) return;

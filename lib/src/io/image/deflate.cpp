@@ -19,9 +19,13 @@ namespace {
 
 using EmitBytes = std::function<void(std::string_view)>;
 
+/// A figure is deflated on one thread, after all other work. Higher levels made that a fifth of a
+/// spectrogram's time.
+constexpr int deflate_level = 2;
+
 class Deflater {
  public:
-  Deflater() : state_(libdeflate_alloc_compressor(5), libdeflate_free_compressor) {
+  Deflater() : state_(libdeflate_alloc_compressor(deflate_level), libdeflate_free_compressor) {
     if (!state_) throw std::bad_alloc();
   }
 

@@ -20,7 +20,7 @@ struct DeflateInput {
 /// Fits the cache, and is long enough to pay for its own Huffman code.
 inline constexpr std::size_t deflate_block_size = 1 << 17;
 
-/// Emits a zlib stream in consecutive parts, about as small as zlib's default level makes it. The bytes do
+/// Emits a zlib stream in consecutive parts, nearly as small as zlib's default level makes it. The bytes do
 /// not depend on the number of threads.
 void zlib_compress(ThreadPool& pool, const DeflateInput& input,
                    const std::function<void(std::string_view)>& emit);

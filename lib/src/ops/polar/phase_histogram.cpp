@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <cstdint>
 #include <numbers>
 
 #include "core/numeric.hpp"
@@ -21,6 +22,7 @@ double step_of_values(const ArrayView& values) {
   const std::size_t length = std::min(run.size(), values.size());
   if (length < fewest_values) return 0;
   std::vector<double> differences;
+  differences.reserve(runs * length);
   for (std::size_t i = 0; i < runs; ++i) {
     values.read((values.size() - length) / (runs - 1) * i, length, run.data());
     for (std::size_t k = 1; k < length; ++k) {
@@ -31,27 +33,30 @@ double step_of_values(const ArrayView& values) {
   const double step = std::ranges::min(differences);
   constexpr double tolerance = 0.05;
   const auto is_whole = [=](double difference) {
-    return std::abs(std::remainder(difference / step, 1.0)) < tolerance;
+    const double steps = difference / step;
+    return std::abs(steps - std::rint(steps)) < tolerance;
   };
   const auto is_two = [=](double difference) { return std::abs(difference / step - 2) < tolerance; };
-  return std::ranges::any_of(differences, is_two) && std::ranges::all_of(differences, is_whole) ? step : 0;
+  return std::ranges::all_of(differences, is_whole) && std::ranges::any_of(differences, is_two) ? step : 0;
 }
 
 /// Bins around a circle. Places and widths are counted in bins.
 class CircularHistogram {
  public:
-  explicit CircularHistogram(std::size_t bins) : weights_(bins), changes_(bins) {}
+  explicit CircularHistogram(std::size_t bins)
+      : bins_(static_cast<std::int64_t>(bins)),
+        count_(static_cast<double>(bins)),
+        weights_(bins),
+        changes_(bins) {}
 
-  void add(double place, double weight) {
-    weights_[static_cast<std::size_t>(place) % weights_.size()] += weight;
-  }
+  void add(double place, double weight) { weights_[wrapped_bin(static_cast<std::int64_t>(place))] += weight; }
 
   /// Evenly over `width`, in constant time.
   void spread(double place, double width, double weight) {
-    const auto count = static_cast<double>(weights_.size());
-    width = std::min(width, count);
-    rise_at(place + count - width / 2, weight / width);
-    rise_at(place + count + width / 2, -weight / width);
+    width = std::min(width, count_);
+    const double density = weight / width;
+    rise_at(place + count_ - width / 2, density);
+    rise_at(place + count_ + width / 2, -density);
   }
 
   std::vector<double> finish() && {
@@ -66,12 +71,20 @@ class CircularHistogram {
  private:
   /// Raises the density from `place` on. Each turn already passed is a turn over which it is not raised.
   void rise_at(double place, double density) {
-    const auto whole = static_cast<std::size_t>(place);
-    const std::size_t turns = whole / weights_.size();
-    everywhere_ -= static_cast<double>(turns) * density;
-    weights_[whole % weights_.size()] += density * (static_cast<double>(whole + 1) - place);
-    changes_[whole % weights_.size()] += density;
+    const auto whole = static_cast<std::int64_t>(place);
+    everywhere_ -= static_cast<double>(turns_before(whole)) * density;
+    weights_[wrapped_bin(whole)] += density * (static_cast<double>(whole + 1) - place);
+    changes_[wrapped_bin(whole)] += density;
   }
+
+  /// A place lies within three turns, and comparing is much quicker than dividing.
+  std::int64_t turns_before(std::int64_t bin) const {
+    return (bin >= bins_ ? 1 : 0) + (bin >= 2 * bins_ ? 1 : 0);
+  }
+  std::size_t wrapped_bin(std::int64_t bin) const { return bin - turns_before(bin) * bins_; }
+
+  std::int64_t bins_;
+  double count_;
 
   std::vector<double> weights_;
   /// Of the density, after each bin.
@@ -104,7 +117,8 @@ std::vector<double> phase_histogram(const Polar& polar, std::size_t bins, double
     polar.magnitude.view().read(start, length, magnitudes.data());
     polar.phase.view().read(start, length, phases.data());
     for (std::size_t i = 0; i < length; ++i) {
-      const double place = (phases[i] - turn * std::floor(phases[i] / turn)) * count / turn;
+      const double phase = std::abs(phases[i]) < turn ? phases[i] : std::fmod(phases[i], turn);
+      const double place = (phase + (phase < 0 ? turn : 0)) * count / turn;
       if (magnitudes[i] > 0 && grain > negligible_spread * magnitudes[i]) {
         histogram.spread(place, grain / magnitudes[i], magnitudes[i]);
       } else {

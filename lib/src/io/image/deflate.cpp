@@ -21,7 +21,7 @@ using EmitBytes = std::function<void(std::string_view)>;
 
 /// A figure is deflated on one thread, after all other work. Higher levels made that a fifth of a
 /// spectrogram's time.
-constexpr int deflate_level = 2;
+constexpr int deflate_level = 3;
 
 class Deflater {
  public:

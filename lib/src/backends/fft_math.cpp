@@ -1,5 +1,6 @@
 #include "backends/fft_math.hpp"
 
+#include <algorithm>
 #include <bit>
 
 #include "backends/kissfft/kiss_line.hpp"
@@ -29,12 +30,19 @@ bool is_smooth(std::size_t n, std::size_t largest) {
   return n == 1;
 }
 
-std::vector<std::size_t> radices_of(std::size_t n) {
+std::vector<std::size_t> radices_of(std::size_t n, bool with_doubled_primes) {
   std::vector<std::size_t> radices;
-  for (const std::size_t radix : {8, 7, 5, 4, 3, 2}) {
-    // 4 x 4 is cheaper than 8 x 2.
-    for (; n % radix == 0 && !(radix == 8 && n % 32 == 16); n /= radix) radices.push_back(radix);
+  for (const std::size_t prime : {3, 5, 7}) {
+    for (; n % prime == 0; n /= prime) radices.push_back(prime);
   }
+  // A factor of 2 joins a 3 or a 5, as far as that saves a pass.
+  std::size_t twos = std::countr_zero(n);
+  const std::size_t partners = with_doubled_primes ? radices.size() - std::ranges::count(radices, 7) : 0;
+  const std::size_t passes = divide_up(twos - std::min(twos, partners), 3);
+  for (std::size_t i = 0; twos > 3 * passes; ++i, --twos) radices[i] *= 2;
+  // Even shares: 4 x 4 is cheaper than 8 x 2.
+  for (std::size_t left = passes; left > 0; twos -= twos / left--) radices.push_back(1 << twos / left);
+  std::ranges::sort(radices, std::greater{});
   return radices;
 }
 

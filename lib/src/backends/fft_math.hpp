@@ -29,8 +29,9 @@ class Roots {
 /// Whether n has no prime factor above `largest`.
 bool is_smooth(std::size_t n, std::size_t largest);
 
-/// The radices of a transform whose length has no prime factor above 7: as few passes as possible.
-std::vector<std::size_t> radices_of(std::size_t n);
+/// The radices of a transform whose length has no prime factor above 7: as few passes as possible, the
+/// largest first. They are 2, 3, 4, 5, 7 and 8, and if asked for also 6 and 10.
+std::vector<std::size_t> radices_of(std::size_t n, bool with_doubled_primes);
 
 /// Bluestein's algorithm (1970) writes a transform of any length n as a convolution with a chirp:
 ///   X[k] = chirp[k] Σ (x[j] chirp[j]) conj(chirp[k - j]).

@@ -23,7 +23,8 @@ class BluesteinLine final : public LineFft<T> {
     return in_whole_lines(2 * spectrum_.size()) + padded_->scratch_size(slots);
   }
 
-  void run(const Value* in, Value* out, bool inverse, T scale, const Crew<T>& crew) const override {
+  void run(const Value* in, Value* out, bool inverse, T scale, const Crew<T>& crew,
+           const NextRows<T>&) const override {
     auto* signal = reinterpret_cast<Value*>(crew.scratch);
     const Crew<T> inner = crew.after(2 * spectrum_.size());
     weigh(in, chirp_, signal, crew);

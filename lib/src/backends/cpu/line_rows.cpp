@@ -30,10 +30,10 @@ class ComplexLineRows final : public RowsOnLine<T> {
   using RowsOnLine<T>::RowsOnLine;
 
   void forward(RowGroup<T>& rows, const Crew<T>& crew) const override {
-    this->line().forward(this->in(rows), this->out(rows), crew);
+    this->line().forward(this->in(rows), this->out(rows), crew, rows.next);
   }
   void inverse(RowGroup<T>& rows, BinLayout, T scale, const Crew<T>& crew) const override {
-    this->line().inverse(this->in(rows), this->out(rows), scale, crew);
+    this->line().inverse(this->in(rows), this->out(rows), scale, crew, rows.next);
   }
 };
 
@@ -61,7 +61,7 @@ class EvenLineRows final : public RowsOnLine<T> {
 
   void forward(RowGroup<T>& rows, const Crew<T>& crew) const override {
     Value* bins = this->out(rows);
-    this->line().forward(this->in(rows), bins, crew);
+    this->line().forward(this->in(rows), bins, crew, rows.next);
     bins[0] = {bins[0].real() + bins[0].imag(), bins[0].real() - bins[0].imag()};
     untangle_blocks(bins, bins, false, T{0.5}, crew);
   }
@@ -72,7 +72,7 @@ class EvenLineRows final : public RowsOnLine<T> {
     Value* samples = this->out(rows);
     samples[0] = {first + last, first - last};
     untangle_blocks(this->in(rows), samples, true, scale, crew);
-    this->line().forward(samples, samples, crew);
+    this->line().forward(samples, samples, crew, rows.next);
   }
 
  private:

@@ -38,10 +38,7 @@ class RowColumnPlan final : public FftPlan<Sample> {
     for_each_plane(count, [&](std::size_t plane, const Crew<T>& crew) {
       forward_rows(source, plane * height_, height_, bins, crew);
       Bin* corner = bins + plane * height_ * stride_;
-      const Columns<T> all{parts(corner), 2 * stride_, parts(corner), 2 * stride_, column_count_};
-      for_column_ranges(crew, [&](std::size_t begin, std::size_t end, const Crew<T>& own) {
-        columns_->run(all.part(begin, end), false, own);
-      });
+      transform_columns(corner, false, crew);
       if (packed_) unpack_edge_columns(corner, height_, stride_);
     });
   }
@@ -53,6 +50,11 @@ class RowColumnPlan final : public FftPlan<Sample> {
     }
     for_each_plane(count, [&](std::size_t plane, const Crew<T>& crew) {
       Sample* out = samples + plane * height_ * width_;
+      if constexpr (!real) {
+        // Rows first, since they fetch a cold output in order.
+        inverse_rows(parts(bins + plane * height_ * stride_), 2 * stride_, {}, height_, scale, out, crew);
+        return transform_columns(out, true, crew);
+      }
       for_column_ranges(crew, [&](std::size_t begin, std::size_t end, const Crew<T>& own) {
         inverse_columns(bins + plane * height_ * stride_, begin, end, parts(out), own);
       });
@@ -97,7 +99,7 @@ class RowColumnPlan final : public FftPlan<Sample> {
     const auto visit = [&](std::size_t top, std::size_t next_size, const Crew<T>& own) {
       RowGroup<T> group;
       group.count = std::min(group_size_, count - top);
-      group.next_size = next_size;
+      group.next.size = next_size;
       work(top, group, own);
     };
     if (count <= group_size_) return visit(0, 0, crew);
@@ -122,6 +124,13 @@ class RowColumnPlan final : public FftPlan<Sample> {
     });
   }
 
+  void transform_columns(Bin* corner, bool inverse, const Crew<T>& crew) const {
+    const Columns<T> all{parts(corner), 2 * stride_, parts(corner), 2 * stride_, column_count_};
+    for_column_ranges(crew, [&](std::size_t begin, std::size_t end, const Crew<T>& own) {
+      columns_->run(all.part(begin, end), inverse, own);
+    });
+  }
+
   void forward_rows(const RowSource<Sample>& source, std::size_t first, std::size_t count, Bin* bins,
                     const Crew<T>& crew) const {
     for_row_groups(count, crew, [&](std::size_t top, RowGroup<T>& group, const Crew<T>& own) {
@@ -131,8 +140,8 @@ class RowColumnPlan final : public FftPlan<Sample> {
         group.out[i] = parts(bins + row * stride_);
         group.in[i] = parts(source.get(row, reinterpret_cast<Sample*>(group.out[i])));
       }
-      group.next_out = parts(bins + (first + top + size) * stride_);
-      group.next_in = source.data != nullptr ? group.in[size - 1] + row_parts() : group.next_out;
+      group.next.out = parts(bins + (first + top + size) * stride_);
+      group.next.in = source.data != nullptr ? group.in[size - 1] + row_parts() : group.next.out;
       rows_->forward(group, own);
       for (std::size_t row = first + top; packed_ && height_ == 1 && row < first + top + size; ++row) {
         Bin* edges = bins + row * stride_;
@@ -150,8 +159,8 @@ class RowColumnPlan final : public FftPlan<Sample> {
         group.in[i] = bins + (top + i) * stride;
         group.out[i] = parts(samples + (top + i) * width_);
       }
-      group.next_in = bins + (top + size) * stride;
-      group.next_out = parts(samples + (top + size) * width_);
+      group.next.in = bins + (top + size) * stride;
+      group.next.out = parts(samples + (top + size) * width_);
       rows_->inverse(group, layout, scale, own);
     });
   }
@@ -159,7 +168,7 @@ class RowColumnPlan final : public FftPlan<Sample> {
   /// Real rows are left packed, so an inverse needs no copy of the bins.
   void inverse_columns(const Bin* plane, std::size_t begin, std::size_t end, T* out,
                        const Crew<T>& crew) const {
-    if (real && begin == 0) {
+    if (begin == 0) {
       inverse_first_columns(plane, out, crew);
       begin = staged_count_;
     }

@@ -23,6 +23,15 @@ class Step {
 /// Data of this size or more will not stay in the second-level cache.
 inline constexpr std::size_t least_uncached_bytes = 1 << 20;
 
+/// Where a thread's next rows will be read and written, and the floats or doubles of their samples. The size
+/// is 0 if there are none, or if they are in the cache anyway.
+template <class T>
+struct NextRows {
+  const T* in = nullptr;
+  const T* out = nullptr;
+  std::size_t size = 0;
+};
+
 /// Rows that are transformed together. Each `out` is its `in`, or apart from it.
 template <class T>
 struct RowGroup {
@@ -32,11 +41,7 @@ struct RowGroup {
   std::size_t count;
   std::array<const T*, capacity> in;
   std::array<T*, capacity> out;
-  /// Where this thread's next group will be read and written, and the floats or doubles of its samples. The
-  /// size is 0 if there is none, or if it is in the cache anyway.
-  const T* next_in;
-  const T* next_out;
-  std::size_t next_size;
+  NextRows<T> next;
 };
 
 /// Where the bins of a real row lie, counted in floats or doubles. Bin 0 is real, and comes first.

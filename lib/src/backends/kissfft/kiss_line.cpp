@@ -42,7 +42,8 @@ class KissLine final : public cpu::LineFft<T> {
 
   std::size_t scratch_size(std::size_t) const override { return 2 * n_; }
 
-  void run(const Value* in, Value* out, bool inverse, T scale, const cpu::Crew<T>& crew) const override {
+  void run(const Value* in, Value* out, bool inverse, T scale, const cpu::Crew<T>& crew,
+           const cpu::NextRows<T>&) const override {
     // KissFFT would allocate for a single value, and for a transform in place.
     auto* copy = n_ == 1 ? out : reinterpret_cast<Value*>(crew.scratch);
     for (std::size_t j = 0; j < n_; ++j) copy[j] = in[j] * scale;

@@ -49,7 +49,7 @@ struct TileSteps {
     const Roots roots(length);
     std::vector<cl_uint> places{0};
     std::size_t span = length;
-    for (const std::size_t radix : radices_of(length)) {
+    for (const std::size_t radix : radices_of(length, false)) {
       const std::size_t merged = length / span;
       span /= radix;
       add_step(radix, span, false);

@@ -90,6 +90,24 @@ HWY_INLINE void odd_butterfly(const In& in, const Out& out) {
   }
 }
 
+/// Twice an odd radix needs no twiddle factors, since the two share no divisor (Good and Thomas).
+template <class T, std::size_t odd, class In, class Out>
+HWY_INLINE void doubled_butterfly(const In& in, const Out& out) {
+  Lanes<T> sums[odd];
+  Lanes<T> differences[odd];
+  HWY_UNROLL(5)
+  for (std::size_t q = 0; q < odd; ++q) {
+    const Lanes<T> a = in(2 * q);
+    const Lanes<T> b = in((2 * q + odd) % (2 * odd));
+    sums[q] = add(a, b);
+    differences[q] = sub(a, b);
+  }
+  odd_butterfly<T, odd>([&](std::size_t q) HWY_ATTR { return sums[q]; },
+                        [&](std::size_t k, const Lanes<T>& z) HWY_ATTR { out(k % 2 == 0 ? k : k + odd, z); });
+  odd_butterfly<T, odd>([&](std::size_t q) HWY_ATTR { return differences[q]; },
+                        [&](std::size_t k, const Lanes<T>& z) HWY_ATTR { out(k % 2 == 1 ? k : k + odd, z); });
+}
+
 /// One small transform: reads its legs through in(q), and all of them before it writes any through out(k, z).
 template <class T, std::size_t radix, class In, class Out>
 HWY_INLINE void butterfly(const In& in, const Out& out) {
@@ -107,6 +125,8 @@ HWY_INLINE void butterfly(const In& in, const Out& out) {
     for (std::size_t k = 0; k < 4; ++k) out(k, z[k]);
   } else if constexpr (radix == 8) {
     butterfly8<T>(in, out);
+  } else if constexpr (radix % 2 == 0) {
+    doubled_butterfly<T, radix / 2>(in, out);
   } else {
     odd_butterfly<T, radix>(in, out);
   }
@@ -126,8 +146,12 @@ HWY_INLINE void with_radix(std::size_t radix, const Arguments&... arguments) {
       return Kernel<4>::run(arguments...);
     case 5:
       return Kernel<5>::run(arguments...);
+    case 6:
+      return Kernel<6>::run(arguments...);
     case 7:
       return Kernel<7>::run(arguments...);
+    case 10:
+      return Kernel<10>::run(arguments...);
     default:
       return Kernel<8>::run(arguments...);
   }

@@ -50,8 +50,8 @@ class FoldedLine final : public cpu::LineFft<T> {
            std::max(down_.loop.scratch_size(slots), across_.loop.scratch_size(slots));
   }
 
-  void run(const std::complex<T>* in, std::complex<T>* out, bool inverse, T scale,
-           const cpu::Crew<T>& crew) const override {
+  void run(const std::complex<T>* in, std::complex<T>* out, bool inverse, T scale, const cpu::Crew<T>& crew,
+           const cpu::NextRows<T>&) const override {
     T* strips = crew.scratch;
     const cpu::Crew<T> inner = crew.after(strips_size_);
     down_.run(inner, [&](std::size_t left, std::size_t count, T* work) {
@@ -72,7 +72,7 @@ class FoldedLine final : public cpu::LineFft<T> {
 
 /// The time for one element of a column, in units of a radix-2 step. Each pass also loads and stores it.
 double column_cost(std::size_t length, std::size_t least_passes) {
-  const std::size_t passes = std::max(radices_of(length).size(), least_passes);
+  const std::size_t passes = std::max(radices_of(length, true).size(), least_passes);
   return std::log2(static_cast<double>(length)) + static_cast<double>(passes);
 }
 

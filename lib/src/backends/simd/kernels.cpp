@@ -19,19 +19,14 @@
 #include "backends/simd/line-inl.hpp"
 #include "backends/simd/polar-inl.hpp"
 #include "backends/simd/rows-inl.hpp"
+#include "backends/simd/slices-inl.hpp"
 
 namespace phasor::simd::HWY_NAMESPACE {
 template <class T>
-constexpr FftKernels<T> fft_kernels{lanes_of<T>,
-                                    columns<T>,
-                                    fold_down<T>,
-                                    fold_across<T>,
-                                    {untangle<T>, multiply<T>},
-                                    complex_rows<T>,
-                                    forward_even_rows<T>,
-                                    inverse_even_rows<T>,
-                                    forward_odd_rows<T>,
-                                    inverse_odd_rows<T>};
+constexpr FftKernels<T> fft_kernels{lanes_of<T>,         columns<T>,           sliced_line<T>,
+                                    fold_down<T>,        fold_across<T>,       {untangle<T>, multiply<T>},
+                                    complex_rows<T>,     forward_even_rows<T>, inverse_even_rows<T>,
+                                    forward_odd_rows<T>, inverse_odd_rows<T>};
 
 constexpr Kernels named(const char* name) {
   return {name, fft_kernels<float>, fft_kernels<double>, polar, any_gradient_row};

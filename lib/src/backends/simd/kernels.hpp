@@ -23,6 +23,9 @@ struct FftKernels {
   void (*columns)(const LanePlan<T>& plan, const cpu::Columns<T>& columns, bool inverse, Lookahead next,
                   T* work);
 
+  /// `out` is `in`, or apart from it. The work is that of one vector of columns.
+  void (*sliced_line)(const Slicing<T>& slicing, const T* in, T* out, bool inverse, T scale,
+                      const cpu::NextRows<T>& next, T* work);
   /// The two halves of a folded line, each for `count` columns from `left` on.
   void (*fold_down)(const Fold<T>& fold, const T* line, std::size_t left, std::size_t count, bool inverse,
                     T scale, T* strips, T* work);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <complex>
 #include <cstdint>
 #include <memory>
@@ -44,6 +45,19 @@ struct LanePlan {
   Array<std::complex<T>> chirp_spectrum;
 };
 
+/// One short line cut into a slice for each lane. It is a fold whose height is the number of lanes, so that
+/// its first half fits the registers.
+template <class T>
+struct Slicing {
+  Slicing(std::size_t n, std::size_t lanes);
+
+  LanePlan<T> slice;
+  /// An element of twiddle factors for each element of the slice.
+  Array<T> turns;
+  /// slice.slots, for the forward and the inverse transform.
+  std::array<std::vector<std::uint32_t>, 2> slots;
+};
+
 /// One line folded into a matrix, whose columns fill the lanes: they are transformed, turned by twiddle
 /// factors and transposed, and the new columns are transformed (Bailey's four steps, 1990). Between the
 /// halves, the matrix lies in strips one vector wide, each a run of across.length elements.
@@ -53,8 +67,8 @@ struct Fold {
 
   LanePlan<T> down;
   LanePlan<T> across;
-  /// The factor for element j of strip s is lane_turns[s][j]. For a long line, such a table would crowd the
-  /// cache, and it is lane_turns[0][j] times strip_turns[s][j].
+  /// The factor for element j of strip s is lane_turns[j] times strip_turns[s][j]. One table of them all
+  /// would crowd the cache.
   Array<T> lane_turns;
   Array<std::complex<T>> strip_turns;
 };

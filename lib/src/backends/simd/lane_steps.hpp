@@ -21,6 +21,15 @@ template <class T>
 std::shared_ptr<const cpu::ColumnFft<T>> make_lane_columns(const FftKernels<T>& kernels,
                                                            SharedLanePlan<T> plan, std::size_t count);
 
+/// Vectors narrower than this lose more speed than any choice of theirs could gain.
+inline constexpr std::size_t least_vector_bytes = 32;
+
+/// The widest that can slice a line of this length, or null.
+template <class T>
+const FftKernels<T>* kernels_for_slices(KernelChoice<T> choice, std::size_t n);
+template <class T>
+cpu::SharedLine<T> make_sliced_line(const FftKernels<T>& kernels, std::size_t n);
+
 /// Any length from this on can be folded so that it fills vectors of 128 bits.
 inline constexpr std::size_t shortest_fold = 64;
 /// `n` has no prime factor above 7.

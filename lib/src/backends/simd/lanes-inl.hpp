@@ -86,10 +86,6 @@ template <class T>
 HWY_INLINE Lanes<T> conjugate(const Lanes<T>& z) {
   return {z.re, hn::Neg(z.im)};
 }
-template <class T>
-HWY_INLINE Lanes<T> swapped(const Lanes<T>& z) {
-  return {z.im, z.re};
-}
 
 template <class T>
 HWY_INLINE Lanes<T> rotated(const Lanes<T>& z, const Lanes<T>& by) {
@@ -98,6 +94,11 @@ HWY_INLINE Lanes<T> rotated(const Lanes<T>& z, const Lanes<T>& by) {
 template <class T>
 HWY_INLINE Lanes<T> rotated(const Lanes<T>& z, const std::complex<T>& by) {
   return rotated(z, Lanes<T>{every(by.real()), every(by.imag())});
+}
+/// The product with the conjugate of `by`.
+template <class T>
+HWY_INLINE Lanes<T> rotated_back(const Lanes<T>& z, const Lanes<T>& by) {
+  return {hn::MulAdd(z.im, by.im, z.re * by.re), hn::NegMulAdd(z.re, by.im, z.im * by.re)};
 }
 
 }  // namespace phasor::simd::HWY_NAMESPACE

@@ -12,7 +12,7 @@ HWY_BEFORE_NAMESPACE();
 namespace phasor::simd::HWY_NAMESPACE {
 
 /// Transposes a square of elements, and turns them by their twiddle factors.
-template <bool inverse, bool short_tables, class T>
+template <bool inverse, class T>
 HWY_INLINE void turn_square(const T* square, const T* lane_turns, const std::complex<T>* strip_turns, T scale,
                             T* out) {
   constexpr std::size_t lanes = lanes_of<T>;
@@ -29,17 +29,14 @@ HWY_INLINE void turn_square(const T* square, const T* lane_turns, const std::com
     HWY_UNROLL(4)
     for (std::size_t i = 0; i < block_lanes<T>; ++i) {
       const std::size_t j = block * half + number_in_lane<T>(i, lanes);
-      Lanes<T> turn = load(lane_turns + j * element<T>);
-      if constexpr (short_tables) turn = rotated(turn, strip_turns[j]);
+      const Lanes<T> turn = rotated(load(lane_turns + j * element<T>), strip_turns[j]);
       const Lanes<T> z{parts[0][i], parts[1][i]};
-      // Swapping the parts before and after a product conjugates the other factor.
-      store(inverse ? swapped(rotated(swapped(scaled(z, every(scale))), turn)) : rotated(z, turn),
-            out + j * element<T>);
+      store(inverse ? rotated_back(scaled(z, every(scale)), turn) : rotated(z, turn), out + j * element<T>);
     }
   }
 }
 
-template <bool inverse, bool short_tables, class T>
+template <bool inverse, class T>
 HWY_NOINLINE HWY_FLATTEN void turn_into_strips(const Fold<T>& fold, const Buffers<T>& buffers,
                                                std::size_t left, std::size_t count, T scale, T* strips) {
   constexpr std::size_t lanes = lanes_of<T>;
@@ -49,17 +46,11 @@ HWY_NOINLINE HWY_FLATTEN void turn_into_strips(const Fold<T>& fold, const Buffer
   const std::size_t strip_size = fold.across.work_size() * element<T>;
   const T* lane_turns = fold.lane_turns.data();
   const std::complex<T>* strip_turns = fold.strip_turns.data();
-  for (std::size_t top = 0; top < height; top += lanes, strips += strip_size) {
+  for (std::size_t top = 0; top < height; top += lanes, strips += strip_size, strip_turns += width) {
     for (std::size_t vector = 0; vector < work.count; ++vector) {
       const std::size_t j = left + HWY_MIN(vector * lanes, count - lanes);
-      turn_square<inverse, short_tables>(work[vector] + HWY_MIN(top, height - lanes) * element<T>,
-                                         lane_turns + j * element<T>, strip_turns + (short_tables ? j : 0),
-                                         scale, strips + j * element<T>);
-    }
-    if constexpr (short_tables) {
-      strip_turns += width;
-    } else {
-      lane_turns += width * element<T>;
+      turn_square<inverse>(work[vector] + HWY_MIN(top, height - lanes) * element<T>,
+                           lane_turns + j * element<T>, strip_turns + j, scale, strips + j * element<T>);
     }
   }
 }
@@ -75,10 +66,8 @@ void fold_down(const Fold<T>& fold, const T* line, std::size_t left, std::size_t
   if (plan.passes.back().radix > 1) {
     for (std::size_t vector = 0; vector < buffers.count; ++vector) transform(plan, buffers[vector], &none, 1);
   }
-  const auto turn = fold.strip_turns.size() > 0
-                        ? (inverse ? turn_into_strips<true, true, T> : turn_into_strips<false, true, T>)
-                        : (inverse ? turn_into_strips<true, false, T> : turn_into_strips<false, false, T>);
-  turn(fold, buffers, left, count, scale, strips);
+  (inverse ? turn_into_strips<true, T> : turn_into_strips<false, T>)(fold, buffers, left, count, scale,
+                                                                     strips);
 }
 
 template <class T>

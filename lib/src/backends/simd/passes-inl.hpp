@@ -15,6 +15,16 @@ namespace phasor::simd::HWY_NAMESPACE {
 template <class T>
 inline constexpr std::size_t cached_elements = (16 << 10) / (element<T> * sizeof(T));
 
+/// There are about half as many butterflies as elements, so each asks for two.
+template <class T>
+inline constexpr std::size_t run_bytes = 2 * element<T> * sizeof(T);
+
+template <class T>
+HWY_INLINE Lookahead lookahead_for(const cpu::NextRows<T>& rows) {
+  return {reinterpret_cast<const char*>(rows.in), reinterpret_cast<const char*>(rows.out), run_bytes<T>,
+          rows.size * sizeof(T) / run_bytes<T>};
+}
+
 /// A pass over `count` elements. Transposed, it turns the legs after the butterfly instead of before, and
 /// the passes in reverse order then take input in order to output in slots: decimation in frequency.
 template <std::size_t radix, bool transposed>
@@ -22,7 +32,6 @@ struct PassInPlace {
   template <class T>
   HWY_NOINLINE HWY_FLATTEN static void run(const Pass<T>& pass, T* data, std::size_t count, Lookahead* next) {
     if constexpr (radix > 1) {
-      constexpr std::size_t run_bytes = 2 * element<T> * sizeof(T);
       Lookahead ahead = *next;
       const std::size_t leg = pass.span * element<T>;
       const std::complex<T>* const first_twiddles = pass.twiddles.data();
@@ -33,10 +42,10 @@ struct PassInPlace {
         const auto out = [&](std::size_t k, const Lanes<T>& z) HWY_ATTR { store(z, at + k * leg); };
         const auto turned = [&](std::size_t q, const Lanes<T>& z)
                                 HWY_ATTR { return q == 0 ? z : rotated(z, twiddles[q - 1]); };
-        ahead.step<run_bytes>();
+        ahead.step<run_bytes<T>>();
         butterfly<T, radix>(in, out);
         for (at += element<T>; at < block + leg; at += element<T>, twiddles += radix - 1) {
-          ahead.step<run_bytes>();
+          ahead.step<run_bytes<T>>();
           if constexpr (transposed) {
             butterfly<T, radix>(in, [&](std::size_t k, const Lanes<T>& z) HWY_ATTR { out(k, turned(k, z)); });
           } else {
@@ -70,6 +79,22 @@ void run_passes(const Pass<T>* first, const Pass<T>* end, T* data, std::size_t c
   }
 }
 
+/// The last pass of one transform, a product, and the first pass of the next, which all take the same legs.
+template <std::size_t radix>
+struct Product {
+  template <class T>
+  HWY_NOINLINE HWY_FLATTEN static void run(const std::complex<T>* spectrum, T* data, std::size_t count) {
+    for (T* at = data; at < data + count * element<T>; at += radix * element<T>, spectrum += radix) {
+      Lanes<T> products[radix];
+      butterfly<T, radix>([&](std::size_t q) HWY_ATTR { return load(at + q * element<T>); },
+                          [&](std::size_t k, const Lanes<T>& z)
+                              HWY_ATTR { products[k] = rotated(z, spectrum[k]); });
+      butterfly<T, radix>([&](std::size_t q) HWY_ATTR { return products[q]; },
+                          [&](std::size_t k, const Lanes<T>& z) HWY_ATTR { store(z, at + k * element<T>); });
+    }
+  }
+};
+
 /// Transforms a block, multiplies it by a spectrum that is in slots, and transforms it again.
 template <class T>
 void convolve(const Pass<T>* first, const Pass<T>* last, const std::complex<T>* spectrum, T* data,
@@ -81,11 +106,10 @@ void convolve(const Pass<T>* first, const Pass<T>* last, const std::complex<T>* 
       convolve(first, last - 1, spectrum + at, data + at * element<T>, next);
     return with_radix<Merge>(last->radix, *last, data, count, next);
   }
-  for (const Pass<T>* pass = last + 1; pass-- > first;)
+  for (const Pass<T>* pass = last; pass > first; --pass)
     with_radix<Split>(pass->radix, *pass, data, count, next);
-  for (std::size_t k = 0; k < count; ++k)
-    store(rotated(load(data + k * element<T>), spectrum[k]), data + k * element<T>);
-  run_passes(first, last + 1, data, count, next);
+  with_radix<Product>(first->radix, spectrum, data, count);
+  run_passes(first + 1, last + 1, data, count, next);
 }
 
 /// Bluestein's algorithm; see bluestein_length.

@@ -14,10 +14,7 @@ namespace phasor::simd::HWY_NAMESPACE {
 
 template <class T>
 HWY_NOINLINE void transform_rows(const LanePlan<T>& plan, const cpu::RowGroup<T>& rows, T* work) {
-  // There are about half as many butterflies as elements.
-  constexpr std::size_t run = 2 * element<T>;
-  Lookahead next{reinterpret_cast<const char*>(rows.next_in), reinterpret_cast<const char*>(rows.next_out),
-                 run * sizeof(T), rows.next_size / run};
+  Lookahead next = lookahead_for(rows.next);
   transform(plan, work, &next);
 }
 

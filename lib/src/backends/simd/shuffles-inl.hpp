@@ -15,6 +15,9 @@ namespace phasor::simd::HWY_NAMESPACE {
 template <class T>
 inline constexpr std::size_t block_lanes = 16 / sizeof(T);
 
+template <class T>
+inline constexpr std::size_t blocks_of = lanes_of<T> / block_lanes<T>;
+
 /// Interleaved numbers, in the order of number_in_lane.
 template <class T>
 HWY_INLINE Lanes<T> load_interleaved(const T* at) {
@@ -88,13 +91,91 @@ HWY_INLINE void load_transposed(const Row& row, VectorOf<T>* columns) {
   transpose_blocks<T>(columns);
 }
 
+/// Transposes the square matrix of blocks that as many vectors hold.
+template <class T>
+HWY_INLINE void transpose_across_blocks([[maybe_unused]] VectorOf<T>* v) {
+  constexpr std::size_t half = blocks_of<T> / 2;
+  if constexpr (half > 0) {
+    HWY_UNROLL(2)
+    for (std::size_t i = 0; i < half; ++i) {
+      const VectorOf<T> low = hn::ConcatLowerLower(tag<T>, v[2 * i + 1], v[2 * i]);
+      v[2 * i + 1] = hn::ConcatUpperUpper(tag<T>, v[2 * i + 1], v[2 * i]);
+      v[2 * i] = low;
+    }
+  }
+#if HWY_TARGET == HWY_AVX3
+  // Highway has no name for the even and the odd blocks of two vectors.
+  const auto pair = [&](std::size_t i, auto choice) HWY_ATTR {
+    const auto raw = [&](std::size_t at) HWY_ATTR { return hn::BitCast(tag<float>, v[at]).raw; };
+    return hn::BitCast(tag<T>, VectorOf<float>{_mm512_shuffle_f32x4(raw(i), raw(i + 2), choice.value)});
+  };
+  constexpr std::integral_constant<int, 0x88> even;
+  constexpr std::integral_constant<int, 0xDD> odd;
+  const VectorOf<T> rows[4] = {pair(0, even), pair(0, odd), pair(1, even), pair(1, odd)};
+  HWY_UNROLL(4)
+  for (std::size_t i = 0; i < 4; ++i) v[i] = rows[i];
+#endif
+}
+
+/// Gives each of the vectors row(lane) a lane, and calls put(j, z) with their values 2j and 2j + 1.
+template <class T, class Row, class Put>
+HWY_INLINE void square_into_lanes(const Row& row, const Put& put) {
+  VectorOf<T> square[blocks_of<T>][block_lanes<T>];
+  HWY_UNROLL(4)
+  for (std::size_t i = 0; i < block_lanes<T>; ++i) {
+    VectorOf<T> some[blocks_of<T>];
+    HWY_UNROLL(4)
+    for (std::size_t block = 0; block < blocks_of<T>; ++block) some[block] = row(block * block_lanes<T> + i);
+    transpose_across_blocks<T>(some);
+    HWY_UNROLL(4)
+    for (std::size_t block = 0; block < blocks_of<T>; ++block) square[block][i] = some[block];
+  }
+  HWY_UNROLL(4)
+  for (std::size_t block = 0; block < blocks_of<T>; ++block) {
+    transpose_blocks<T>(square[block]);
+    HWY_UNROLL(2)
+    for (std::size_t i = 0; i < block_lanes<T>; i += 2)
+      put((block * block_lanes<T> + i) / 2, Lanes<T>{square[block][i], square[block][i + 1]});
+  }
+}
+
+/// The reverse: get(j) gives values 2j and 2j + 1 of every lane, and put_row(lane, vector) receives them.
+template <class T, class Get, class PutRow>
+HWY_INLINE void square_from_lanes(const Get& get, const PutRow& put_row) {
+  VectorOf<T> square[blocks_of<T>][block_lanes<T>];
+  HWY_UNROLL(4)
+  for (std::size_t block = 0; block < blocks_of<T>; ++block) {
+    HWY_UNROLL(2)
+    for (std::size_t i = 0; i < block_lanes<T>; i += 2) {
+      const Lanes<T> z = get((block * block_lanes<T> + i) / 2);
+      square[block][i] = z.re;
+      square[block][i + 1] = z.im;
+    }
+    transpose_blocks<T>(square[block]);
+  }
+  HWY_UNROLL(4)
+  for (std::size_t i = 0; i < block_lanes<T>; ++i) {
+    VectorOf<T> some[blocks_of<T>];
+    HWY_UNROLL(4)
+    for (std::size_t block = 0; block < blocks_of<T>; ++block) some[block] = square[block][i];
+    transpose_across_blocks<T>(some);
+    HWY_UNROLL(4)
+    for (std::size_t block = 0; block < blocks_of<T>; ++block)
+      put_row(block * block_lanes<T> + i, some[block]);
+  }
+}
+
 /// Calls put(j, z) with values 2j and 2j + 1 of every row, from `offset` on. An odd `count` ends in a zero.
 template <class T, class Put>
 HWY_INLINE void read_rows(const T* const* row_list, std::size_t offset, std::size_t count, const Put& put) {
   const T* rows[lanes_of<T>];  // a copy that stores cannot alias
   for (std::size_t lane = 0; lane < lanes_of<T>; ++lane) rows[lane] = row_list[lane] + offset;
   std::size_t x = 0;
-  for (; x + block_lanes<T> <= count; x += block_lanes<T>) {
+  for (; x + lanes_of<T> <= count; x += lanes_of<T>) {
+    square_into_lanes<T>([&](std::size_t lane) HWY_ATTR { return hn::LoadU(tag<T>, rows[lane] + x); },
+                         [&](std::size_t j, const Lanes<T>& z) HWY_ATTR { put(x / 2 + j, z); });
+  }
+  for (; blocks_of < T >> 1 && x + block_lanes<T> <= count; x += block_lanes<T>) {
     VectorOf<T> columns[block_lanes<T>];
     load_transposed<T>([&](std::size_t lane) { return rows[lane] + x; }, columns);
     HWY_UNROLL(2)
@@ -117,7 +198,12 @@ HWY_INLINE void write_rows(T* const* row_list, std::size_t count, const Get& get
   T* rows[lanes_of<T>];
   for (std::size_t lane = 0; lane < lanes_of<T>; ++lane) rows[lane] = row_list[lane];
   std::size_t x = 0;
-  for (; x + block_lanes<T> <= count; x += block_lanes<T>) {
+  for (; x + lanes_of<T> <= count; x += lanes_of<T>) {
+    square_from_lanes<T>([&](std::size_t j) HWY_ATTR { return get(x / 2 + j); },
+                         [&](std::size_t lane, VectorOf<T> values)
+                             HWY_ATTR { hn::StoreU(values, tag<T>, rows[lane] + x); });
+  }
+  for (; blocks_of < T >> 1 && x + block_lanes<T> <= count; x += block_lanes<T>) {
     VectorOf<T> columns[block_lanes<T>];
     HWY_UNROLL(2)
     for (std::size_t i = 0; i < block_lanes<T>; i += 2) {

@@ -10,10 +10,11 @@ constexpr std::size_t longest_in_lanes = 16384;
 /// Up to this length, a plane's rows are quicker in lanes than folded: they need no twiddle step, and are
 /// fetched ahead.
 constexpr std::size_t longest_quicker_in_lanes = 4096;
+/// From this length on, slices are quicker still, since they transpose once. A real row in lanes saves a
+/// pass, so it must be twice as long.
+constexpr std::size_t shortest_quicker_in_slices = 128;
 /// A plane that is worth sharing should have a strip of columns for each of so many threads.
 constexpr std::size_t wanted_strips = 16;
-/// Vectors narrower than this lose more speed than the extra strips could gain.
-constexpr std::size_t least_vector_bytes = 32;
 
 /// Chooses between a transform in each lane and lanes along each transform.
 template <class T>
@@ -23,7 +24,7 @@ class SimdSteps final : public cpu::StepMaker<T> {
 
   std::shared_ptr<const cpu::RowFft<T>> rows(std::size_t height, std::size_t width, bool real) override {
     const std::size_t n = cpu::line_length(width, real);
-    if (rows_suit_lanes(height, n, real && n == width)) {
+    if (rows_suit_lanes(height, n, real, real && n == width)) {
       return make_lane_rows<T>(height > 1 ? filled_by(height) : *choice_.front(), lane_plan(n), height, width,
                                real);
     }
@@ -41,10 +42,12 @@ class SimdSteps final : public cpu::StepMaker<T> {
   }
 
  private:
-  bool rows_suit_lanes(std::size_t height, std::size_t n, bool odd) const {
+  bool rows_suit_lanes(std::size_t height, std::size_t n, bool real, bool odd) const {
     if (n < shortest_fold) return true;
     if (height < choice_.front()->lanes || n > longest_in_lanes) return false;
-    return n <= longest_quicker_in_lanes || odd || !is_smooth(n, 7);
+    if (odd || !is_smooth(n, 7)) return true;
+    if (kernels_for_slices<T>(choice_, n) == nullptr) return n <= longest_quicker_in_lanes;
+    return n < (real ? 2 : 1) * shortest_quicker_in_slices;
   }
 
   /// The widest kernels whose lanes so many transforms fill.
@@ -58,11 +61,15 @@ class SimdSteps final : public cpu::StepMaker<T> {
     return lane_plans_.get(n, [n] { return std::make_shared<LanePlan<T>>(n); });
   }
 
+  cpu::SharedLine<T> smooth_line(std::size_t n) const {
+    const FftKernels<T>* slicer = kernels_for_slices<T>(choice_, n);
+    return slicer != nullptr ? make_sliced_line(*slicer, n) : make_folded_line<T>(choice_, n);
+  }
+
   cpu::SharedLine<T> line(std::size_t n) {
     return lines_.get(n, [&] {
-      if (is_smooth(n, 7)) return make_folded_line<T>(choice_, n);
-      return cpu::make_bluestein_line<T>(n, make_folded_line<T>(choice_, bluestein_length(n)),
-                                         choice_.front()->line);
+      if (is_smooth(n, 7)) return smooth_line(n);
+      return cpu::make_bluestein_line<T>(n, smooth_line(bluestein_length(n)), choice_.front()->line);
     });
   }
 

@@ -1,0 +1,50 @@
+#include "backends/fft_math.hpp"
+#include "backends/simd/lane_steps.hpp"
+
+namespace phasor::simd {
+namespace {
+
+/// Slices need a twiddle factor for every value, and use one thread. A longer line is better folded.
+constexpr std::size_t longest_sliced = 32768;
+
+template <class T>
+class SlicedLine final : public cpu::LineFft<T> {
+ public:
+  SlicedLine(const FftKernels<T>& kernels, std::size_t n) : kernels_(kernels), slicing_(n, kernels.lanes) {}
+
+  std::size_t scratch_size(std::size_t) const override { return slicing_.turns.size(); }
+
+  void run(const std::complex<T>* in, std::complex<T>* out, bool inverse, T scale, const cpu::Crew<T>& crew,
+           const cpu::NextRows<T>& next) const override {
+    kernels_.sliced_line(slicing_, reinterpret_cast<const T*>(in), reinterpret_cast<T*>(out), inverse, scale,
+                         next, crew.scratch);
+  }
+
+ private:
+  const FftKernels<T>& kernels_;
+  Slicing<T> slicing_;
+};
+
+}  // namespace
+
+template <class T>
+const FftKernels<T>* kernels_for_slices(KernelChoice<T> choice, std::size_t n) {
+  if (n > longest_sliced || !is_smooth(n, 7)) return nullptr;
+  for (const FftKernels<T>* kernels : choice) {
+    if (kernels != choice.front() && kernels->lanes * sizeof(T) < least_vector_bytes) break;
+    if (n % kernels->lanes == 0 && 2 * n >= square(kernels->lanes)) return kernels;
+  }
+  return nullptr;
+}
+
+template <class T>
+cpu::SharedLine<T> make_sliced_line(const FftKernels<T>& kernels, std::size_t n) {
+  return std::make_shared<SlicedLine<T>>(kernels, n);
+}
+
+template const FftKernels<float>* kernels_for_slices(KernelChoice<float>, std::size_t);
+template const FftKernels<double>* kernels_for_slices(KernelChoice<double>, std::size_t);
+template cpu::SharedLine<float> make_sliced_line(const FftKernels<float>&, std::size_t);
+template cpu::SharedLine<double> make_sliced_line(const FftKernels<double>&, std::size_t);
+
+}  // namespace phasor::simd

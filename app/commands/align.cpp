@@ -2,30 +2,12 @@
 
 #include "commands/align_audio.hpp"
 #include "commands/align_image.hpp"
+#include "commands/pair_command.hpp"
 
 namespace phasor::app {
 namespace {
 
-class Align final : public Command {
- public:
-  void add_flags(FlagSet& flags, Settings& settings) override {
-    shared_.add_to(flags, settings);
-    flags.group("Signals", Suits::signals);
-    audio_.add_flags(flags, settings);
-    flags.group("Images", Suits::images);
-    image_.add_flags(flags, settings);
-  }
-
-  void run(Job& job) const override {
-    const LagInputs inputs(job);
-    inputs.a.kind() == io::Kind::audio ? audio_.run(job, inputs, shared_) : image_.run(job, inputs, shared_);
-  }
-
- private:
-  LagFlags shared_;
-  AudioAlignCommand audio_;
-  ImageAlignCommand image_;
-};
+using Align = PairCommand<AudioAlignCommand, ImageAlignCommand>;
 
 constexpr std::array align_examples{
     Example{"line up two microphones", "phasor align mics.wav -o together.wav"},

@@ -2,34 +2,17 @@
 
 #include "commands/lag_audio.hpp"
 #include "commands/lag_image.hpp"
+#include "commands/pair_command.hpp"
 
 namespace phasor::app {
 namespace {
 
-class Lag final : public Command {
+class Lag final : public PairCommand<AudioLagCommand, ImageLagCommand> {
  public:
-  void add_flags(FlagSet& flags, Settings& settings) override {
-    shared_.add_to(flags, settings);
-    flags.group("Signals", Suits::signals);
-    audio_.add_flags(flags, settings);
-    flags.group("Images", Suits::images);
-    image_.add_flags(flags, settings);
-  }
-
   void prepare(Settings& settings) override {
     if (settings.channel && settings.channel->mode == io::ChannelChoice::all)
       fail_usage("lag compares one channel of each input; drop --channel all");
   }
-
-  void run(Job& job) const override {
-    const LagInputs inputs(job);
-    inputs.a.kind() == io::Kind::audio ? audio_.run(job, inputs, shared_) : image_.run(job, inputs, shared_);
-  }
-
- private:
-  LagFlags shared_;
-  AudioLagCommand audio_;
-  ImageLagCommand image_;
 };
 
 constexpr std::array lag_examples{

@@ -1,6 +1,7 @@
 #include "commands/signal_flags.hpp"
 
 #include <cmath>
+#include "run/audio_stream.hpp"
 
 namespace phasor::app {
 namespace {
@@ -68,8 +69,7 @@ void SignalFlags::prepare() const {
 }
 
 OpenSignal SignalFlags::open(Job& job, io::Input& input) const {
-  OpenSignal signal{stream_of_signal(input), {}, {}};
-  if (job.settings.engine.threads != 1) signal.reader = io::read_ahead(std::move(signal.reader));
+  OpenSignal signal{overlapped(job, stream_of_signal(input)), {}, {}};
   signal.format = io::signal_format(signal.reader->format());
   if (centre_hz_ && !signal.format.is_iq) {
     throw Error(ErrorKind::input,

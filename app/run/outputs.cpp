@@ -74,14 +74,14 @@ void Outputs::deliver_to(const Destination& output, const render::Result& exact)
       fail_usage(
           std::string("several inputs cannot share one stream; give a pattern such as -o 'out/{stem}.") +
           format.name + "'");
-    const io::Table table = labelled(render::table_of(result, true), true);
+    const io::Table table = labelled(render::table_of(result, true));
     run_.merged.await_turn(job_);
     return run_.merged.append(index_of(output), table, engine_);
   }
   const render::Target target{format, open_sink(output.path), engine_, run_.settings.style,
                               messages_.warnings()};
   if (!format.text || !run_.settings.with_filename) return format.save(result, target);
-  format.save(render::answer_of(labelled(render::table_of(result, true), true)), target);
+  format.save(render::answer_of(labelled(render::table_of(result, true))), target);
 }
 
 void Outputs::show(const render::Result& result) {
@@ -95,7 +95,7 @@ void Outputs::show(const render::Result& result) {
     return screen_.draw(render::terminal_view(result, terminal, settings.style, footer), terminal);
   }
   run_.merged.await_turn(job_);
-  if (result.is_answer) return run_.merged.on_screen().append(labelled(render::table_of(result, true), true));
+  if (result.is_answer) return run_.merged.on_screen().append(labelled(render::table_of(result, true)));
   // A window of no height leaves only the summary.
   print_to_stdout(render::terminal_view(result, {.rows = 0}, settings.style));
 }
@@ -132,16 +132,16 @@ bool Outputs::stream_rows(const std::string& pipe_format) {
 
 void Outputs::append_rows(const io::Table& rows) {
   for (RowStream& stream : row_streams_) {
-    stream.writer.append(labelled(rows, run_.settings.with_filename), engine_);
+    stream.writer.append(run_.settings.with_filename ? labelled(rows) : rows, engine_);
     if (!stream.sink.is_seekable()) stream.sink.flush();
   }
 }
 
-io::Table Outputs::labelled(io::Table table, bool with_source) const {
-  if (const Page* page = run_.plan.page(job_); page != nullptr && with_source)
+io::Table Outputs::labelled(io::Table table) const {
+  if (const Page* page = run_.plan.page(job_); page != nullptr)
     table.columns.insert(table.columns.begin(),
                          io::column_of("page", std::vector<std::uint64_t>{page->number}));
-  if (!with_source || !run_.plan.names_files()) return table;
+  if (!run_.plan.names_files()) return table;
   // A spreadsheet would run a name that starts like a formula. With "./" it is still the same file.
   const std::string path = run_.plan.inputs(job_).front();
   const bool like_formula =

@@ -64,7 +64,7 @@ class Outputs {
   bool any_waiting(const std::function<bool(const Destination&)>& matches) const;
   void show(const render::Result& result);
   /// With the leading columns that say which input the rows are of.
-  io::Table labelled(io::Table table, bool with_source) const;
+  io::Table labelled(io::Table table) const;
 
   const Run& run_;
   std::size_t job_;

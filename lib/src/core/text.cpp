@@ -5,6 +5,8 @@
 #include <charconv>
 #include <cmath>
 
+#include "core/hex.hpp"
+
 namespace phasor {
 
 std::string rounded(double value, int digits) {
@@ -97,8 +99,7 @@ std::string printable(std::string_view text) {
       safe += bytes;
       continue;
     }
-    constexpr std::string_view hex = "0123456789abcdef";
-    for (const unsigned char byte : bytes) safe += {'\\', 'x', hex[byte >> 4], hex[byte & 15]};
+    for (const unsigned char byte : bytes) safe += "\\x" + in_hex(byte);
   }
   return safe;
 }

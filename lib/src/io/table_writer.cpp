@@ -1,6 +1,7 @@
 #include <charconv>
 #include <cstring>
 
+#include "core/hex.hpp"
 #include "core/numeric.hpp"
 #include "core/thread_pool.hpp"
 #include "core/visit.hpp"
@@ -28,8 +29,7 @@ std::string json_string(std::string_view text) {
   while (!text.empty()) {
     const char32_t c = pop_character(text);
     if (c < 0x20 || (c >= 0x7F && c < 0xA0)) {
-      constexpr std::string_view hex = "0123456789abcdef";
-      quoted += {'\\', 'u', '0', '0', hex[c >> 4], hex[c & 15]};
+      quoted += "\\u00" + in_hex(c);
       continue;
     }
     if (c == '"' || c == '\\') quoted += '\\';

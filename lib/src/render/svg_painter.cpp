@@ -1,5 +1,6 @@
 #include <cmath>
 
+#include "core/hex.hpp"
 #include "phasor/text.hpp"
 #include "render/painter.hpp"
 
@@ -16,12 +17,7 @@ std::string placed(const Box& box) {
          attribute("width", number(box.width)) + attribute("height", number(box.height));
 }
 
-std::string css_colour(Rgb colour) {
-  constexpr std::string_view hex = "0123456789abcdef";
-  std::string text = "#";
-  for (const std::uint8_t part : colour) text += {hex[part >> 4], hex[part & 15]};
-  return text;
-}
+std::string css_colour(Rgb colour) { return "#" + in_hex(colour[0]) + in_hex(colour[1]) + in_hex(colour[2]); }
 
 std::string escaped(const std::string& text) {
   std::string safe;

@@ -5,7 +5,7 @@
 
 namespace phasor::io {
 
-class Descriptor;
+class Source;
 
 /// A whole file as it is. "-" is standard input.
 std::string read_bytes(const std::string& path);
@@ -20,7 +20,7 @@ class SpooledPipe {
   std::string path() const;
 
  private:
-  std::unique_ptr<Descriptor> copy_;
+  std::unique_ptr<Source> source_;
 };
 
 }  // namespace phasor::io

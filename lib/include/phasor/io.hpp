@@ -124,7 +124,8 @@ struct ReadOptions {
   /// With `cubic`, `linear` or `hold`, `rate` is that of the grid. Otherwise it overrules a table's times.
   Resampling resample = Resampling::automatic;
   std::optional<TextArray> text_array = {};
-  /// The threads that parse a long table. 0 uses every core that the process may use.
+  /// The threads that parse a long table, or help with a large image. 0 uses every core that the process may
+  /// use.
   unsigned threads = 0;
   /// Further working_bytes, which depend on the size of a plane.
   std::function<double(std::size_t height, std::size_t width)> working_bytes_at = {};

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "phasor/engine.hpp"
+#include "platform/thread.hpp"
 
 namespace phasor {
 namespace {
@@ -60,9 +61,10 @@ unsigned ThreadPool::size() {
 
 void ThreadPool::start_workers() {
   if (!shares_.empty()) return;
+  workers_.reserve(threads_);
   try {
     while (workers_.size() + 1 < threads_)
-      workers_.emplace_back(&ThreadPool::serve, this, workers_.size() + 1);
+      workers_.push_back(start_thread([this, worker = workers_.size() + 1] { serve(worker); }));
   } catch (const std::system_error&) {
     // Under a process or memory limit, fewer threads give the same result.
     threads_ = static_cast<unsigned>(workers_.size()) + 1;

@@ -86,18 +86,22 @@ class FrameTransform::WorkersOf final : public Workers {
   }
 
   void work(Desk& desk, Tile tile) const {
+    const std::int64_t start = owner_.start_of(tile.first_frame);
+    const std::size_t span = span_of(tile.frames);
+    const Sample* in_place = owner_.queue_.template in_place<Sample>(start, span);
+    const Sample* samples = in_place != nullptr ? in_place : desk.samples.data();
     const auto fill = [&](std::size_t frame, Sample* out) {
       with_wide_vectors([&] {
-        window_frame(desk.samples.data() + frame * options_.framing.hop, std::span<const Real>(window_),
-                     options_.detrend, out);
+        window_frame(samples + frame * options_.framing.hop, std::span<const Real>(window_), options_.detrend,
+                     out);
       });
       std::fill(out + window_.size(), out + owner_.length(), Sample{});
     };
     for (std::size_t channel = 0; channel < channels_; ++channel) {
-      desk.gains[channel] =
-          owner_.queue_.read(tile.first_channel + channel, owner_.start_of(tile.first_frame),
-                             span_of(tile.frames), desk.samples.data()) /
-          owner_.format_.full_scale;
+      const double gain = in_place != nullptr ? 1
+                                              : owner_.queue_.read(tile.first_channel + channel, start, span,
+                                                                   desk.samples.data());
+      desk.gains[channel] = gain / owner_.format_.full_scale;
       desk.fft.forward(fill, {desk.bins.row(channel * tile.frames), tile.frames * tile.bins});
     }
     for (std::size_t row = 0; row < channels_ * tile.frames; ++row) arrange({desk.bins.row(row), tile.bins});

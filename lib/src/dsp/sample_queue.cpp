@@ -128,14 +128,32 @@ double SampleQueue::read(std::size_t channel, std::int64_t position, std::size_t
     return 1;
   }
   is_wide() ? take_as(0.0) : take_as(0.0F);
-  const bool is_extreme =
-      !any_beyond<Real>(values, tiny_peak) || (has_huge_values_ && any_beyond<Real>(values, huge_peak));
-  return is_extreme ? scale_to_unity(values) : 1;
+  return is_extreme<Real>(values) ? scale_to_unity(values) : 1;
+}
+
+template <class Sample>
+const Sample* SampleQueue::in_place(std::int64_t position, std::size_t count) const {
+  using Real = RealOf<Sample>;
+  const Real* kept = reinterpret_cast<const Real*>(kept_.bytes());
+  if (kept_.type() != element_type_of<Real>() || channels_ * sizeof(Real) != sizeof(Sample) || position < 0 ||
+      position + count > end_)
+    return nullptr;
+  const Real* first = kept + (position - start_) * channels_;
+  return is_extreme<Real>({first, count * channels_}) ? nullptr : reinterpret_cast<const Sample*>(first);
+}
+
+template <class Real>
+bool SampleQueue::is_extreme(std::span<const Real> values) const {
+  return !any_beyond<Real>(values, tiny_peak) || (has_huge_values_ && any_beyond<Real>(values, huge_peak));
 }
 
 template double SampleQueue::read(std::size_t, std::int64_t, std::size_t, float*) const;
 template double SampleQueue::read(std::size_t, std::int64_t, std::size_t, double*) const;
 template double SampleQueue::read(std::size_t, std::int64_t, std::size_t, std::complex<float>*) const;
 template double SampleQueue::read(std::size_t, std::int64_t, std::size_t, std::complex<double>*) const;
+template const float* SampleQueue::in_place(std::int64_t, std::size_t) const;
+template const double* SampleQueue::in_place(std::int64_t, std::size_t) const;
+template const std::complex<float>* SampleQueue::in_place(std::int64_t, std::size_t) const;
+template const std::complex<double>* SampleQueue::in_place(std::int64_t, std::size_t) const;
 
 }  // namespace phasor

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 
 #include "phasor/array.hpp"
 #include "phasor/signal.hpp"
@@ -30,7 +31,13 @@ class SampleQueue {
   template <class Sample>
   double read(std::size_t channel, std::int64_t position, std::size_t count, Sample* out) const;
 
+  /// Where the same samples lie, if `read` would only copy them. Otherwise null.
+  template <class Sample>
+  const Sample* in_place(std::int64_t position, std::size_t count) const;
+
  private:
+  template <class Real>
+  bool is_extreme(std::span<const Real> values) const;
   std::size_t size() const { return end_ > start_ ? end_ - start_ : 0; }
   void make_room(ElementType type, std::size_t frames);
   template <class T>

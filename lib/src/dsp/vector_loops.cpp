@@ -9,6 +9,8 @@ namespace phasor {
 void read_floats(const ArrayView& values, std::size_t offset, std::size_t count, float* out) {
   if (const auto* shorts = values.as<std::int16_t>()) {
     with_wide_vectors([=] { std::copy_n(shorts + offset, count, out); });
+  } else if (const auto* bytes = values.as<std::uint8_t>()) {
+    with_wide_vectors([from = bytes + offset, count, out] { std::copy_n(from, count, out); });
   } else if (const auto* floats = values.as<float>()) {
     std::copy_n(floats + offset, count, out);
   } else {

@@ -9,7 +9,7 @@
 /// gives the same bits. No two arguments overlap.
 namespace phasor {
 
-/// As ArrayView::read, and faster for the types that audio comes in.
+/// As ArrayView::read, and faster for the types that audio and photographs come in.
 void read_floats(const ArrayView& values, std::size_t offset, std::size_t count, float* out);
 
 void split_stereo(const float* frames, std::size_t count, float* left, float* right);

@@ -4,7 +4,7 @@ namespace phasor {
 
 #if defined(__x86_64__)
 template <class Loops>
-[[gnu::target("avx2"), gnu::flatten]] void run_with_avx2(const Loops& loops) {
+[[gnu::target("avx2,bmi2"), gnu::flatten]] void run_with_avx2(const Loops& loops) {
   loops();
 }
 #endif
@@ -14,7 +14,7 @@ template <class Loops>
 template <class Loops>
 void with_wide_vectors(const Loops& loops) {
 #if defined(__x86_64__)
-  if (__builtin_cpu_supports("avx2")) return run_with_avx2(loops);
+  if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2")) return run_with_avx2(loops);
 #endif
   loops();
 }

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <atomic>
 #include <cstddef>
+#include <thread>
 
 /// Large blocks of memory, straight from the kernel. Null means that it refused.
 namespace phasor {
@@ -11,5 +13,24 @@ void* map_pages(std::size_t size);
 /// Keeps the contents without copying them.
 void* remap_pages(void* start, std::size_t size, std::size_t new_size);
 void unmap_pages(void* start, std::size_t size);
+
+/// Has the kernel clear pages on another thread while the caller is busy. Once this is destroyed, the next
+/// calls of map_pages take them.
+class PagesAhead {
+ public:
+  PagesAhead() = default;
+  PagesAhead(const PagesAhead&) = delete;
+  PagesAhead& operator=(const PagesAhead&) = delete;
+  ~PagesAhead();
+
+  /// Call it once. It does nothing for a small size, or if the system has no memory or thread to give.
+  void start(std::size_t size);
+
+ private:
+  std::byte* start_ = nullptr;
+  std::size_t size_ = 0;
+  std::atomic<bool> stopping_ = false;
+  std::thread thread_;
+};
 
 }  // namespace phasor

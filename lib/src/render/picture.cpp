@@ -6,6 +6,7 @@
 
 #include "core/numeric.hpp"
 #include "core/thread_pool.hpp"
+#include "dsp/wide_vectors.hpp"
 #include "phasor/units.hpp"
 
 namespace phasor::render {
@@ -70,18 +71,26 @@ PowerCodes power_codes(ThreadPool& pool, const ArrayView& bins, float scale) {
     if (!narrowed.empty()) bins.read(begin, end - begin, narrowed.data());
     const Complex* values = narrowed.empty() ? bins.as<Complex>() + begin : narrowed.data();
     PowerCode* out = codes.data() + begin;
-    std::int16_t least = INT16_MAX;
-    std::int16_t most = 0;
-    for (std::size_t i = 0; i < end - begin; ++i) {
-      out[i] = code_of(power_of(values[i] * scale));
-      least = std::min(least, static_cast<std::int16_t>(out[i]));
-      most = std::max(most, static_cast<std::int16_t>(out[i]));
-    }
-    lowest[begin / block] = least;
-    highest[begin / block] = most;
+    with_wide_vectors([&, scale] {
+      std::int16_t least = INT16_MAX;
+      std::int16_t most = 0;
+      for (std::size_t i = 0; i < end - begin; ++i) {
+        out[i] = code_of(power_of(values[i] * scale));
+        least = std::min(least, static_cast<std::int16_t>(out[i]));
+        most = std::max(most, static_cast<std::int16_t>(out[i]));
+      }
+      lowest[begin / block] = least;
+      highest[begin / block] = most;
+    });
   });
   return {std::move(codes), static_cast<PowerCode>(std::ranges::min(lowest)),
           static_cast<PowerCode>(std::ranges::max(highest))};
+}
+
+/// The compiler's own loop builds vectors a byte at a time, and takes twice as long.
+void look_up(const std::uint8_t* table, const PowerCode* codes, std::size_t count, std::uint8_t* levels) {
+#pragma GCC unroll 8
+  for (std::size_t i = 0; i < count; ++i) levels[i] = table[codes[i]];
 }
 
 /// As std::reverse_copy, which moves bytes one at a time.
@@ -192,8 +201,7 @@ Picture decibel_picture(Engine& engine, const ArrayView& bins, std::optional<dou
   }
   Array<std::uint8_t> levels(codes.shape());
   engine.pool().for_ranges(codes.size(), 8 * block, [&](std::size_t begin, std::size_t end) {
-    std::transform(codes.data() + begin, codes.data() + end, levels.data() + begin,
-                   [lookup = table.data()](PowerCode code) { return lookup[code]; });
+    look_up(table.data(), codes.data() + begin, end - begin, levels.data() + begin);
   });
   return {.levels = std::move(levels),
           .low = low,

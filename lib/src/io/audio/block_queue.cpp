@@ -4,6 +4,8 @@
 #include <cstring>
 #include <system_error>
 
+#include "platform/thread.hpp"
+
 namespace phasor::io {
 namespace {
 
@@ -30,7 +32,7 @@ BlockQueue::~BlockQueue() {
 
 bool BlockQueue::start(std::function<void()> work) {
   try {
-    thread_ = std::thread([this, work = std::move(work)] {
+    thread_ = start_thread([this, work = std::move(work)] {
       try {
         work();
       } catch (...) {

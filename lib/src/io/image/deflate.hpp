@@ -21,7 +21,7 @@ struct DeflateInput {
 inline constexpr std::size_t deflate_block_size = 1 << 17;
 
 /// Emits a zlib stream in consecutive parts, nearly as small as zlib's default level makes it. The bytes do
-/// not depend on the number of threads.
+/// not depend on the number of threads. `emit` is called on any of them, one at a time.
 void zlib_compress(ThreadPool& pool, const DeflateInput& input,
                    const std::function<void(std::string_view)>& emit);
 

@@ -6,6 +6,8 @@
 #include <cstring>
 #include <queue>
 
+#include "dsp/wide_vectors.hpp"
+
 namespace phasor::io {
 namespace {
 
@@ -87,6 +89,24 @@ void put_header(BitWriter& writer, const Lengths& lengths) {
   writer.put(0, 4);
 }
 
+/// The writer is a copy, which the bytes that it writes cannot alias.
+BitWriter with_codes(BitWriter writer, std::string_view data, const Counts& codes, const Lengths& lengths) {
+  const auto* bytes = reinterpret_cast<const unsigned char*>(data.data());
+  std::size_t i = 0;
+  for (; i + 4 <= data.size(); i += 4) {
+    // Joined first, the four codes need not wait for the writer one by one.
+    std::uint64_t joined = 0;
+    unsigned length = 0;
+    for (std::size_t j = 4; j-- > 0;) {
+      joined = joined << lengths[bytes[i + j]] | codes[bytes[i + j]];
+      length += lengths[bytes[i + j]];
+    }
+    writer.put(joined, length);
+  }
+  for (; i < data.size(); ++i) writer.put(codes[bytes[i]], lengths[bytes[i]]);
+  return writer;
+}
+
 }  // namespace
 
 std::size_t huffman_block(std::string_view data, bool last, char* out) {
@@ -105,19 +125,7 @@ std::size_t huffman_block(std::string_view data, bool last, char* out) {
 
   BitWriter writer{out};
   put_header(writer, lengths);
-  const auto* bytes = reinterpret_cast<const unsigned char*>(data.data());
-  std::size_t i = 0;
-  for (; i + 4 <= data.size(); i += 4) {
-    // Joined first, the four codes need not wait for the writer one by one.
-    std::uint64_t joined = 0;
-    unsigned length = 0;
-    for (std::size_t j = 4; j-- > 0;) {
-      joined = joined << lengths[bytes[i + j]] | codes[bytes[i + j]];
-      length += lengths[bytes[i + j]];
-    }
-    writer.put(joined, length);
-  }
-  for (; i < data.size(); ++i) writer.put(codes[bytes[i]], lengths[bytes[i]]);
+  with_wide_vectors([&] { writer = with_codes(writer, data, codes, lengths); });
   writer.put(codes[end_of_block], lengths[end_of_block]);
   writer.put(last ? 1 : 0, 3);
   writer.put(0, -writer.count % 8);

@@ -4,7 +4,10 @@
 namespace phasor::io {
 
 Data Input::load_image() {
-  Data data = upright_image(format_->read_image(*source_, request_for(options_)), options_);
+  PagesAhead pages_ahead;
+  RasterRequest request = request_for(options_);
+  if (options_.threads != 1) request.pages_ahead = &pages_ahead;
+  Data data = upright_image(format_->read_image(*source_, request), options_);
   data.format = format_->name;
   return data;
 }

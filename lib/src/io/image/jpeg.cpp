@@ -100,6 +100,8 @@ Raster read_jpeg(Source& source, const RasterRequest& request) {
   if (jpeg_has_multiple_scans(&codec) != 0) {
     require_memory(static_cast<double>(raster.height * raster.width) * 2 * codec.num_components +
                    static_cast<double>(raster.byte_size()));
+  } else {
+    raster.fetch_working_memory(request);
   }
 
   raster.pixels = Buffer(raster.byte_size());

@@ -100,6 +100,7 @@ Raster read_png(Source& source, const RasterRequest& request) {
   if (interlaced || (depth != 8 && depth != 16) || colour_type == palette || chunks.transparent) {
     decode_with_stb(file, raster, static_cast<int>(raster.channels));
   } else {
+    raster.fetch_working_memory(request);
     decode_plain(std::move(buffer), chunks, raster);
   }
   return raster;

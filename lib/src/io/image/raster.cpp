@@ -108,6 +108,13 @@ bool Raster::admit(const RasterRequest& request) const {
   return true;
 }
 
+void Raster::fetch_working_memory(const RasterRequest& request) const {
+  // Several channels would be mixed first, into yet another plane.
+  if (request.pages_ahead == nullptr || channels > 1) return;
+  request.pages_ahead->start(
+      static_cast<std::size_t>(static_cast<double>(height * width) * request.working_bytes));
+}
+
 void require_pixels(const ArrayView& pixels) {
   const bool is_depth = pixels.type == ElementType::uint8 || pixels.type == ElementType::uint16;
   if (is_depth && pixels.shape.size() == 3 && pixels.size() > 0 && pixels.shape[2] <= 4) return;

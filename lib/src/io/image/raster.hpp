@@ -6,6 +6,7 @@
 
 #include "io/image/calibration.hpp"
 #include "phasor/io.hpp"
+#include "platform/mapping.hpp"
 #include "platform/source.hpp"
 
 namespace phasor::io {
@@ -18,6 +19,8 @@ struct RasterRequest {
   Notify notify = [](const Message&) {};
   /// As in ReadOptions.
   std::function<double(std::size_t height, std::size_t width)> working_bytes_at = {};
+  /// Null where no second thread may be used.
+  PagesAhead* pages_ahead = nullptr;
 };
 
 RasterRequest request_for(const ReadOptions& options);
@@ -48,6 +51,9 @@ struct Raster {
   /// Call before allocating. Throws if the job cannot fit, and is false if the header was all that was
   /// wanted.
   bool admit(const RasterRequest& request) const;
+  /// Lets an idle core fetch the caller's working memory. It is for a decoder that holds little beside the
+  /// pixels, or the job's peak would rise.
+  void fetch_working_memory(const RasterRequest& request) const;
 };
 
 /// A file whose pages can be decoded one at a time, in any order.

@@ -5,6 +5,7 @@
 #include <numbers>
 
 #include "core/numeric.hpp"
+#include "dsp/vector_loops.hpp"
 
 namespace phasor {
 namespace {
@@ -124,6 +125,8 @@ void PreparedRows<T>::fill(std::size_t row, T* out, bool weighted) const {
   weighted = weighted && !down_.empty();
   if (weighted || offsets_.size() > 0) {
     read_in_double(row, *start, weighted, out);
+  } else if constexpr (std::is_same_v<T, float>) {
+    read_floats(input_, *start, kept_width_, out);
   } else {
     input_.read(*start, kept_width_, out);
   }

@@ -1,9 +1,28 @@
 #pragma once
 
+#include <array>
+#include <cstddef>
+#include <cstdint>
+
 namespace phasor::io {
 
-/// The same text as std::to_chars gives, in two thirds of the time at everyday sizes. Printing floats is most
-/// of the time of a large CSV. `out` has room for 24 characters.
-char* print_float(char* out, float value);
+/// Gives floats the text of std::to_chars, the shortest that reads back the same. One float's digits are a
+/// long chain of steps, so several are worked out side by side, in a third of the time.
+class FloatTexts {
+ public:
+  static constexpr std::size_t capacity = 64;
+  /// The characters that `print` may overwrite.
+  static constexpr std::size_t room = 24;
+
+  void prepare(const float* values, std::size_t stride, std::size_t count);
+  /// Returns the end of the text.
+  char* print(std::size_t index, char* out) const;
+
+ private:
+  std::array<float, capacity> values_;
+  std::array<std::int32_t, capacity> decimals_;
+  /// Twelve digits, in fours.
+  std::array<std::array<std::uint32_t, capacity>, 3> digits_;
+};
 
 }  // namespace phasor::io

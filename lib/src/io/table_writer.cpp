@@ -18,12 +18,6 @@ constexpr std::size_t longest_cell = 32;
 
 char delimiter_of(TextFormat format) { return format == TextFormat::tsv ? '\t' : ','; }
 
-char* print_cell(char* out, float value) { return print_float(out, value); }
-template <class T>
-char* print_cell(char* out, T value) {
-  return std::to_chars(out, out + longest_cell, value).ptr;
-}
-
 std::string json_string(std::string_view text) {
   std::string quoted = "\"";
   while (!text.empty()) {
@@ -61,8 +55,8 @@ class ColumnPrinter {
     // An item that comes up again and again is formatted once.
     if (column.texts.empty() && column.width > 0 && column.count * 4 <= rows && column.count <= 1 << 16) {
       std::string cell(longest(), '\0');
-      for (std::size_t item = 0; item < column.count; ++item)
-        prepare({cell.data(), (this->*print_)(item, cell.data())});
+      for (Cursor cursor{0, 0, column.count}; cursor.item < column.count; ++cursor.item)
+        prepare({cell.data(), (this->*print_)(cursor, cell.data())});
     }
     prepared_.append(longest_cell, '\0');
   }
@@ -76,13 +70,22 @@ class ColumnPrinter {
   struct Cursor {
     std::size_t item;
     std::size_t repeated;
+    /// That it will walk.
+    std::size_t rows;
+    /// In a column of single floats, those of the items from `first_ready` on.
+    FloatTexts floats = {};
+    std::size_t first_ready = 0;
+    std::size_t ready = 0;
   };
-  Cursor at(std::size_t row) const { return {row / column_.repeat % column_.count, row % column_.repeat}; }
+  Cursor at(std::size_t row, std::size_t rows) const {
+    return {row / column_.repeat % column_.count, row % column_.repeat, rows};
+  }
 
   char* print(Cursor& cursor, char* out) const {
-    out = starts_.size() == 1 ? (this->*print_)(cursor.item, out) : copy_prepared(cursor.item, out);
-    if (++cursor.repeated == column_.repeat)
-      cursor = {cursor.item + 1 == column_.count ? 0 : cursor.item + 1, 0};
+    out = starts_.size() == 1 ? (this->*print_)(cursor, out) : copy_prepared(cursor.item, out);
+    if (++cursor.repeated < column_.repeat) return out;
+    cursor.repeated = 0;
+    cursor.item = cursor.item + 1 == column_.count ? 0 : cursor.item + 1;
     return out;
   }
 
@@ -100,16 +103,38 @@ class ColumnPrinter {
     return out + length;
   }
 
+  /// Prints a float of the cursor's item, and prepares those that follow it: across the item, or else down
+  /// the column.
+  char* print_float(Cursor& cursor, const float* cells, std::size_t cell, char* out) const {
+    constexpr std::size_t most = FloatTexts::capacity;
+    if (column_.width > 1) {
+      if (cell % most == 0) cursor.floats.prepare(cells + cell, 1, std::min(most, column_.width - cell));
+      return cursor.floats.print(cell % most, out);
+    }
+    if (cursor.item - cursor.first_ready >= cursor.ready) {
+      cursor.first_ready = cursor.item;
+      cursor.ready = std::min({most, cursor.rows, column_.count - cursor.item});
+      cursor.floats.prepare(cells, column_.stride, cursor.ready);
+    }
+    return cursor.floats.print(cursor.item - cursor.first_ready, out);
+  }
+
   template <class T>
-  char* print_item(std::size_t item, char* out) const {
+  char* print_item([[maybe_unused]] Cursor& cursor, char* out) const {
     for (const char c : lead_) *out++ = c;
     if constexpr (!is_complex_type<T>) {
-      const T* cells = static_cast<const T*>(column_.data) + item * column_.stride;
+      const T* cells = static_cast<const T*>(column_.data) + cursor.item * column_.stride;
       for (std::size_t i = 0; i < column_.width; ++i) {
         if (i > 0) *out++ = delimiter_;
         const auto value = static_cast<std::conditional_t<std::is_same_v<T, Half>, float, T>>(cells[i]);
+        char* end = nullptr;
+        if constexpr (std::is_same_v<T, float>) {
+          end = print_float(cursor, cells, i, out);
+        } else {
+          end = std::to_chars(out, out + longest_cell, value).ptr;
+        }
         const bool blank = blank_unless_finite_ && !std::isfinite(static_cast<double>(value));
-        out = blank ? std::ranges::copy(blank_, out).out : print_cell(out, value);
+        out = blank ? std::ranges::copy(blank_, out).out : end;
       }
     }
     return out;
@@ -120,7 +145,7 @@ class ColumnPrinter {
   char delimiter_;
   std::string_view blank_;
   bool blank_unless_finite_;
-  char* (ColumnPrinter::*print_)(std::size_t, char*) const;
+  char* (ColumnPrinter::*print_)(Cursor&, char*) const;
   /// Items that were formatted beforehand, one after another, and where each starts.
   std::string prepared_;
   std::vector<std::size_t> starts_{0};
@@ -143,8 +168,9 @@ std::vector<ColumnPrinter> printers_for(const Table& table, TextFormat format) {
 
 std::string_view print_rows(const std::vector<ColumnPrinter>& printers, std::size_t begin, std::size_t end,
                             char row_end, char* start) {
-  std::vector<ColumnPrinter::Cursor> cursors(printers.size());
-  for (std::size_t i = 0; i < printers.size(); ++i) cursors[i] = printers[i].at(begin);
+  std::vector<ColumnPrinter::Cursor> cursors;
+  cursors.reserve(printers.size());
+  for (const ColumnPrinter& printer : printers) cursors.push_back(printer.at(begin, end - begin));
   char* out = start;
   for (std::size_t row = begin; row < end; ++row) {
     for (std::size_t i = 0; i < printers.size(); ++i) out = printers[i].print(cursors[i], out);

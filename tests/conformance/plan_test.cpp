@@ -80,12 +80,12 @@ void check_known(Engine& engine, const std::vector<KnownTransform>& cases) {
 /// Every radix in every place, lengths on both sides of each choice of method, and ragged vectors.
 void plans_match_the_definition(Engine& engine) {
   static const std::vector<KnownTransform> cases = [] {
-    std::vector<Shape> shapes{{1, 64, 64}, {1, 128, 32}, {1, 105, 77}, {1, 37, 127},
-                              {1, 2, 256}, {1, 600, 6},  {1, 343, 10}, {70, 8, 8},
-                              {3, 17, 30}, {5, 33, 35},  {1, 18, 280}, {37, 1, 24}};
+    std::vector<Shape> shapes{{1, 64, 64},  {1, 128, 32}, {1, 105, 77}, {1, 37, 127}, {1, 2, 256},
+                              {1, 600, 6},  {1, 343, 10}, {70, 8, 8},   {3, 17, 30},  {5, 33, 35},
+                              {1, 18, 280}, {37, 1, 24},  {1, 60, 100}, {1, 17, 512}};
     for (std::size_t n = 1; n <= 70; ++n) shapes.insert(shapes.end(), {{1, n, 1}, {1, n, 71 - n}});
     for (std::size_t n = 1; n <= 200; ++n) shapes.push_back({2, 1, n});
-    for (const std::size_t n : {243, 256, 343, 400, 490, 512, 625, 686, 1009, 1024})
+    for (const std::size_t n : {243, 256, 343, 400, 480, 490, 512, 576, 625, 686, 1000, 1009, 1024})
       shapes.push_back({1, 1, n});
     std::vector<KnownTransform> made;
     for (const Shape& shape : shapes) {
@@ -121,7 +121,10 @@ void plans_transform_long_axes(Engine& engine) {
   static const std::vector<KnownTransform> cases = [] {
     std::vector<KnownTransform> made;
     for (const Shape& shape : std::vector<Shape>{{1, 4096},
+                                                 {1, 32768},
                                                  {1, 65536},
+                                                 {1, 131072},
+                                                 {130, 1920},
                                                  {1, 48000},
                                                  {1, 50625},
                                                  {1, 20011},
@@ -141,7 +144,7 @@ void plans_transform_long_axes(Engine& engine) {
 void every_way_of_calling_agrees(Engine& engine) {
   for_each_sample_type([&]<class Sample>(Sample) {
     using Bin = typename Fft<Sample>::Bin;
-    for (const Shape& shape : std::vector<Shape>{{15}, {32}, {400}, {131}, {12, 20}, {35, 9}}) {
+    for (const Shape& shape : std::vector<Shape>{{15}, {32}, {256}, {400}, {131}, {12, 20}, {35, 9}}) {
       INFO(format_shape(shape));
       Fft<Sample> fft(engine, shape, 19);
       const Array<Sample> samples = noise_of<Sample>({19 * fft.size() / shape.back(), shape.back()});
@@ -216,8 +219,13 @@ CONFORMANCE_TEST("A real inverse ignores broken symmetry", an_inverse_ignores_br
 
 TEST_CASE("Plans allocate nothing, and the number of threads changes no bit") {
   for_each_sample_type([]<class Sample>(Sample) {
-    for (const Shape& shape : std::vector<Shape>{
-             {1, 150, 243}, {21, 36, 50}, {2, 130, 280}, {1, 1, 37800}, {1, 1, 9001}, {999, 1, 35}}) {
+    for (const Shape& shape : std::vector<Shape>{{1, 150, 243},
+                                                 {21, 36, 50},
+                                                 {2, 130, 280},
+                                                 {1, 1, 37800},
+                                                 {1, 140, 1024},
+                                                 {1, 1, 9001},
+                                                 {999, 1, 35}}) {
       const Array<Sample> samples = noise_of<Sample>(shape);
       for (const Device& device : list_devices({"simd", "kissfft"})) {
         INFO(device.name << " " << format_shape(shape));

@@ -65,7 +65,7 @@ std::vector<int> png_pixels(std::string_view png, std::size_t height, std::size_
 
 TEST_CASE("our deflate gives back every byte") {
   ThreadPool pool(3);
-  for (const std::size_t size : {1, 2, 300, 70000, 700001}) {
+  for (const std::size_t size : {1, 2, 300, 70000, 700001, 2700001}) {
     for (const double ratio : {0.001, 0.5, 0.62, 0.97, 0.9999}) {
       const std::string bytes = skewed_bytes(size, ratio);
       std::string stream;

@@ -1,3 +1,5 @@
+#include <sched.h>
+
 #include <array>
 #include <atomic>
 #include <chrono>
@@ -7,6 +9,8 @@
 #include "phasor/compare.hpp"
 #include "phasor/rfft2d.hpp"
 #include "phasor/text.hpp"
+#include "platform/mapping.hpp"
+#include "platform/thread.hpp"
 #include "support/testing.hpp"
 
 namespace phasor::testing {
@@ -27,6 +31,26 @@ TEST_CASE("Resizing keeps the contents on either side of a huge page") {
     values.resize({size});
     REQUIRE(std::count(values.begin(), values.begin() + 1000, 7) == 1000);
   }
+}
+
+TEST_CASE("Buffers that are cut from pages fetched ahead are whole and apart") {
+  PagesAhead().start(7 * huge_page);
+  std::vector<Array<std::uint8_t>> buffers;
+  for (const std::size_t pages : {2, 1, 3, 4})
+    buffers.emplace_back(Shape{pages * huge_page + 1}, static_cast<std::uint8_t>(pages));
+  buffers[1].resize({huge_page});
+  for (const Array<std::uint8_t>& buffer : buffers)
+    REQUIRE(std::ranges::count(buffer, buffer.size() / huge_page) == std::ssize(buffer));
+}
+
+TEST_CASE("A started thread may use every core that its maker may") {
+  const auto allowed_cores = [] {
+    cpu_set_t allowed;
+    return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : -1;
+  };
+  int in_thread = 0;
+  start_thread([&] { in_thread = allowed_cores(); }).join();
+  REQUIRE(in_thread == allowed_cores());
 }
 
 TEST_CASE("Conversion rounds to nearest and counts what it clips") {

@@ -16,7 +16,7 @@ constexpr double negligible_spread = 0.2;
 /// The step of data that comes in steps, such as counts times a gain; 0 for other data. A drawn shape or a
 /// ramp has only one difference, and its phases are exact, so both one step and two must occur.
 double step_of_values(const ArrayView& values) {
-  constexpr std::size_t runs = 16;
+  const std::size_t runs = std::clamp<std::size_t>(values.size() / 4096, 2, 16);  // small beside the job
   constexpr std::size_t fewest_values = 64;
   std::array<double, 256> run{};
   const std::size_t length = std::min(run.size(), values.size());

@@ -102,10 +102,12 @@ void AudioSpectrumCommand::run(Job& job, io::Input& input, const SpectrumFlags& 
         [&](const SignalFormat& format) { return BandMeter(job.engine, format, bands, options); },
         [&](BandLevels levels, const Notify&) { return render::view_of(std::move(levels), signal.legend); });
   }
-  const WelchOptions options{.frame = frame_.value_or(WelchOptions{}.frame),
-                             .window = shared.window.value_or(Window::hann),
-                             .detrend = detrend,
-                             .warn = job.messages.warnings()};
+  const WelchOptions options{
+      .frame = frame_.value_or(WelchOptions{}.frame),
+      .window = shared.window.value_or(Window::hann),
+      .detrend = detrend,
+      .warn = job.messages.warnings(),
+      .ringing = envelope_.empty() ? 0 : envelope_ringing(signal.format.rate, envelope_[0], envelope_[1])};
   measure(
       job, signal, [&](const SignalFormat& format) { return WelchAverage(job.engine, format, options); },
       [&](AudioSpectrum spectrum, const Notify& note) {

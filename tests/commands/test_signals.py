@@ -107,6 +107,37 @@ def test_envelope_is_hilberts():
     assert messages("spectrum x.wav --envelope 2k,4k") == ""
 
 
+def test_an_envelopes_own_ringing_is_no_sound_in_the_tail():
+    carrier = sine(3000, 0.2, 2.2)
+    save("x.wav", carrier)
+    assert messages("spectrum x.wav --envelope 2k,4k") == ""
+    carrier[-1500:-1000] *= 4
+    save("x.wav", carrier)
+    assert "no whole frame" in messages("spectrum x.wav --envelope 2k,4k")
+
+
+@pytest.mark.parametrize(
+    ("command", "size", "shape"),
+    [
+        ("spectrum --rate 100", 1e-200, -1),
+        ("stats --rate 100", 1e-200, -1),
+        ("spectrogram --rate 100", 1e-200, -1),
+        ("spectrogram --rate 100 --unit V", 1e-50, -1),
+        ("filter --rate 100 --lowpass 20", 1e-50, -1),
+        ("filter --lowpass 0.2", 1e-50, (160, 100)),
+        ("rfft2d", 1e-50, (160, 100)),
+    ],
+)
+def test_values_too_small_for_the_result_are_refused(command, size, shape):
+    samples = sine(1000, size).reshape(shape)
+    np.save("x.npy", samples)
+    refused(f"{command} x.npy -o y.csv", 3, "x.npy", "scale the data up")
+    samples.flat[-1] = 1
+    for usable in (samples, 0 * samples):
+        np.save("x.npy", usable)
+        run(f"{command} x.npy -o y.csv")
+
+
 def mel_weights(edges, places):
     return np.clip(
         np.minimum(

@@ -168,6 +168,13 @@ def test_a_long_table_streams_and_blames_its_first_fault(rng):
     refused("spectrum x.csv", 3, "line 123458, column 2")
 
 
+def test_quoted_line_breaks_all_through_a_long_table():
+    rows = [f'{k},"a remark,\n{k}, and\nits end",{k % 97}\n' for k in range(60000)]
+    Path("x.csv").write_text("t_ms,note,a\n" + "".join(rows))
+    for source in ("x.csv", "- < <(cat x.csv)"):
+        assert_equal(decoded(f"--threads 3 {source}"), np.arange(60000) % 97)
+
+
 def test_numbers_are_rounded_correctly(rng):
     values = rng.standard_normal(3000) * 10.0 ** rng.integers(-30, 30, 3000)
     cells = [f"{value:.{digits}{form}}" for value in values[:1000] for digits, form in ((6, "f"), (14, "e"), (19, "g"))]

@@ -51,6 +51,8 @@ struct WelchOptions {
   bool is_precise = false;
   /// Hears if the samples after the last whole frame hold sound that the average lacks.
   Notify warn = {};
+  /// So many of the last samples are a filter's ringing, and no cause for that warning.
+  std::size_t ringing = 0;
 };
 
 struct AudioSpectrum {

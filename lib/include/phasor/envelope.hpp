@@ -12,5 +12,7 @@ namespace phasor {
 /// twentieth of its width inside them. For a live stream it gathers no work for other threads.
 std::unique_ptr<StreamProcessor> make_envelope(Engine& engine, const SignalFormat& format, double low_hz,
                                                double high_hz, bool is_live = false);
+/// The frames at either end of that envelope in which the filter rings, since the signal is cut off there.
+std::size_t envelope_ringing(double rate, double low_hz, double high_hz);
 
 }  // namespace phasor

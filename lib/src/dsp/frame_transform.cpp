@@ -147,11 +147,6 @@ void require_real(const SignalFormat& format, const std::string& operation) {
     throw Error(ErrorKind::input, codes::complex_signal, "is a complex signal, which has no " + operation);
 }
 
-void require_some(std::uint64_t samples) {
-  if (samples == 0)
-    throw Error(ErrorKind::input, "holds no samples; give an input or a selection that has some");
-}
-
 FrameTransform::FrameTransform(Engine& engine, const SignalFormat& format, const FrameOptions& options,
                                UseTile use_tile, EndBatch end_batch)
     : engine_(engine),
@@ -181,6 +176,12 @@ std::int64_t FrameTransform::start_of(std::uint64_t frame) const {
 
 void FrameTransform::require_room() const {
   require_memory(static_cast<double>(length()) * bytes_per_frame_sample);
+}
+
+void FrameTransform::require_signal(double least) const {
+  if (samples() == 0)
+    throw Error(ErrorKind::input, "holds no samples; give an input or a selection that has some");
+  queue_.faintness().require_above(least);
 }
 
 void FrameTransform::require_open() const {

@@ -91,6 +91,8 @@ class FrameTransform {
 
   /// Throws ErrorKind::too_large now if a frame would not fit later.
   void require_room() const;
+  /// Throws ErrorKind::input if there was no sample, or if they were all too faint.
+  void require_signal(double least = Faintness::least_in_squares) const;
 
   std::uint64_t samples() const { return queue_.end(); }
   /// Those transformed so far.
@@ -133,8 +135,7 @@ class FrameTransform {
 
 /// Throws ErrorKind::usage unless the format could be a signal's.
 void require_valid(const SignalFormat& format);
-/// These throw ErrorKind::input. `operation` is what a complex signal has none of.
+/// Throws ErrorKind::input. `operation` is what a complex signal has none of.
 void require_real(const SignalFormat& format, const std::string& operation);
-void require_some(std::uint64_t samples);
 
 }  // namespace phasor

@@ -91,6 +91,7 @@ void SampleQueue::append(const ArrayView& block, std::size_t first, std::size_t 
       block.read(offset, count * channels_, out);
     }
     if constexpr (std::is_floating_point_v<T>) check(out, count * channels_);
+    if constexpr (std::is_same_v<T, double>) faintness_.add({out, ElementType::float64, {count * channels_}});
   };
   kept_.type() == ElementType::int16 ? copy_as(std::int16_t{}) : is_wide() ? copy_as(0.0) : copy_as(0.0F);
   end_ += count;

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <span>
 
+#include "core/faintness.hpp"
 #include "phasor/array.hpp"
 #include "phasor/signal.hpp"
 
@@ -19,6 +20,7 @@ class SampleQueue {
   std::uint64_t end() const { return end_; }
   /// Whether single precision would round the samples.
   bool is_wide() const { return kept_.type() == ElementType::float64; }
+  const Faintness& faintness() const { return faintness_; }
 
   /// Takes `count` frames of `block` from `first` on. NaN and infinity throw ErrorKind::input.
   void append(const ArrayView& block, std::size_t first, std::size_t count);
@@ -50,6 +52,7 @@ class SampleQueue {
   std::uint64_t start_ = 0;
   std::uint64_t end_ = 0;
   bool has_huge_values_ = false;
+  Faintness faintness_;
 };
 
 }  // namespace phasor

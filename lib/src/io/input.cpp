@@ -229,7 +229,9 @@ Description Input::describe() {
     if (kind() == Kind::array && array_)
       return {Kind::array, array_->format, std::string(name_of(array_->stored_type)), array_->values.shape()};
     options_.channel = {ChannelChoice::all};
-    const AudioFormat format = stream(false)->format();
+    AudioFormat format = stream(false)->format();
+    if (format.container == "flac" && source_->is_regular_file())
+      format.frames = selected_frames(joined_flac_frames(*source_), format.rate, options_);
     return {Kind::audio,
             array_ ? array_->format : format.container,
             std::string(array_ ? name_of(array_->stored_type) : name_of(format.encoding)),

@@ -25,6 +25,18 @@ std::vector<MetadataBlock> flac_metadata(Source& source, std::uint64_t start) {
   return blocks;
 }
 
+/// The marker, and the header and body of the block that must follow it.
+constexpr std::size_t flac_head_size = 42;
+
+/// Where a FLAC starts in `bytes`, from `at` on.
+std::size_t find_flac(std::string_view bytes, std::size_t at = 0) {
+  constexpr std::uint64_t stream_info = 34;  // the type and size of the first block
+  for (; (at = bytes.find("fLaC", at)) != std::string::npos; ++at) {
+    if (at + flac_head_size <= bytes.size() && (big(bytes, at + 4, 4) & 0x7FFFFFFF) == stream_info) break;
+  }
+  return at;
+}
+
 /// One FLAC, or several that were joined end to end.
 class FlacReader final : public AudioReader {
  public:
@@ -65,9 +77,7 @@ class FlacReader final : public AudioReader {
     const std::uint64_t from = std::max(start_ + 1, reached - std::min(reached, CodedReader::look_back));
     const std::string bytes = source_.peek(from, 2 * CodedReader::look_back);
     const std::string time = rounded(static_cast<double>(frames_read_) / format_.rate) + " s";
-    for (std::size_t at = 0; (at = bytes.find("fLaC", at)) != std::string::npos; ++at) {
-      constexpr std::uint64_t stream_info = 34;  // the type and size of the first block
-      if (at + 8 > bytes.size() || (big(bytes, at + 4, 4) & 0x7FFFFFFF) != stream_info) continue;
+    if (const std::size_t at = find_flac(bytes); at != std::string::npos) {
       const AudioFormat& next = open(from + at);
       if (next.rate != format_.rate || next.channels != format_.channels || next.encoding != format_.encoding)
         fail_unlike_streams(time);
@@ -85,6 +95,21 @@ class FlacReader final : public AudioReader {
 };
 
 }  // namespace
+
+std::optional<std::uint64_t> joined_flac_frames(Source& source) {
+  constexpr std::size_t step = 1 << 18;
+  std::uint64_t frames = 0;
+  std::string bytes;
+  for (std::uint64_t start = 0; !(bytes = source.peek(start, step + flac_head_size - 1)).empty();
+       start += step) {
+    for (std::size_t at = 0; (at = find_flac(bytes, at)) != std::string::npos; ++at) {
+      const std::uint64_t stated = big(bytes, at + 21, 5) & 0xFFFFFFFFF;
+      if (stated == 0) return std::nullopt;
+      frames += stated;
+    }
+  }
+  return frames;
+}
 
 std::unique_ptr<AudioReader> open_flac(Source& source, const Notify& notify) {
   const std::size_t bits = (big(source.peek(skip_id3(source) + 20, 2), 0, 2) >> 4 & 31) + 1;

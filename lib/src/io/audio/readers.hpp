@@ -26,6 +26,9 @@ bool is_ogg_audio(Source& source);
 bool is_ffmpeg_audio(Source& source);
 /// Past any ID3v2 tags at the start.
 std::uint64_t skip_id3(Source& source);
+/// Of all the parts of a FLAC file, if each states its own. It looks through the whole file, so a reader
+/// gives only the first part's.
+std::optional<std::uint64_t> joined_flac_frames(Source& source);
 
 /// The readers keep a reference to `source`.
 std::unique_ptr<AudioReader> open_wav(Source& source, const Notify& notify);
@@ -42,6 +45,9 @@ std::unique_ptr<AudioReader> open_with_ffmpeg(Source& source, const FfmpegFormat
 /// Any other container that libsndfile knows.
 std::unique_ptr<AudioReader> open_other_audio(Source& source, const Notify& notify);
 
+/// What the start and duration of `options` leave of a stream's length, if that is known.
+std::optional<std::uint64_t> selected_frames(std::optional<std::uint64_t> frames, double rate,
+                                             const ReadOptions& options);
 /// Applies the channel, start and duration of `options`. With `floating`, or after mixing, blocks are floats.
 std::unique_ptr<AudioReader> select_audio(std::unique_ptr<AudioReader> reader, const ReadOptions& options,
                                           bool floating);

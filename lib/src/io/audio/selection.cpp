@@ -70,8 +70,7 @@ class Selection final : public AudioReader {
     if (floating || mixes_) format_.type = options.precise ? ElementType::float64 : format_.value_type();
     if (options.start) to_skip_ = whole_samples(*options.start, format_.rate);
     if (options.duration) left_ = whole_samples(*options.duration, format_.rate);
-    if (format_.frames)
-      format_.frames = std::min(left_, *format_.frames - std::min(*format_.frames, to_skip_));
+    format_.frames = selected_frames(format_.frames, format_.rate, options);
     format_.first_frame = start_ = to_skip_;
   }
 
@@ -174,6 +173,13 @@ class Selection final : public AudioReader {
 };
 
 }  // namespace
+
+std::optional<std::uint64_t> selected_frames(std::optional<std::uint64_t> frames, double rate,
+                                             const ReadOptions& options) {
+  if (frames && options.start) *frames -= std::min(*frames, whole_samples(*options.start, rate));
+  if (frames && options.duration) frames = std::min(*frames, whole_samples(*options.duration, rate));
+  return frames;
+}
 
 std::unique_ptr<AudioReader> select_audio(std::unique_ptr<AudioReader> reader, const ReadOptions& options,
                                           bool floating) {

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numbers>
 
+#include "core/faintness.hpp"
 #include "core/numeric.hpp"
 #include "dsp/vector_loops.hpp"
 
@@ -62,6 +63,7 @@ PreparedRows<T>::PreparedRows(ThreadPool& pool, const ArrayView& input, const Ff
     for (double& weight : down_) weight *= scale;
   }
   if constexpr (std::is_same_v<T, float>) {
+    Faintness(input).require_above(Faintness::least_in_single);
     offsets_ = Array<double>(Shape{planes_.count});
     pool.for_ranges(planes_.count, ThreadPool::grain_for(1), [&](std::size_t begin, std::size_t end) {
       for (std::size_t plane = begin; plane < end; ++plane) offsets_[plane] = offset_of(plane);

@@ -2,6 +2,7 @@
 #include <bit>
 #include <cmath>
 
+#include "core/faintness.hpp"
 #include "core/numeric.hpp"
 #include "ops/filter/zero_phase_filter.hpp"
 
@@ -61,6 +62,7 @@ class AudioFilter final : public StreamProcessor {
 
   void finish(const Emit& emit) override {
     if (std::exchange(finished_, true)) return;
+    faintness_.require_above(Faintness::least_in_single);
     if (zero_phase_) zero_phase_->finish(then_kernel(emit));
     if (convolver_) convolver_->finish(emit);
   }
@@ -81,6 +83,7 @@ class AudioFilter final : public StreamProcessor {
     if (is_integer(block.type)) return block;
     const std::size_t size = block.size();
     if (block.type != ElementType::float32) {
+      faintness_.add(block);
       narrowed_.resize(size);
       block.read(0, size, narrowed_.data());
     }
@@ -98,6 +101,7 @@ class AudioFilter final : public StreamProcessor {
   std::optional<ZeroPhaseFilter> zero_phase_;
   std::optional<Convolver> convolver_;
   std::vector<float> narrowed_;
+  Faintness faintness_;
   std::uint64_t received_ = 0;
   bool finished_ = false;
 };

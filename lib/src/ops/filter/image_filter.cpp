@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cfloat>
 
+#include "core/faintness.hpp"
 #include "ops/fft/planes.hpp"
 #include "ops/spectrum/image_spectrum.hpp"
 #include "phasor/text.hpp"
@@ -153,6 +154,7 @@ double filter_image_bytes(const ImageFilterOptions& options, std::size_t height,
 Array<float> filter_image(Engine& engine, const ArrayView& image, const ImageFilterOptions& options) {
   require_samples(image);
   require_finite(image);
+  Faintness(image).require_above(Faintness::least_in_single);
   const Planes planes = planes_of(image.shape);
   ImageFilterStages stages(engine, planes, options);
   const std::size_t size = planes.height * planes.width;

@@ -15,12 +15,16 @@ constexpr double envelope_transition_share = 0.1;
 /// Minutes of audio: no recording would outlast the ringing of a longer kernel.
 constexpr double most_envelope_taps = 1 << 23;
 
+/// Edges are in cycles per sample.
+double analytic_half_length(double low, double high) {
+  return KaiserWindow(envelope_stop_db).half_length(std::min(envelope_transition_share * (high - low), low));
+}
+
 /// A low-pass filter moved up to the band, which passes its positive frequencies alone and so gives the
-/// analytic signal. It is [2 * channels, taps]: the real and the imaginary part for each channel. Edges are
-/// in cycles per sample.
+/// analytic signal. It is [2 * channels, taps]: the real and the imaginary part for each channel.
 Array<float> analytic_kernel(std::size_t channels, double low, double high) {
   const KaiserWindow window(envelope_stop_db);
-  const double half = window.half_length(std::min(envelope_transition_share * (high - low), low));
+  const double half = analytic_half_length(low, high);
   if (2 * half > most_envelope_taps)
     throw Error(ErrorKind::input, codes::band_beyond_signal,
                 "has too high a rate for a band so narrow or so low");
@@ -35,6 +39,11 @@ Array<float> analytic_kernel(std::size_t channels, double low, double high) {
   for (std::size_t channel = 1; channel < channels; ++channel)
     std::copy_n(kernel.row(0), 2 * taps, kernel.row(2 * channel));
   return kernel;
+}
+
+void require_rising_edges(double low_hz, double high_hz) {
+  if (!(low_hz > 0 && low_hz < high_hz))
+    throw Error(ErrorKind::usage, "an envelope's band needs two rising edges above 0");
 }
 
 class Envelope final : public StreamProcessor {
@@ -99,12 +108,18 @@ class Envelope final : public StreamProcessor {
 
 }  // namespace
 
+std::size_t envelope_ringing(double rate, double low_hz, double high_hz) {
+  require_valid({.rate = rate});
+  require_rising_edges(low_hz, high_hz);
+  return static_cast<std::size_t>(
+      std::min(most_envelope_taps, analytic_half_length(low_hz / rate, high_hz / rate)));
+}
+
 std::unique_ptr<StreamProcessor> make_envelope(Engine& engine, const SignalFormat& format, double low_hz,
                                                double high_hz, bool is_live) {
   require_valid(format);
   require_real(format, "Hilbert envelope");
-  if (!(low_hz > 0 && low_hz < high_hz))
-    throw Error(ErrorKind::usage, "an envelope's band needs two rising edges above 0");
+  require_rising_edges(low_hz, high_hz);
   if (high_hz > format.rate / 2) {
     throw Error(ErrorKind::input, codes::band_beyond_signal,
                 "holds frequencies only up to " + rounded(format.rate / 2, 6) + " Hz, not " +

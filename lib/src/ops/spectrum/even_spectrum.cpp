@@ -190,7 +190,7 @@ PowerShares EvenSpectrum::latest() {
 PowerShares EvenSpectrum::finish() {
   FrameTransform& transform = sums_.transform();
   transform.finish();
-  require_some(samples_);
+  transform.require_signal();
   if (transform.frames() == 0) return shares_of_clip(transform.waiting());
 
   Array<double> energy = energy_of(std::move(head_), Piece::head, frame());

@@ -33,7 +33,8 @@ void FrameRows::flush(const Emit& emit) {
 void FrameRows::finish(const Emit& emit) {
   emit_to(emit);
   transform_.finish();
-  require_some(samples());
+  transform_.require_signal(options_.values == RowValues::rms ? Faintness::least_in_single
+                                                              : Faintness::least_in_squares);
   if (transform_.frames() > 0) return;
   throw Error(ErrorKind::input,
               options_.framing.whole_frames ? codes::shorter_than_frame : codes::frame_too_long,

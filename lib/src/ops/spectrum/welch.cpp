@@ -50,7 +50,9 @@ struct WelchAverage::State {
     const std::size_t covered =
         std::min(waiting.shape()[0], framing.frame - std::min(framing.frame, framing.hop));
     const std::size_t count = waiting.shape()[0] - covered;
-    const Array<double> tail(ArrayView{waiting.row(covered), ElementType::float64, {count, format.channels}});
+    const Array<double> tail(ArrayView{waiting.row(covered),
+                                       ElementType::float64,
+                                       {count - std::min(count, options.ringing), format.channels}});
     if (!holds_unheard_sound(engine, format, average, tail, options.detrend)) return;
     options.warn({codes::sound_after_last_frame,
                   "has sound in its last " + counted(count, "sample") + " (" +
@@ -94,7 +96,7 @@ std::optional<AudioSpectrum> WelchAverage::latest() {
 AudioSpectrum WelchAverage::finish() {
   State& state = *state_;
   state.transform.finish();
-  require_some(state.transform.samples());
+  state.transform.require_signal();
   if (state.transform.frames() == 0) return state.spectrum_of_clip();
   add_scaled(state.total, state.sums.take());
   AudioSpectrum average =

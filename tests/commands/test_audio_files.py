@@ -67,7 +67,8 @@ def test_joined_files_are_read_in_turn(rng, coding):
         got, said = read(source)
         assert_close(got, np.hstack(want))
         assert said == ""
-    for flags, skipped in (("", 0), ("--start 50000smp", 50000)):
+    Path("y").write_bytes(b"".join(parts))
+    for flags, skipped in (("", 0), ("--start 20000smp", 20000)):
         assert int(table(f"info y {flags}")["shape"][0]) == np.hstack(want).shape[1] - skipped
     Path("y").write_bytes(parts[0] + encoded(noise(rng, 1, 2), coding, 48000))
     refused("delay y --by 0 -o other.npy", 3, "different rates", " 1 s")

@@ -168,9 +168,11 @@ def test_a_long_table_streams_and_blames_its_first_fault(rng):
     refused("spectrum x.csv", 3, "line 123458, column 2")
 
 
-def test_quoted_line_breaks_all_through_a_long_table():
-    rows = [f'{k},"a remark,\n{k}, and\nits end",{k % 97}\n' for k in range(60000)]
-    Path("x.csv").write_text("t_ms,note,a\n" + "".join(rows))
+@pytest.mark.parametrize("remark", ["a remark,\n1, and\nits end", "ends with a break\n", 'says ""a\n\nb""'])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+def test_quoted_line_breaks_all_through_a_long_table(remark, encoding):
+    rows = [f'{k},"{remark}",{k % 97}\n' for k in range(60000)]
+    Path("x.csv").write_text("t_ms,note,a\n" + "".join(rows), encoding)
     for source in ("x.csv", "- < <(cat x.csv)"):
         assert_equal(decoded(f"--threads 3 {source}"), np.arange(60000) % 97)
 

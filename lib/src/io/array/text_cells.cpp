@@ -108,21 +108,26 @@ std::string_view LineReader::take_line() {
   return line;
 }
 
+bool has_unpaired_quote(std::string_view text) {
+  return text.find('"') != std::string_view::npos && std::ranges::count(text, '"') % 2 == 1;
+}
+
 bool LineReader::next(std::string_view& line) {
   if (rest_.empty()) return false;
   line = take_line();
   number_ = taken_;
-  const auto unbalanced = [](std::string_view text) {
-    return text.find('"') != std::string_view::npos && std::ranges::count(text, '"') % 2 == 1;
-  };
-  if (!unbalanced(line)) return true;
+  if (!has_unpaired_quote(line)) return true;
   // A quote that opens no cell, or never closes, is only a character, like the inch mark in a title.
   const std::size_t quote = line.rfind('"');
   if (quote > 0 && std::string_view(",;\t|\"").find(line[quote - 1]) == std::string_view::npos) return true;
   LineReader ahead = *this;
-  for (int extra = 0; extra < 4 && !ahead.rest_.empty(); ++extra) {
+  for (int extra = 0; extra < most_breaks_in_cell; ++extra) {
+    if (ahead.rest_.empty()) {
+      ended_in_quote_ = true;
+      break;
+    }
     const std::string_view more = ahead.take_line();
-    if (!unbalanced(more)) continue;
+    if (!has_unpaired_quote(more)) continue;
     line = {line.begin(), more.end()};
     *this = ahead;
     break;

@@ -17,9 +17,13 @@ std::optional<bool> utf16_order(std::string_view text);
 Buffer utf8_of(std::string_view utf16, bool big_endian);
 [[noreturn]] void fail_changed_text();
 
+bool has_unpaired_quote(std::string_view text);
+
 /// The lines of a text, whatever ends them. A quoted cell may span lines.
 class LineReader {
  public:
+  static constexpr int most_breaks_in_cell = 4;
+
   explicit LineReader(std::string_view text) : rest_(text) {}
 
   bool next(std::string_view& line);
@@ -29,11 +33,14 @@ class LineReader {
   std::string_view take_line();
   std::size_t taken() const { return taken_; }
   std::string_view rest() const { return rest_; }
+  /// Whether a quote so far might have been closed, had the text gone on.
+  bool ended_in_quote() const { return ended_in_quote_; }
 
  private:
   std::string_view rest_;
   std::size_t number_ = 0;
   std::size_t taken_ = 0;
+  bool ended_in_quote_ = false;
 };
 
 /// As `trimmed`, but for no-break spaces too.

@@ -9,6 +9,8 @@ namespace {
 
 /// A piece and its numbers stay in a core's own cache.
 constexpr std::size_t text_piece_bytes = 1 << 18;
+/// Of those that span lines. A longer one may be cut in two, which is then reported as a broken row.
+constexpr std::size_t longest_quoted_cell = 1 << 13;
 /// A shorter pipe needs no temporary file.
 constexpr std::size_t longest_held_pipe = 1 << 22;
 
@@ -30,12 +32,13 @@ TextFile::TextFile(Source& source) : source_(source) {
   utf16_ = utf16_order(source.peek(0, 256));
   std::uint64_t end = 0;
   do {
-    end = line_start_after(std::max<std::uint64_t>(2 * end, text_piece_bytes));
+    end = row_start_after(0, std::max<std::uint64_t>(2 * end, text_piece_bytes));
     head_ = read(0, end, head_storage_);
   } while (end < size_ && !shows_rows(head_));
   if (head_.starts_with("\xEF\xBB\xBF")) head_.remove_prefix(3);
   cuts_ = {0, end};
-  while (cuts_.back() < size_) cuts_.push_back(line_start_after(cuts_.back() + text_piece_bytes));
+  while (cuts_.back() < size_)
+    cuts_.push_back(row_start_after(cuts_.back(), cuts_.back() + text_piece_bytes));
 }
 
 std::string_view TextFile::piece(std::size_t index, Buffer& storage) const {
@@ -54,6 +57,24 @@ std::uint64_t TextFile::line_start_after(std::uint64_t offset) const {
     }
   }
   return size_;
+}
+
+std::uint64_t TextFile::row_start_after(std::uint64_t begin, std::uint64_t offset) const {
+  std::uint64_t cut = line_start_after(offset);
+  if (cut == size_) return cut;
+  // Only the whole piece tells which quotes open a cell, and few files need that look.
+  Buffer storage;
+  LineReader near(read(line_start_after(cut - longest_quoted_cell), cut, storage));
+  bool is_doubtful = false;
+  while (!is_doubtful && !near.rest().empty()) is_doubtful = has_unpaired_quote(near.take_line());
+  for (int moves = 0; is_doubtful && moves < LineReader::most_breaks_in_cell && cut < size_; ++moves) {
+    LineReader lines(read(begin, cut, storage));
+    for (std::string_view line; lines.next(line);) {
+    }
+    if (!lines.ended_in_quote()) break;
+    cut = line_start_after(cut);
+  }
+  return cut;
 }
 
 std::string_view TextFile::read(std::uint64_t begin, std::uint64_t end, Buffer& storage) const {

@@ -9,7 +9,7 @@
 
 namespace phasor::io {
 
-/// A text in pieces of whole lines, which can be read in any order, more than once and from several threads.
+/// A text in pieces of whole rows, which can be read in any order, more than once and from several threads.
 /// Pieces are UTF-8 or a one-byte encoding, and each ends with a line end. A long pipe is spooled.
 class TextFile {
  public:
@@ -24,6 +24,8 @@ class TextFile {
  private:
   /// The first start of a line after `offset`, or else the end.
   std::uint64_t line_start_after(std::uint64_t offset) const;
+  /// The same, but outside any quoted cell of the piece that starts at `begin`.
+  std::uint64_t row_start_after(std::uint64_t begin, std::uint64_t offset) const;
   std::string_view read(std::uint64_t begin, std::uint64_t end, Buffer& storage) const;
 
   Source& source_;

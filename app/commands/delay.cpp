@@ -90,7 +90,8 @@ class DelayCommand final : public Command {
     const bool may_interpolate = std::ranges::any_of(
         by_, [&](const io::Duration& by) { return by.in_seconds ? fractional_ : is_fraction(by.value); });
     input.options().precise = may_interpolate;
-    const auto reader = overlapped(job, input.stream(may_interpolate));
+    // A whole delay computes nothing, so reading ahead would only add a copy.
+    const auto reader = may_interpolate ? overlapped(job, input.stream(true)) : input.stream(false);
     const io::AudioFormat& format = reader->format();
     DelayOptions options = in_samples(job, format.rate);
     if (format.frames_are_exact && !state_file_) options.most_frames = format.frames;

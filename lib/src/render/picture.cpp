@@ -87,7 +87,7 @@ PowerCodes power_codes(ThreadPool& pool, const ArrayView& bins, float scale) {
           static_cast<PowerCode>(std::ranges::max(highest))};
 }
 
-/// The compiler's own loop builds vectors a byte at a time, and takes twice as long.
+/// The compiler's own loop builds vectors a byte at a time, which is slower.
 void look_up(const std::uint8_t* table, const PowerCode* codes, std::size_t count, std::uint8_t* levels) {
 #pragma GCC unroll 8
   for (std::size_t i = 0; i < count; ++i) levels[i] = table[codes[i]];

@@ -175,7 +175,7 @@ HWY_INLINE void read_rows(const T* const* row_list, std::size_t offset, std::siz
     square_into_lanes<T>([&](std::size_t lane) HWY_ATTR { return hn::LoadU(tag<T>, rows[lane] + x); },
                          [&](std::size_t j, const Lanes<T>& z) HWY_ATTR { put(x / 2 + j, z); });
   }
-  for (; blocks_of < T >> 1 && x + block_lanes<T> <= count; x += block_lanes<T>) {
+  for (; blocks_of<T> != 1 && x + block_lanes<T> <= count; x += block_lanes<T>) {
     VectorOf<T> columns[block_lanes<T>];
     load_transposed<T>([&](std::size_t lane) { return rows[lane] + x; }, columns);
     HWY_UNROLL(2)
@@ -203,7 +203,7 @@ HWY_INLINE void write_rows(T* const* row_list, std::size_t count, const Get& get
                          [&](std::size_t lane, VectorOf<T> values)
                              HWY_ATTR { hn::StoreU(values, tag<T>, rows[lane] + x); });
   }
-  for (; blocks_of < T >> 1 && x + block_lanes<T> <= count; x += block_lanes<T>) {
+  for (; blocks_of<T> != 1 && x + block_lanes<T> <= count; x += block_lanes<T>) {
     VectorOf<T> columns[block_lanes<T>];
     HWY_UNROLL(2)
     for (std::size_t i = 0; i < block_lanes<T>; i += 2) {

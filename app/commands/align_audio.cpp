@@ -24,7 +24,7 @@ std::string described(const AudioLag& lag, double rate) {
 void AudioAlignCommand::run(Job& job, const LagInputs& inputs, const LagFlags& shared) const {
   auto [lag, rate, length, data, format] = lag_.measure(job, inputs, shared, true);
   if (inputs.b != nullptr) {
-    job.messages.notes(inputs.b->name())(described(lag, rate));
+    job.messages.note(described(lag, rate), inputs.b->name());
     data.values = align_audio(job.engine, data.values, lag, length, data.rate / rate);
     data.rate = rate;
     // Markers and a place on the timeline would now be wrong.

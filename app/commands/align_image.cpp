@@ -41,11 +41,11 @@ void align_image_pair(Job& job, const LagInputs& inputs, const ImageLagOptions& 
   const auto shown = [](double value, double resolution) {
     return rounded(std::round(value * resolution) / resolution + 0.0, 7);
   };
-  job.messages.notes(inputs.b->name())(
-      "undid dy " + shown(lag.dy, 1e2) + ", dx " + shown(lag.dx, 1e2) +
-      (options.rotation
-           ? ", an angle of " + shown(lag.angle_deg, 1e2) + " degrees and a scale of " + shown(lag.scale, 1e4)
-           : ""));
+  job.messages.note("undid dy " + shown(lag.dy, 1e2) + ", dx " + shown(lag.dx, 1e2) +
+                        (options.rotation ? ", an angle of " + shown(lag.angle_deg, 1e2) +
+                                                " degrees and a scale of " + shown(lag.scale, 1e4)
+                                          : ""),
+                    inputs.b->name());
   const Shape size = first_plane(a.values).shape;
   io::Data moved = with_values(b, align_image(job.engine, b.values, lag, size[0], size[1]));
   // The pixels now lie on A's grid.

@@ -66,8 +66,8 @@ class DelayCommand final : public Command {
   DelayOptions in_samples(Job& job, double rate) const {
     DelayOptions options{{}, tail_, axis_};
     for (const io::Duration& by : by_) {
-      options.by.push_back(by.in_seconds ? delay_in_samples(by.value, rate, fractional_, job.messages.notes())
-                                         : by.value);
+      options.by.push_back(
+          by.in_seconds ? delay_in_samples(by.value, rate, fractional_, job.messages.listener()) : by.value);
     }
     if (has_bare_fraction_ && rate > 0 && !fractional_)
       job.messages.note("a bare number counts samples; for a time add a unit, such as s or ms");

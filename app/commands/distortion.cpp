@@ -28,7 +28,7 @@ class DistortionCommand final : public Command {
     const OpenSignal signal = signal_.open(job, job.inputs.open(0, io::ChannelChoice::keep));
     signal.legend.require_one_unit();
     DistortionOptions options = options_;
-    options.warn = job.messages.warnings();
+    options.notify = job.messages.listener();
     options.labels = signal.legend.labels;
     DistortionMeter meter(job.engine, signal.format, options);
     job.inputs.for_each_block(*signal.reader, [&](const ArrayView& block) { meter.add(block); });

@@ -25,8 +25,10 @@ AudioLagCommand::Measured AudioLagCommand::measure(Job& job, const LagInputs& in
                 "is not stereo audio, so there is nothing to compare it with; give a second file");
 
   const io::AudioFormat& format_a = (a ? *a : b).format();
-  const AudioLagOptions options{shared.limit(format_a.rate), b.format().rate / format_a.rate, drift_,
-                                job.messages.warnings()};
+  const AudioLagOptions options{.max_lag = shared.limit(format_a.rate),
+                                .rate_ratio = b.format().rate / format_a.rate,
+                                .drift = drift_,
+                                .notify = job.messages.listener()};
   // A moved B is held beside the old one, with A's length. Before that, so is the mix of its channels.
   const double moved = static_cast<double>(sure_frames(format_a)) *
                        static_cast<double>(b.format().channels * size_of(b.format().type));

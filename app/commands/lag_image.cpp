@@ -47,7 +47,7 @@ ImageLag measure_image_pair(Job& job, const LagInputs& inputs, const ArrayView& 
   const auto registration =
       about(inputs.a.name(), [&] { return std::make_unique<ImageRegistration>(job.engine, a, options); });
   ImageLag lag = about(inputs.b->name(), [&] { return registration->find(b); });
-  if (lag.doubt) job.messages.warnings(inputs.b->name())(*lag.doubt);
+  if (lag.doubt) job.messages.warn(*lag.doubt, inputs.b->name());
   return lag;
 }
 

@@ -60,8 +60,7 @@ class ResponseCommand final : public Command {
   ResponseOptions options_for(Job& job, double rate) const {
     ResponseOptions options = options_;
     options.impulse = job.outputs.wants("impulse");
-    options.notify = job.messages.notes();
-    options.warn = job.messages.warnings();
+    options.notify = job.messages.listener();
     if (!latency_) return options;
     const double samples = latency_->samples(rate);
     options.latency = std::llround(std::clamp(samples, -0x1p53, 0x1p53));

@@ -48,7 +48,7 @@ class Rfft2d final : public Command {
                              .framing = framing_for(input, data),
                              .rate = data.rate,
                              .pixel = job.inputs.pixel_size(data),
-                             .warn = job.messages.warnings()};
+                             .notify = job.messages.listener()};
     options.fft = {length_[0], length_[1], fft_.norm, window_.value_or(Window::none), fft_.rows_only};
     Transform result = transform(job.engine, data.values, options);
     data.values = {};  // makes room for the picture

@@ -46,7 +46,7 @@ class Spectrogram final : public Command {
   void run(Job& job) const override {
     const OpenSignal signal = signal_.open(job, job.inputs.open(0, io::ChannelChoice::mix));
     SpectrogramOptions options = options_;
-    options.warn = job.messages.warnings();
+    options.notify = job.messages.listener();
     render::SpectrogramView view(job.engine, signal.format, options, signal.legend, needs_of(job, signal));
     job.inputs.for_each_block(*signal.reader, [&](const ArrayView& block) {
       view.add(block);

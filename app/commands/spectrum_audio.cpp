@@ -73,7 +73,7 @@ void AudioSpectrumCommand::measure(Job& job, const OpenSignal& signal, const Mak
     if (auto latest = meter.latest()) job.outputs.redraw(view(std::move(*latest), Notify{}));
   });
   if (envelope) envelope->finish(add);
-  job.outputs.deliver(view(meter.finish(), job.messages.notes()));
+  job.outputs.deliver(view(meter.finish(), job.messages.listener()));
 }
 
 void AudioSpectrumCommand::run(Job& job, io::Input& input, const SpectrumFlags& shared) const {
@@ -96,7 +96,10 @@ void AudioSpectrumCommand::run(Job& job, io::Input& input, const SpectrumFlags& 
     const auto bands = bands_->per_octave > 0 ? standard_bands(bands_->per_octave, signal.format.rate,
                                                                style.min_frequency, style.max_frequency)
                                               : bands_between(bands_->edges);
-    const BandOptions options{signal.legend.weighting, detrend, frame_.value_or(0), job.messages.notes()};
+    const BandOptions options{.weighting = signal.legend.weighting,
+                              .detrend = detrend,
+                              .frame = frame_.value_or(0),
+                              .notify = job.messages.listener()};
     return measure(
         job, signal,
         [&](const SignalFormat& format) { return BandMeter(job.engine, format, bands, options); },
@@ -106,12 +109,12 @@ void AudioSpectrumCommand::run(Job& job, io::Input& input, const SpectrumFlags& 
       .frame = frame_.value_or(WelchOptions{}.frame),
       .window = shared.window.value_or(Window::hann),
       .detrend = detrend,
-      .warn = job.messages.warnings(),
-      .ringing = envelope_.empty() ? 0 : envelope_ringing(signal.format.rate, envelope_[0], envelope_[1])};
+      .ringing = envelope_.empty() ? 0 : envelope_ringing(signal.format.rate, envelope_[0], envelope_[1]),
+      .notify = job.messages.listener()};
   measure(
       job, signal, [&](const SignalFormat& format) { return WelchAverage(job.engine, format, options); },
-      [&](AudioSpectrum spectrum, const Notify& note) {
-        view.note = note;
+      [&](AudioSpectrum spectrum, const Notify& notify) {
+        view.notify = notify;
         return render::view_of(std::move(spectrum), signal.legend, view);
       });
 }

@@ -28,9 +28,13 @@ void ImageSpectrumCommand::run(Job& job, io::Input& input, const SpectrumFlags& 
   ImageSpectrumAverage average(job.engine, job.inputs.pixel_size(pages.first()),
                                {shared.window.value_or(Window::hann), shared.detrend == Trend::plane});
   pages.for_each([&](const io::Data& page) { average.add(page.values); });
-  job.outputs.deliver(render::view_of(
-      job.engine, average.finish(),
-      {job.name(), shared.peaks, radial_, shared.density, job.settings.style, job.messages.warnings()}));
+  job.outputs.deliver(render::view_of(job.engine, average.finish(),
+                                      {.title = job.name(),
+                                       .peaks = shared.peaks,
+                                       .radial = radial_,
+                                       .density = shared.density,
+                                       .style = job.settings.style,
+                                       .notify = job.messages.listener()}));
 }
 
 }  // namespace phasor::app

@@ -24,7 +24,7 @@ class AudioOutputs {
           job.outputs.is_merged(output))
         continue;
       if (!as_) {
-        audio_.emplace_back(job.outputs.take(output), *container, format, job.messages.warnings());
+        audio_.emplace_back(job.outputs.take(output), *container, format, job.messages.listener());
         if (may_overlap(job)) audio_.back().write_behind();
       } else if (*container == io::AudioContainer::raw) {
         quantized_.push_back(&job.outputs.take(output));

@@ -15,8 +15,7 @@ io::ReadOptions Inputs::read_options(std::size_t input, io::ChannelChoice::Mode 
   options.threads = run_.plan.size() > 1 ? 1 : run_.settings.engine.threads;
   // The reference is one picture, whichever pages it is held against.
   if (input > 0 && !run_.settings.reference.empty()) options.page.reset();
-  options.notify = messages_.notes(name_of_input(input));
-  options.warn = messages_.warnings(name_of_input(input));
+  options.notify = messages_.listener(name_of_input(input));
   return options;
 }
 
@@ -37,8 +36,7 @@ std::string Inputs::name_of_input(std::size_t input) const {
 }
 
 io::Input& Inputs::open(const std::string& path, io::ReadOptions options) {
-  if (!options.notify) options.notify = messages_.notes(io::input_name(path));
-  if (!options.warn) options.warn = messages_.warnings(io::input_name(path));
+  if (!options.notify) options.notify = messages_.listener(io::input_name(path));
   return opened_.emplace_back(path, std::move(options));
 }
 

@@ -6,23 +6,21 @@
 
 namespace phasor::app {
 
-void Messages::add(const std::string& subject, const Message& message, bool is_warning) {
+void Messages::add(const std::string& subject, const Message& message, Severity severity) {
   const std::lock_guard lock(mutex_);
-  Line line{subject + ": " + advised(message), is_warning};
+  Line line{(subject.empty() ? subject_ : subject) + ": " + advised(message), severity};
   // Several outputs can have the same thing to say.
   if (waiting_.empty() || waiting_.back().text != line.text) waiting_.push_back(std::move(line));
 }
 
-Notify Messages::listener(const std::string& subject, bool is_warning) {
-  return [this, about = subject.empty() ? subject_ : subject, is_warning](const Message& message) {
-    add(about, message, is_warning);
-  };
+Notify Messages::listener(const std::string& subject) {
+  return [this, subject](const Message& message) { add(subject, message, message.severity); };
 }
 
 bool Messages::flush() {
   const std::lock_guard lock(mutex_);
   for (const Line& line : waiting_)
-    line.is_warning ? console_.warn(line.text) : console_.note("note: " + line.text);
+    line.severity == Severity::warning ? console_.warn(line.text) : console_.note("note: " + line.text);
   return !std::exchange(waiting_, {}).empty();
 }
 

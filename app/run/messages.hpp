@@ -18,11 +18,14 @@ class Messages {
 
   const std::string& subject() const { return subject_; }
 
-  void note(const Message& message) { add(subject_, message, false); }
-  void warn(const Message& message) { add(subject_, message, true); }
-  /// The same as listeners, to hand to the library.
-  Notify notes(const std::string& subject = {}) { return listener(subject, false); }
-  Notify warnings(const std::string& subject = {}) { return listener(subject, true); }
+  void note(const Message& message, const std::string& subject = {}) {
+    add(subject, message, Severity::note);
+  }
+  void warn(const Message& message, const std::string& subject = {}) {
+    add(subject, message, Severity::warning);
+  }
+  /// To hand to the library.
+  Notify listener(const std::string& subject = {});
 
   /// Prints those that are waiting; false if there were none.
   bool flush();
@@ -30,11 +33,10 @@ class Messages {
  private:
   struct Line {
     std::string text;
-    bool is_warning;
+    Severity severity;
   };
 
-  void add(const std::string& subject, const Message& message, bool is_warning);
-  Notify listener(const std::string& subject, bool is_warning);
+  void add(const std::string& subject, const Message& message, Severity severity);
 
   Console& console_;
   std::string subject_;

@@ -62,7 +62,7 @@ void Outputs::deliver(const render::Result& result, const std::string& role) {
 void Outputs::deliver_to(const Destination& output, const render::Result& exact) {
   const auto& as = run_.settings.as;
   render::Result stored;
-  if (as) stored = render::quantized(exact, *as, messages_.warnings());
+  if (as) stored = render::quantized(exact, *as, messages_.listener());
   // Pictures and sound have types of their own.
   if (as && render::format_named(stored.pipe_format)->content > render::Content::values)
     stored.pipe_format = "npy";
@@ -79,7 +79,7 @@ void Outputs::deliver_to(const Destination& output, const render::Result& exact)
     return run_.merged.append(index_of(output), table, engine_);
   }
   const render::Target target{format, open_sink(output.path), engine_, run_.settings.style,
-                              messages_.warnings()};
+                              messages_.listener()};
   if (!format.text || !run_.settings.with_filename) return format.save(result, target);
   format.save(render::answer_of(labelled(render::table_of(result, true))), target);
 }

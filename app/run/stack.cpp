@@ -22,7 +22,6 @@ io::Data Stack::read(std::size_t page, const io::ReadOptions& options) {
     if (!reader_) {
       io::ReadOptions shared = options;
       shared.notify = [this](const Message& message) { caller_->notify(message); };
-      shared.warn = [this](const Message& message) { caller_->warn(message); };
       reader_ = input_.emplace(path_, std::move(shared)).pages();
     }
     io::Data data = reader_->read(page);

@@ -122,7 +122,7 @@ TEST_CASE("What cannot be measured gets a warning") {
   Engine engine;
   std::vector<std::string> heard;
   const AudioLagOptions options{.drift = true,
-                                .warn = [&](const Message& message) { heard.push_back(message); }};
+                                .notify = [&](const Message& message) { heard.push_back(message); }};
   REQUIRE(measure_audio_lag(engine, noise({9000}, 1), noise({9000}, 2), options).confidence <
           doubtful_confidence);
   const Array<float> clip = noise({400}, 1);

@@ -55,7 +55,7 @@ TEST_CASE("A peak too slow for its frame is mentioned, and not listed") {
       4000, 1, 1000, [](double at, std::size_t) { return sine_at(at, 1.2) + sine_at(at, 100, 0.1); });
   Code heard;
   const auto peaks = find_peaks(measured(WelchAverage(engine, 1, 1000, {1000}), signal), 0,
-                                PeakOptions{.note = [&](const Message& message) { heard = message.code; }});
+                                PeakOptions{.notify = [&](const Message& message) { heard = message.code; }});
   CHECK(is_near(peaks.at(0).frequency_hz, 100, 0.01));
   CHECK(heard == codes::too_slow_for_frame);
 }

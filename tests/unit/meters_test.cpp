@@ -129,7 +129,7 @@ TEST_CASE("Distortion says what limits it") {
   Hiss hiss(1e-5);
   const auto measure = [&](std::size_t length, const std::function<double(double)>& value) {
     heard.clear();
-    const DistortionOptions options{.warn = [&](const Message& message) { heard.push_back(message); }};
+    const DistortionOptions options{.notify = [&](const Message& message) { heard.push_back(message); }};
     const auto signal =
         signal_of(length, 1, 10000, [&](double at, std::size_t) { return value(at) + hiss(); });
     return measured(DistortionMeter(engine, {1, 10000}, options), signal)

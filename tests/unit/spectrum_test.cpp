@@ -100,7 +100,7 @@ TEST_CASE("Sound after the last frame is reported, but more of the same is not")
   Hiss hiss(0.05);
   const auto is_reported = [&](const std::function<double(double)>& value, Detrend detrend = Detrend::none) {
     bool heard = false;
-    const WelchOptions options{.frame = 1000, .detrend = detrend, .warn = [&](const Message& message) {
+    const WelchOptions options{.frame = 1000, .detrend = detrend, .notify = [&](const Message& message) {
                                  heard = message.code == codes::sound_after_last_frame;
                                }};
     measured(WelchAverage(engine, 1, 1000, options),

@@ -49,10 +49,12 @@ struct WelchOptions {
   std::size_t hop = 0;
   /// Uses double precision whatever the samples are.
   bool is_precise = false;
-  /// Hears if the samples after the last whole frame hold sound that the average lacks.
+  /// Superseded by `notify`.
   Notify warn = {};
   /// So many of the last samples are a filter's ringing, and no cause for that warning.
   std::size_t ringing = 0;
+  /// Hears if the samples after the last whole frame hold sound that the average lacks.
+  Notify notify = {};
 };
 
 struct AudioSpectrum {
@@ -119,8 +121,10 @@ struct PeakOptions {
   double max_hz = std::numeric_limits<double>::infinity();
   /// Applies to the levels, and so to their order.
   Weighting weighting = Weighting::none;
-  /// Hears if something stronger than the peaks is too slow to be told from drift.
+  /// Superseded by `notify`.
   Notify note = {};
+  /// Hears if something stronger than the peaks is too slow to be told from drift.
+  Notify notify = {};
 };
 
 /// One channel's strongest tones, interpolated between bins. An offset, a drift and the side lobes of

@@ -29,8 +29,10 @@ struct BandOptions {
   Detrend detrend = Detrend::none;
   /// 0 picks one that resolves the narrowest band.
   std::size_t frame = 0;
-  /// Hears of bands that are too narrow to be told from their neighbours.
+  /// Superseded by `notify`.
   Notify note = {};
+  /// Hears of bands that are too narrow to be told from their neighbours.
+  Notify notify = {};
 };
 
 struct BandLevels {

@@ -16,10 +16,12 @@ struct DistortionOptions {
   std::size_t frame = 0;
   /// By default Kaiser's, with as large a beta as the tone's cycles allow.
   std::optional<Taper> window = {};
-  /// Hears of whatever limits the figures.
+  /// Superseded by `notify`.
   Notify warn = {};
   /// Gives the channels their numbers in messages. Empty counts them from 0.
   std::vector<ChannelLabel> labels = {};
+  /// Hears of whatever limits the figures.
+  Notify notify = {};
 };
 
 /// A tone, a harmonic or a spur. Its power is relative to a full-scale sine.

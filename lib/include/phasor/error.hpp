@@ -28,6 +28,11 @@ struct Code {
 /// Named values that a remedy may need. A code's comment lists them.
 using Facts = std::vector<std::pair<std::string, std::string>>;
 
+enum class Severity {
+  note,     ///< says what was assumed or done; the result is right
+  warning,  ///< the result may be wrong or incomplete
+};
+
 /// A sentence for people, with its code and facts for programs. It is a string, so that a listener that only
 /// prints can take it as one.
 struct Message : std::string {
@@ -38,9 +43,10 @@ struct Message : std::string {
 
   Code code;
   Facts facts;
+  Severity severity = Severity::warning;
 };
 
-/// Receives a message that is not fatal.
+/// Receives the notes and warnings of a call. Options hold it as `notify`.
 using Notify = std::function<void(const Message& message)>;
 
 /// The one exception type that the library throws on purpose.

@@ -111,9 +111,9 @@ struct ReadOptions {
   /// What the caller will allocate for each pixel or element, so that too large a job is refused before
   /// decoding.
   double working_bytes = 0;
-  /// Hears how something unclear was read.
+  /// Hears how something unclear was read, and that part of the data is missing or was left out.
   Notify notify = {};
-  /// Hears that part of the data is missing or was left out.
+  /// Superseded by `notify`.
   Notify warn = {};
   /// One page of a stack, counted from 0.
   std::optional<std::size_t> page = {};

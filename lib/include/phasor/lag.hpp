@@ -33,8 +33,10 @@ struct AudioLagOptions {
   /// Also measures how fast the lag grows, up to most_drift_ppm. The confidence is then that of the match
   /// once the drift has been taken out.
   bool drift = false;
-  /// Hears that the match is doubtful, or that the drift could not be measured.
+  /// Superseded by `notify`.
   Notify warn = {};
+  /// Hears that the match is doubtful, or that the drift could not be measured.
+  Notify notify = {};
 };
 
 /// Twice the 0.1% by which video rates differ. Quartz clocks stay within about 100 ppm.

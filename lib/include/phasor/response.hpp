@@ -29,9 +29,9 @@ struct ResponseOptions {
   std::uint64_t expected_samples = 0;
   /// Of a and of b, as the subjects of errors.
   std::array<std::string, 2> names = {};
-  /// Hears of the latency that was measured.
+  /// Hears of the latency that was measured, and why the result may not be what it seems.
   Notify notify = {};
-  /// Hears why the result may not be what it seems.
+  /// Superseded by `notify`.
   Notify warn = {};
 };
 

@@ -34,8 +34,10 @@ struct SpectrogramOptions {
   /// These bound the mel bands and the tones.
   double min_hz = -std::numeric_limits<double>::infinity();
   double max_hz = std::numeric_limits<double>::infinity();
-  /// Hears of mel bands that hold no bin.
+  /// Superseded by `notify`.
   Notify warn = {};
+  /// Hears of mel bands that hold no bin.
+  Notify notify = {};
 };
 
 /// Turns a stream into a row for each frame, in bounded memory. It emits [frames, channels, width].

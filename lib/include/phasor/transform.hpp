@@ -34,8 +34,10 @@ struct TransformOptions {
   /// Above 0, the frequencies are in hertz. Otherwise they are in cycles per unit of `pixel`.
   double rate = 0;
   PixelSize pixel = {};
-  /// Hears of samples that a crop leaves out.
+  /// Superseded by `notify`.
   Notify warn = {};
+  /// Hears of samples that a crop leaves out.
+  Notify notify = {};
 };
 
 Transform transform(Engine& engine, const ArrayView& input, const TransformOptions& options = {});

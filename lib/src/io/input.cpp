@@ -2,6 +2,7 @@
 
 #include <cstring>
 
+#include "core/listener.hpp"
 #include "io/array/npy.hpp"
 #include "io/array/table_file.hpp"
 #include "io/array/text_array.hpp"
@@ -43,8 +44,9 @@ Input::Input(const std::string& path, ReadOptions options)
       options_(std::move(options)),
       source_(about(name_, [&] { return std::make_unique<Source>(path); })) {
   reject_senseless_options(options_);
-  if (!options_.notify) options_.notify = [](const Message&) {};
-  if (!options_.warn) options_.warn = options_.notify;
+  const Listener listener(options_);
+  options_.notify = [listener](const Message& message) { listener.note(message); };
+  options_.warn = [listener](const Message& message) { listener.warn(message); };
   if (!options_.raw_audio && !options_.raw_array && !options_.text_array)
     format_ = about(name_, [&] { return &identify(*source_, path); });
 }

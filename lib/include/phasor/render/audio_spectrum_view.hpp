@@ -15,8 +15,10 @@ struct SpectrumView {
   bool density = false;
   /// Says what the spectrum is of, where that is not the signal itself.
   std::string of = {};
-  /// Hears what the peaks leave out.
+  /// Superseded by `notify`.
   Notify note = {};
+  /// Hears what the peaks leave out.
+  Notify notify = {};
 };
 
 /// The table is frequency_hz and a column for each channel, or else channel, frequency_hz and the level of

@@ -16,8 +16,10 @@ struct ImageSpectrumView {
   /// Power per unit area of frequency, instead of amplitude.
   bool density = false;
   Style style = {};
-  /// Hears of listed peaks that noise could have made.
+  /// Superseded by `notify`.
   Notify warn = {};
+  /// Hears of listed peaks that noise could have made.
+  Notify notify = {};
 };
 
 /// The figure is the whole plane with its peaks marked, or a line for a radial view.

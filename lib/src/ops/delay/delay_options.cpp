@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/listener.hpp"
 #include "dsp/interpolator.hpp"
 #include "phasor/text.hpp"
 
@@ -32,10 +33,8 @@ double delay_in_samples(double seconds, double rate, bool keeps_fraction, const 
   // Decimal times are not exact in binary, so 2.5 ms at 48 kHz is a hair off 120.
   if (std::abs(exact - whole) < std::max(1e-9, 1e-12 * std::abs(exact))) return whole;
   if (keeps_fraction) return exact;
-  if (notify) {
-    notify({codes::delay_rounded, rounded(seconds * 1e3, 8) + " ms is " + rounded(exact, 8) +
-                                      " samples, rounded to " + rounded(whole, 16)});
-  }
+  Listener(notify).note({codes::delay_rounded, rounded(seconds * 1e3, 8) + " ms is " + rounded(exact, 8) +
+                                                   " samples, rounded to " + rounded(whole, 16)});
   return whole;
 }
 

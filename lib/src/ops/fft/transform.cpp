@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "core/listener.hpp"
 #include "core/numeric.hpp"
 #include "phasor/text.hpp"
 
@@ -10,18 +11,18 @@ namespace {
 
 /// A crop of an image is what was asked for. A crop of frames, or of rows that stand alone, is easily not.
 void report_crop(const Shape& plane, const FftOptions& fft, const TransformOptions& options) {
-  if (!options.warn || !(options.framing || fft.rows_only)) return;
+  if (!options.framing && !fft.rows_only) return;
   if (fft.height < plane[0]) {
-    options.warn({codes::frames_left_out,
-                  "only the first " + (fft.height > 1 ? std::to_string(fft.height) + " " : "") + "of " +
-                      counted(plane[0], options.framing ? "frame" : "row") +
-                      (fft.height > 1 ? " are" : " is") + " transformed",
-                  {{"rows", std::to_string(plane[0])}, {"width", std::to_string(fft.width)}}});
+    Listener(options).warn({codes::frames_left_out,
+                            "only the first " + (fft.height > 1 ? std::to_string(fft.height) + " " : "") +
+                                "of " + counted(plane[0], options.framing ? "frame" : "row") +
+                                (fft.height > 1 ? " are" : " is") + " transformed",
+                            {{"rows", std::to_string(plane[0])}, {"width", std::to_string(fft.width)}}});
   } else if (options.framing && plane[0] > 1 && fft.width < std::min(plane[1], options.framing->hop)) {
-    options.warn({codes::frames_left_out,
-                  "only the first " + std::to_string(fft.width) + " of each frame's " +
-                      counted(plane[1], "sample") + " are transformed",
-                  {{"rows", std::to_string(plane[0])}, {"width", std::to_string(plane[1])}}});
+    Listener(options).warn({codes::frames_left_out,
+                            "only the first " + std::to_string(fft.width) + " of each frame's " +
+                                counted(plane[1], "sample") + " are transformed",
+                            {{"rows", std::to_string(plane[0])}, {"width", std::to_string(plane[1])}}});
   }
 }
 

@@ -4,6 +4,7 @@
 #include <cfloat>
 
 #include "core/faintness.hpp"
+#include "core/listener.hpp"
 #include "ops/fft/planes.hpp"
 #include "ops/spectrum/image_spectrum.hpp"
 #include "phasor/text.hpp"
@@ -60,14 +61,14 @@ Array<float> checked_mask(const ArrayView& mask, const Planes& planes) {
 class ImageFilterStages {
  public:
   ImageFilterStages(Engine& engine, const Planes& planes, const ImageFilterOptions& options)
-      : engine_(engine), options_(options), notify_(options.notify ? options.notify : [](const Message&) {}) {
+      : engine_(engine), options_(options), listener_(options) {
     check_image_filter_options(options);
     check_image_frequencies(planes, options);
     if (options.mask) mask_ = checked_mask(*options.mask, planes);
     if (options.kernel)
       kernel_ = image_filter::checked_kernel(*options.kernel, "kernel", planes.height, planes.width);
     if (options.deconvolution)
-      psf_ = image_filter::checked_psf(*options.deconvolution, planes.height, planes.width, notify_);
+      psf_ = image_filter::checked_psf(*options.deconvolution, planes.height, planes.width, listener_);
   }
 
   void apply(const ArrayView& plane, float* out) {
@@ -104,12 +105,13 @@ class ImageFilterStages {
     const Deconvolution& method = *options_.deconvolution;
     if (method.iterations == 0) return apply_wiener(engine_, image, psf_, method.wiener);
     if (apply_lucy(engine_, image, psf_, method.iterations) && !std::exchange(has_noted_negatives_, true))
-      notify_("has negative values, so it was lifted to start at 0 for Richardson-Lucy, and lowered again");
+      listener_.note(
+          "has negative values, so it was lifted to start at 0 for Richardson-Lucy, and lowered again");
   }
 
   Engine& engine_;
   const ImageFilterOptions& options_;
-  Notify notify_;
+  Listener listener_;
   Array<float> mask_;
   Array<float> kernel_;
   Array<float> psf_;

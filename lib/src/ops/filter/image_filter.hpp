@@ -4,6 +4,7 @@
 #include <type_traits>
 
 #include "backends/chains.hpp"
+#include "core/listener.hpp"
 #include "core/numeric.hpp"
 #include "dsp/pixels.hpp"
 #include "phasor/fft.hpp"
@@ -102,7 +103,7 @@ Array<float> checked_kernel(const ArrayView& kernel, const std::string& what, st
                             std::size_t width);
 /// The same, scaled to sum to 1, and for Richardson-Lucy without negative values.
 Array<float> checked_psf(const Deconvolution& deconvolution, std::size_t height, std::size_t width,
-                         const Notify& notify);
+                         const Listener& listener);
 void apply_wiener(Engine& engine, Canvas& image, const Array<float>& psf, double noise_ratio);
 /// Says whether the image had negative values, which were lifted to 0 meanwhile.
 bool apply_lucy(Engine& engine, const Canvas& image, const Array<float>& psf, std::size_t iterations);

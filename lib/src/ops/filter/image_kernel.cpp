@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "core/listener.hpp"
 #include "ops/fft/planes.hpp"
 #include "ops/filter/image_filter.hpp"
 #include "phasor/text.hpp"
@@ -11,7 +12,7 @@ namespace {
 /// The index of the tap that stays in place, as in SciPy's convolution of the same size.
 std::size_t centre_tap(std::size_t taps) { return (taps - 1) / 2; }
 
-void note_offset(const Array<float>& psf, const Notify& notify) {
+void note_offset(const Array<float>& psf, const Listener& listener) {
   const std::size_t width = psf.shape()[1];
   double dy = -static_cast<double>(centre_tap(psf.shape()[0]));
   double dx = -static_cast<double>(centre_tap(width));
@@ -24,8 +25,8 @@ void note_offset(const Array<float>& psf, const Notify& notify) {
   constexpr double noticeable = 0.75;
   if (std::max(std::abs(dy), std::abs(dx)) < noticeable) return;
   const auto pixels = [](double offset) { return rounded(std::round(offset * 10) / 10 + 0.0); };
-  notify("the point-spread function's weight lies " + pixels(dy) + " pixels below and " + pixels(dx) +
-         " right of its centre, so the result moves as far the other way");
+  listener.note("the point-spread function's weight lies " + pixels(dy) + " pixels below and " + pixels(dx) +
+                " right of its centre, so the result moves as far the other way");
 }
 
 }  // namespace
@@ -50,7 +51,7 @@ Array<float> checked_kernel(const ArrayView& kernel, const std::string& what, st
 }
 
 Array<float> checked_psf(const Deconvolution& deconvolution, std::size_t height, std::size_t width,
-                         const Notify& notify) {
+                         const Listener& listener) {
   Array<float> psf = checked_kernel(deconvolution.psf, "point-spread function", height, width);
   const auto total = [&] { return std::accumulate(psf.begin(), psf.end(), 0.0); };
   const double size = lane_sum(psf.size(), [&](std::size_t i) { return std::abs(double{psf[i]}); });
@@ -60,12 +61,12 @@ Array<float> checked_psf(const Deconvolution& deconvolution, std::size_t height,
         ErrorKind::input,
         "the point-spread function does not sum to above zero, so it is no blur; give the image of a point");
   if (deconvolution.iterations > 0 && std::ranges::min(psf) < 0) {
-    notify("the point-spread function's negative values were set to 0, as Richardson-Lucy needs");
+    listener.note("the point-spread function's negative values were set to 0, as Richardson-Lucy needs");
     for (float& tap : psf) tap = std::max(tap, 0.0F);
   }
   const double sum = total();
   for (float& tap : psf) tap = static_cast<float>(tap / sum);
-  note_offset(psf, notify);
+  note_offset(psf, listener);
   return psf;
 }
 

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/listener.hpp"
 #include "core/thread_pool.hpp"
 #include "ops/fft/planes.hpp"
 #include "ops/lag/audio_match.hpp"
@@ -33,14 +34,14 @@ AudioLag lag_at_one_rate(Engine& engine, Sound a, Sound b, double max_lag, const
       options.drift ? find_drifting_lag(engine, a, b, max_lag) : std::nullopt;
   AudioLag lag = drifting ? *drifting : match_whole_samples(engine, a, b, {-max_lag, max_lag}).lag;
   if (!drifting) refine_lag(engine, a, b, {-max_lag, max_lag}, lag);
-  if (!options.warn) return lag;
   if (lag.confidence < doubtful_confidence) {
-    options.warn(
+    Listener(options).warn(
         {options.drift ? codes::doubtful_despite_drift : codes::doubtful_audio_lag,
          "the match is doubtful: the inputs are unrelated or featureless, or another lag fits nearly "
          "as well"});
   } else if (options.drift && !drifting) {
-    options.warn("the drift is taken as 0, since measuring it needs shared sound in two places or more");
+    Listener(options).warn(
+        "the drift is taken as 0, since measuring it needs shared sound in two places or more");
   }
   return lag;
 }

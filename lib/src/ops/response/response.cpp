@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/listener.hpp"
 #include "dsp/cross_spectrum.hpp"
 #include "ops/lag/audio_match.hpp"
 #include "ops/response/impulse.hpp"
@@ -23,10 +24,6 @@ constexpr std::size_t response_block = 1 << 14;
 /// Unrelated signals have a coherence of about 1 over the frames.
 constexpr std::uint64_t fewest_response_frames = 4;
 constexpr std::size_t whole_stream = std::numeric_limits<std::size_t>::max();
-
-void tell(const Notify& listener, const Message& message) {
-  if (listener) listener(message);
-}
 
 class ResponseMeter {
  public:
@@ -73,8 +70,8 @@ class ResponseMeter {
       if (a.size() < span || b.size() < span) break;
       add(a.first(span / 2), b.first(span / 2));
     }
-    tell(options_.warn,
-         {codes::no_latency_found, "the signals match at no latency that was tried, so none is taken out"});
+    Listener(options_).warn(
+        {codes::no_latency_found, "the signals match at no latency that was tried, so none is taken out"});
     return 0;
   }
 
@@ -85,7 +82,7 @@ class ResponseMeter {
     if (passed > 0)
       text += ", and the first " + rounded(static_cast<double>(passed) / response_.rate) +
               " s, where nothing matches";
-    tell(options_.notify, {codes::latency_taken_out, text});
+    Listener(options_).note({codes::latency_taken_out, text});
   }
 
   void add(Sound a, Sound b) {
@@ -120,11 +117,11 @@ class ResponseMeter {
     response_.impulse = std::move(impulse.taps);
     response_.impulse_start = impulse.start;
     if (impulse.start < 0) {
-      tell(options_.warn, "B comes before A, so the impulse response starts " +
+      Listener(options_).warn("B comes before A, so the impulse response starts " +
                               counted(-impulse.start, "sample") + " before time 0");
     } else if (impulse.is_cut_at_start) {
-      tell(options_.warn,
-           {codes::response_before_zero, "part of the impulse response lies before time 0, and is left out"});
+      Listener(options_).warn(
+          {codes::response_before_zero, "part of the impulse response lies before time 0, and is left out"});
     }
   }
 
@@ -134,8 +131,9 @@ class ResponseMeter {
                   options_.names[0]);
     response_.frames = average_->frames();
     if (response_.frames < fewest_response_frames) {
-      tell(options_.warn, {codes::few_response_frames, "holds only " + counted(response_.frames, "frame") +
-                                                           ", so the coherence says little"});
+      Listener(options_).warn(
+          {codes::few_response_frames,
+           "holds only " + counted(response_.frames, "frame") + ", so the coherence says little"});
     }
     response_.frequencies = Sampling{response_.rate}.half_spectrum(frame_);
     const auto turn = [&](std::size_t from) {

@@ -1,5 +1,6 @@
 #include <cmath>
 
+#include "core/listener.hpp"
 #include "core/numeric.hpp"
 #include "dsp/tone_finder.hpp"
 #include "phasor/audio_spectrum.hpp"
@@ -36,11 +37,11 @@ std::vector<AudioPeak> find_peaks(const AudioSpectrum& spectrum, std::size_t cha
 
   const double slowest_hz = hertz.at(std::max(1.5, finder.slowest_bin()));
   const double slow_power = square(found.slow_amplitude) * weighting_gain(options.weighting, slowest_hz);
-  if (options.note && options.min_hz < slowest_hz && slow_power > (peaks.empty() ? 0 : peaks.front().power)) {
+  if (options.min_hz < slowest_hz && slow_power > (peaks.empty() ? 0 : peaks.front().power)) {
     const std::string what =
         "is strongest below " + rounded(slowest_hz, 3) + " Hz, where a tone cannot be told from drift";
-    options.note(spectrum.samples > spectrum.frame ? Message(codes::too_slow_for_frame, what)
-                                                   : Message(what + " in so short a signal"));
+    Listener(options).note(spectrum.samples > spectrum.frame ? Message(codes::too_slow_for_frame, what)
+                                                             : Message(what + " in so short a signal"));
   }
   return peaks;
 }

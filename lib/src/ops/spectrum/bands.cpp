@@ -2,6 +2,7 @@
 
 #include <bit>
 
+#include "core/listener.hpp"
 #include "ops/spectrum/even_spectrum.hpp"
 #include "phasor/text.hpp"
 
@@ -137,12 +138,13 @@ BandLevels BandMeter::finish() {
   const double narrowest = least_resolved_bins * shares.resolution_hz;
   const auto blurred = std::ranges::count_if(
       state_->bands, [&](const Band& band) { return band.high_hz - band.low_hz < narrowest; });
-  if (blurred > 0 && state_->options.note) {
+  if (blurred > 0) {
     const std::string what = "power spills over the edges of " + counted(blurred, "band") +
                              " narrower than " + rounded(narrowest, 3) + " Hz";
-    state_->options.note(state_->spectrum.samples() > state_->spectrum.frame()
-                             ? Message(codes::too_slow_for_frame, "has frames so short that " + what)
-                             : Message("is so short that " + what));
+    Listener(state_->options)
+        .note(state_->spectrum.samples() > state_->spectrum.frame()
+                  ? Message(codes::too_slow_for_frame, "has frames so short that " + what)
+                  : Message("is so short that " + what));
   }
   return state_->levels_of(shares);
 }

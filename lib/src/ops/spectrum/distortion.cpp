@@ -1,5 +1,6 @@
 #include <bit>
 
+#include "core/listener.hpp"
 #include "core/thread_pool.hpp"
 #include "ops/spectrum/distortion_figures.hpp"
 #include "ops/spectrum/power_sums.hpp"
@@ -44,9 +45,7 @@ struct DistortionMeter::State {
         average(engine, format, welch),
         history(format.channels) {}
 
-  void warn(const Message& message) const {
-    if (options.warn) options.warn(message);
-  }
+  void warn(const Message& message) const { Listener(options).warn(message); }
 
   std::string in_channel(std::size_t channel) const {
     const std::size_t number = channel < options.labels.size() ? options.labels[channel].number : channel;

@@ -2,6 +2,7 @@
 #include <bit>
 #include <numeric>
 
+#include "core/listener.hpp"
 #include "ops/spectrum/frame_rows.hpp"
 #include "phasor/text.hpp"
 
@@ -87,10 +88,10 @@ class MelRows final : public FrameRows {
     const auto empty = std::ranges::count_if(bands_, [](const MelBand& band) {
       return std::ranges::none_of(band.weights, [](float weight) { return weight > 0; });
     });
-    if (empty > 0 && options.warn) {
-      options.warn({codes::empty_mel_bands, "has no bin in " + std::to_string(empty) + " of its " +
-                                                counted(options.count, "mel band") +
-                                                ", which stay at the floor"});
+    if (empty > 0) {
+      Listener(options).warn({codes::empty_mel_bands, "has no bin in " + std::to_string(empty) + " of its " +
+                                                          counted(options.count, "mel band") +
+                                                          ", which stay at the floor"});
     }
   }
 

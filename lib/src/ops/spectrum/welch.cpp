@@ -1,3 +1,4 @@
+#include "core/listener.hpp"
 #include "ops/spectrum/power_sums.hpp"
 #include "ops/spectrum/unheard_tail.hpp"
 #include "phasor/audio_spectrum.hpp"
@@ -54,10 +55,11 @@ struct WelchAverage::State {
                                        ElementType::float64,
                                        {count - std::min(count, options.ringing), format.channels}});
     if (!holds_unheard_sound(engine, format, average, tail, options.detrend)) return;
-    options.warn({codes::sound_after_last_frame,
-                  "has sound in its last " + counted(count, "sample") + " (" +
-                      rounded(static_cast<double>(count) / format.rate, 3) + " s) that no whole frame of " +
-                      std::to_string(framing.frame) + " holds, so the spectrum lacks it"});
+    Listener(options).warn(
+        {codes::sound_after_last_frame, "has sound in its last " + counted(count, "sample") + " (" +
+                                            rounded(static_cast<double>(count) / format.rate, 3) +
+                                            " s) that no whole frame of " + std::to_string(framing.frame) +
+                                            " holds, so the spectrum lacks it"});
   }
 
   Engine& engine;
@@ -101,7 +103,7 @@ AudioSpectrum WelchAverage::finish() {
   add_scaled(state.total, state.sums.take());
   AudioSpectrum average =
       state.average_of(std::move(state.total), state.transform.frames(), state.framing.frame);
-  if (state.options.warn) state.report_tail(average);
+  if (Listener(state.options)) state.report_tail(average);
   return average;
 }
 

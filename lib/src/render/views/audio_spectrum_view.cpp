@@ -1,5 +1,6 @@
 #include "phasor/render/audio_spectrum_view.hpp"
 
+#include "core/listener.hpp"
 #include "phasor/text.hpp"
 #include "render/views/signal_levels.hpp"
 
@@ -21,9 +22,9 @@ class AudioSpectrumReport {
     legend_.require_one_unit();
     PeakOptions options = peak_options(view_.peaks);
     // Channels that drift together are reported once.
-    bool has_noted = !view_.note;
-    options.note = [&](const Message& message) {
-      if (!std::exchange(has_noted, true)) view_.note(message);
+    bool has_noted = false;
+    options.notify = [&](const Message& message) {
+      if (!std::exchange(has_noted, true)) Listener(view_).note(message);
     };
     for (std::size_t channel = 0; channel < spectrum_.channels(); ++channel)
       std::ranges::copy(find_peaks(spectrum_, channel, options), std::back_inserter(peaks_));

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/listener.hpp"
 #include "ops/spectrum/image_spectrum.hpp"
 #include "phasor/render/frequencies.hpp"
 #include "phasor/text.hpp"
@@ -24,11 +25,11 @@ class ImageReport {
     const double chance = chance_prominence_db(spectrum_);
     const auto weak = static_cast<std::size_t>(
         std::ranges::count_if(listed_, [=](const ImagePeak& peak) { return peak.prominence_db < chance; }));
-    if (weak == 0 || !view_.warn) return;
+    if (weak == 0) return;
     const std::string which = weak == listed_.size() ? "no peak stands out from the noise"
                                                      : "only " + std::to_string(listed_.size() - weak) +
                                                            " of these peaks can be told from noise";
-    view_.warn(which + "; noise alone reaches a prominence of " + rounded(chance, 2) + " dB");
+    Listener(view_).warn(which + "; noise alone reaches a prominence of " + rounded(chance, 2) + " dB");
   }
 
   ArrayView values() const { return view_.density ? ArrayView(density_) : spectrum_.amplitude; }

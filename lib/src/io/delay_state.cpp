@@ -2,7 +2,7 @@
 
 #include <filesystem>
 
-#include "io/array/npy.hpp"
+#include "io/npy/npy.hpp"
 #include "phasor/compare.hpp"
 #include "phasor/error.hpp"
 #include "platform/path_lock.hpp"

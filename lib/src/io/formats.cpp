@@ -2,10 +2,10 @@
 
 #include <array>
 
-#include "io/array/npy.hpp"
-#include "io/array/table_file.hpp"
-#include "io/array/text_cells.hpp"
 #include "io/bytes.hpp"
+#include "io/npy/npy.hpp"
+#include "io/table/table_file.hpp"
+#include "io/text/text_cells.hpp"
 #include "io/unsupported.hpp"
 
 namespace phasor::io {

@@ -3,13 +3,13 @@
 #include <cstring>
 
 #include "core/listener.hpp"
-#include "io/array/npy.hpp"
-#include "io/array/table_file.hpp"
-#include "io/array/text_array.hpp"
 #include "io/audio/iq.hpp"
 #include "io/formats.hpp"
+#include "io/npy/npy.hpp"
 #include "io/pages.hpp"
 #include "io/read_options.hpp"
+#include "io/table/table_file.hpp"
+#include "io/text/text_array.hpp"
 #include "phasor/error.hpp"
 #include "phasor/text.hpp"
 

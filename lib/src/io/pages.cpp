@@ -6,9 +6,9 @@
 #include <mutex>
 #include <utility>
 
-#include "io/array/npy.hpp"
 #include "io/bytes.hpp"
 #include "io/formats.hpp"
+#include "io/npy/npy.hpp"
 #include "phasor/io/input.hpp"
 #include "phasor/text.hpp"
 

@@ -1,0 +1,102 @@
+#include "io/table/table_file.hpp"
+
+#include <algorithm>
+
+#include "io/table/table_signal.hpp"
+#include "io/table/text_grid.hpp"
+#include "io/text/text_cells.hpp"
+#include "phasor/text.hpp"
+
+namespace phasor::io {
+namespace {
+
+/// A table with a header is a recording, and no image, up to this width and from this height on.
+constexpr std::size_t most_signal_columns = 16;
+constexpr std::size_t fewest_rows_per_column = 8;
+
+std::vector<std::string> lowercase_names(const TableLayout& layout) {
+  std::vector<std::string> names;
+  for (std::size_t column = layout.margin; layout.header_line > 0 && column < layout.width; ++column)
+    names.push_back(lowercase(layout.columns[column].heading));
+  return names;
+}
+
+[[noreturn]] void fail_not_plain(const TableLayout& layout) {
+  for (const HeadRow& row : layout.rows) {
+    for (std::size_t column = layout.margin; column < std::max(row.cells.size(), layout.width); ++column) {
+      if (row.at(column) == Holds::numbers) continue;
+      // In a log, a label stands before the one number of each line.
+      const bool is_log =
+          layout.header_line == 0 && layout.dialect.delimiter == ' ' && row.at(0) == Holds::words;
+      fail_at_cell(row.line, column, row.cell(column),
+                   is_log ? codes::maybe_text_array : codes::column_of_words);
+    }
+  }
+  throw Error(ErrorKind::input, codes::column_of_words, "has a column that is not numbers");
+}
+
+void note_numbered_header(const TextGrid& grid, const Notify& notify) {
+  const Shape& shape = grid.values.shape();
+  if (shape[1] < 3 || shape[0] < 2 || !grid.names.empty()) return;
+  for (std::size_t column = 0; column < shape[1]; ++column) {
+    if (grid.values[column] != static_cast<double>(column)) return;
+  }
+  notify(grid.line_label(0) + " counts from 0 and is read as data; if it is a header, remove it");
+}
+
+}  // namespace
+
+TableFile::TableFile(Source& source, const ReadOptions& options) : table_(source, options) {
+  const TableLayout& layout = table_.layout;
+  if (!options.time && layout.is_plain && is_own_table(lowercase_names(layout))) return;
+  const auto values =
+      std::count_if(layout.columns.begin() + static_cast<std::ptrdiff_t>(layout.margin), layout.columns.end(),
+                    [](const TableColumn& column) { return is_value(column.holds); });
+  if (values > 1 || options.time) clock_ = find_clock(layout, options.time);
+  // No recording has more channels than samples. Those of a wide array are its rows.
+  const bool is_tall = !layout.is_plain || layout.rows.size() > layout.width - layout.margin;
+  is_signal_ = clock_ || (is_tall && (options.rate > 0 || layout.preamble.rate));
+}
+
+std::unique_ptr<AudioReader> TableFile::signal(const ReadOptions& options) {
+  return stream_table(table_, clock_, options);
+}
+
+Data TableFile::array(const ReadOptions& options) {
+  const TableLayout& layout = table_.layout;
+  if (!layout.is_plain) fail_not_plain(layout);
+  RowPlan plan{std::vector(layout.width, Role::value)};
+  std::fill_n(plan.roles.begin(), layout.margin, layout.has_index ? Role::ignored : Role::vacant);
+  if (layout.has_index) options.notify("left out the first column, which has no name and numbers the rows");
+  if (layout.header_is_wider)
+    options.notify("line " + std::to_string(layout.header_line) + " names more columns than have values");
+
+  TableRows rows(table_, plan);
+  const std::size_t width = rows.width();
+  TextGrid grid{lowercase_names(layout), Array<double>({0, width}),
+                [&](std::size_t row) { return "line " + std::to_string(rows.line_of(row)); }};
+  std::size_t count = 0;
+  while (const ParsedRows* block = rows.next()) {
+    if (count + block->count > grid.values.shape()[0])
+      grid.values.resize({count + count / 4 + block->count, width});
+    std::copy_n(block->values.data(), block->count * width, grid.values.row(count));
+    count += block->count;
+  }
+  grid.values.resize({count, width});
+  note_numbered_header(grid, options.notify);
+
+  const bool is_named =
+      !is_own_table(grid.names) && std::ranges::any_of(grid.names, [](const std::string& name) {
+        return !name.empty() && !is_number(name);
+      });
+  Data data = interpret_grid(std::move(grid));
+  data.is_untimed_signal =
+      is_named && width <= most_signal_columns && count >= fewest_rows_per_column * width;
+  return data;
+}
+
+std::unique_ptr<TableFile> open_table(Source& source, const ReadOptions& options) {
+  return std::make_unique<TableFile>(source, options);
+}
+
+}  // namespace phasor::io

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <memory>
+
+#include "io/table/table_rows.hpp"
+#include "phasor/io/audio.hpp"
+
+namespace phasor::io {
+
+/// A CSV file or its like, which is a signal if it gives its time and otherwise an array. It keeps a
+/// reference to its source. The options' `notify` and `warn` must be set.
+class TableFile {
+ public:
+  TableFile(Source& source, const ReadOptions& options);
+
+  /// "csv" or "tsv".
+  std::string format() const { return table_.layout.dialect.delimiter == '\t' ? "tsv" : "csv"; }
+  bool is_signal() const { return is_signal_; }
+  bool has_clock() const { return clock_.has_value(); }
+
+  /// If it is a signal. The reader must not outlive this object.
+  std::unique_ptr<AudioReader> signal(const ReadOptions& options);
+  /// If it is not.
+  Data array(const ReadOptions& options);
+
+ private:
+  OpenedTable table_;
+  std::optional<Clock> clock_;
+  bool is_signal_ = false;
+};
+
+std::unique_ptr<TableFile> open_table(Source& source, const ReadOptions& options);
+
+}  // namespace phasor::io

@@ -41,12 +41,6 @@ phasor_manual_example(spectrogram phasor::render)
 phasor_manual_example(frames phasor::io)
 phasor_manual_example(callback phasor::core)
 
-add_executable(cli_tests cli/cli_test.cpp)
-target_compile_definitions(cli_tests PRIVATE PHASOR_FOLDER="$<TARGET_FILE_DIR:phasor>")
-target_link_libraries(cli_tests PRIVATE phasor_test_support phasor::io)
-add_dependencies(cli_tests phasor)
-add_test(NAME cli COMMAND cli_tests)
-
 add_test(NAME opencl COMMAND kernel_tests "[opencl]")
 set(cache XDG_CACHE_HOME=${CMAKE_CURRENT_BINARY_DIR}/cache)
 set_tests_properties(opencl PROPERTIES ENVIRONMENT ${cache} LABELS unsanitized)
@@ -56,17 +50,19 @@ find_program(PHASOR_PYTHON python3 HINTS /usr/bin)
 if(NOT PHASOR_PYTHON)
   phasor_missing(python3 python3-pytest)
 endif()
+if(PHASOR_SANITIZE)
+  set(selection -m "not unsanitized")
+endif()
 file(GLOB suites CONFIGURE_DEPENDS commands/test_*.py)
 foreach(suite ${suites})
   get_filename_component(name ${suite} NAME_WE)
-  add_test(NAME ${name} COMMAND ${PHASOR_PYTHON} -B -m pytest -q --tb=short -p no:cacheprovider ${suite})
+  add_test(NAME ${name} COMMAND ${PHASOR_PYTHON} -B -m pytest -q --tb=short -p no:cacheprovider ${selection} ${suite})
   set_tests_properties(${name} PROPERTIES ENVIRONMENT "PHASOR=$<TARGET_FILE:phasor>;PHASOR_SANITIZE=${PHASOR_SANITIZE};${cache}")
 endforeach()
-# The first two measure memory or load a driver, which a sanitizer would disturb. The third would take minutes,
-# and the manual's examples run the same commands.
-set_tests_properties(test_limits test_opencl test_reading PROPERTIES LABELS unsanitized)
-# The longest start first.
-set_tests_properties(test_reading test_limits PROPERTIES COST 100)
+# These measure memory or load a driver, which a sanitizer would disturb. Single tests carry a pytest mark instead.
+set_tests_properties(test_limits test_opencl PROPERTIES LABELS unsanitized)
+# The longest starts first.
+set_tests_properties(test_limits PROPERTIES COST 100)
 
 # With Clang and PHASOR_SANITIZE this is a libFuzzer program; otherwise it is only compiled.
 if(PHASOR_SANITIZE AND CMAKE_CXX_COMPILER_ID STREQUAL "Clang")

@@ -11,6 +11,8 @@ import pytest
 
 PHASOR = Path(os.environ["PHASOR"]).resolve()
 PROJECT = Path(__file__).resolve().parents[2]
+FFMPEG = "ffmpeg -v error -y"
+SANITIZED = os.environ.get("PHASOR_SANITIZE") == "ON"
 os.environ["PATH"] = f"{PHASOR.parent}:{os.environ['PATH']}"
 
 
@@ -55,6 +57,10 @@ def table(arguments, **options):
     return columns(run(arguments, **options).stdout)
 
 
+def first_row(arguments):
+    return {name: values[0] for name, values in table(arguments).items()}
+
+
 def refused(arguments, code, *mentions):
     """One line that mentions these, and nothing written."""
     before = set(os.listdir())
@@ -65,7 +71,7 @@ def refused(arguments, code, *mentions):
 
 
 def skip_if_sanitized():
-    if os.environ.get("PHASOR_SANITIZE") == "ON":
+    if SANITIZED:
         pytest.skip("a sanitizer uses memory and descriptors of its own")
 
 

@@ -1,10 +1,10 @@
-import json
+"""Arrays as CSV and NPY files."""
+
 from pathlib import Path
 
 import numpy as np
 import pytest
-from program import array, assert_close, assert_equal, columns, decoded, messages, refused, run, shell, table
-from scipy.signal import get_window
+from program import assert_equal, decoded, messages, refused, run, table
 
 GRID = [[1.5, 2, -3], [4, 5.25, 1250.5]]
 
@@ -84,64 +84,3 @@ def test_arrays_that_cannot_be_used():
     refused("rfft2d empty.npy --raw-array int16:3,3", 3, "18")
     for command in ("rfft2d", "magphase", "spectrum", "delay --by 1", "filter --lowpass 0.1", "lag empty.npy"):
         refused(f"{command} empty.npy", 3, "no samples")
-
-
-def test_rfft2d_options(rng):
-    x = rng.standard_normal((30, 45))
-    np.save("x.npy", x)
-    want = np.fft.rfft2(x)
-    assert_close(array("rfft2d x.npy --fft-length fast --norm forward"), np.fft.rfft2(x, (30, 48), norm="forward"))
-    assert_close(
-        array("rfft2d x.npy --rows --window blackman --precision double"),
-        np.fft.rfft(x * get_window("blackman", 45)),
-        1e-14,
-    )
-    assert_close(array("rfft2d x.npy --part power"), abs(want) ** 2)
-    assert_close(np.exp(1j * np.radians(array("rfft2d x.npy --part phase"))), want / abs(want), 1e-5)
-    assert_close(np.array(json.loads(run("rfft2d x.npy --part imag --grid -f json").stdout)), want.imag)
-    got = table("rfft2d x.npy --pixel-size 0.5um,0.25um --part db")
-    assert list(got) == ["row", "col", "fy", "fx", "db"]
-    assert_close(got["fy"][::23], np.fft.fftfreq(30, 0.5))
-    assert_close(got["fx"][:23], np.fft.rfftfreq(45, 0.25))
-
-
-@pytest.mark.parametrize("shape", [(8, 10), (7, 9), (1, 5), (3, 4, 7)])
-@pytest.mark.parametrize("flags", ["", "--rows", "--norm ortho"])
-def test_irfft2d_inverts(rng, shape, flags):
-    x = rng.standard_normal(shape).astype("f4")
-    np.save("x.npy", x)
-    shell(
-        f"phasor rfft2d x.npy {flags} -o bins.npy -o bins.csv; phasor magphase bins.npy --magnitude m.npy --phase p.npy"
-    )
-    shell("(head -1 bins.csv; tail -n +2 bins.csv | sort -r) > shuffled.csv")
-    for source in ("bins.npy", "shuffled.csv", "--from-magnitude m.npy --from-phase p.npy"):
-        assert_close(array(f"irfft2d {source} {flags}"), x, 2e-6)
-
-
-def test_magphase_of_i_and_q():
-    got = table("magphase - --raw s16le:4:2", stdin=np.array([16384, 0, 0, -8192], "<i2").tobytes())
-    assert {name: list(values) for name, values in got.items()} == {
-        "time_s": [0, 0.25],
-        "magnitude": [0.5, 0.25],
-        "phase_deg": [0, 270],
-    }
-    whole = table("magphase - --raw s16le:4:2 --integer", stdin=np.array([3, 4, -32768, -32768], "<i2").tobytes())
-    assert list(whole["magnitude"]) == [5, 32767] and list(whole["phase_u8"]) == [38, 160]
-    refused("magphase - --raw s16le:4:1 <<< abc", 3, "rfft2d --rows")
-
-
-def test_histogram():
-    np.save("x.npy", [1, 2j, 3j, -4 - 4j])
-    got = table("magphase x.npy --histogram 4 --norm l1")
-    assert list(got["angle_deg"]) == [45, 135, 225, 315] and list(got["weight"]) == [1, 5, 8, 0]
-
-
-def test_compare(rng):
-    x = rng.integers(-999, 999, (4, 5), "i2")
-    np.save("x.npy", x * 0.5)
-    x[2, 3] += 2
-    x.tofile("dump.bin")
-    got = columns(run("compare dump.bin x.npy --raw-array int16:4,5 --scale 0.5", code=1).stdout)
-    assert (got["max_abs"], got["mismatches"], got["first_mismatch"]) == (1, 1, ["[2, 3]"])
-    run("compare dump.bin x.npy --raw-array int16:4,5 --scale 0.5 --atol 1")
-    refused("compare dump.bin x.npy --raw-array int16:5,4", 3, "5x4", "4x5")

@@ -1,3 +1,5 @@
+"""Each image format, read and written."""
+
 import os
 import struct
 import zlib

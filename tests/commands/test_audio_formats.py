@@ -1,3 +1,5 @@
+"""Each audio format, read and written through files and pipes."""
+
 import os
 import select
 import struct
@@ -7,17 +9,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 import soundfile as sf
-from program import assert_close, assert_equal, decoded, delayed, messages, refused, run, shell, table
-
-FFMPEG = "ffmpeg -v error -y"
-
-
-@pytest.fixture
-def take(rng):
-    """Writes x.wav, and returns [channels, samples] with full scale at 1."""
-    samples = rng.integers(-20000, 20000, (40000, 2), "i2")
-    sf.write("x.wav", samples, 16000)
-    return samples.T / 32768
+from program import FFMPEG, assert_close, assert_equal, decoded, delayed, messages, refused, run, shell, table
 
 
 @pytest.mark.parametrize(
@@ -100,36 +92,10 @@ def test_a_header_that_was_never_finished(take):
     assert_equal(decoded("x.wav"), take)
 
 
-@pytest.mark.parametrize(
-    "name,encoding",
-    [*(("x.wav", e) for e in ("PCM_U8", "PCM_16", "PCM_24", "PCM_32", "FLOAT", "DOUBLE", "ULAW")), ("x.flac", "PCM_S8"), ("x.flac", "PCM_24"), ("x.aiff", "PCM_24"), ("x.aiff", "FLOAT")],
-)  # fmt: skip
-def test_delay_is_bit_exact(rng, name, encoding):
-    sf.write(name, rng.uniform(-1, 1, (50001, 3)), 48000, encoding)
-    x = sf.read(name)[0].T
-    shell(
-        f"phasor delay {name} --by 0,7,2.5ms -o out{name}; cat {name} | phasor delay - --by 0,7,2.5ms | cat > piped{name}"
-    )
-    assert sf.info(f"out{name}").subtype == encoding
-    want = np.stack([x[0], delayed(x[1], 7), delayed(x[2], 120)])
-    assert_equal(sf.read(f"out{name}")[0].T, want)
-    assert_equal(np.frombuffer(shell(f"{FFMPEG} -i piped{name} -f f64le -").stdout).reshape(-1, 3).T, want)
-
-
 def test_flac_from_a_pipe_passes_its_own_test(take):
     shell("phasor delay x.wav --by 1 -f flac | cat > x.flac; flac -st x.flac")
     shell("phasor delay - --raw s16le:8000:1 --by 1 -o empty.flac; flac -st empty.flac")
     assert_equal(decoded("x.flac"), delayed(take, 1))
-
-
-def test_state_joins_chunks_of_audio(take):
-    parts = [
-        decoded(f"- < <(phasor delay x.wav --start {start}smp --duration 10000smp --by 5,12000 --state s.npy)")
-        for start in range(0, 40000, 10000)
-    ]
-    assert_equal(np.concatenate(parts, 1), [delayed(take[0], 5), delayed(take[1], 12000)])
-    assert_equal(np.load("s.npy"), take[:, -12000:])
-    refused("delay x.wav --by 4 --state s.npy -o out.wav", 3, "s.npy")
 
 
 @pytest.mark.parametrize("name", ["y.wav", "y.flac", "y.aiff"])

@@ -5,8 +5,6 @@
 namespace phasor {
 namespace {
 
-/// Straight lines between this many offsets are within 1e-5 of a bin.
-constexpr std::size_t offset_steps = 128;
 constexpr std::size_t leakage_steps_per_bin = 4;
 /// Further out, every window's side lobes fall as a power of the distance.
 constexpr std::size_t tabled_bins = 128;
@@ -15,10 +13,6 @@ constexpr std::size_t most_leaking_tones = 64;
 /// A tone must be this many times what stronger things could have leaked into its bin.
 constexpr double leakage_margin = 2;
 
-double imbalance_of(double larger, double other) {
-  return larger > 0 ? (larger - other) / (larger + other) : 0;
-}
-
 }  // namespace
 
 ToneFinder::ToneFinder(Taper window, std::size_t frame, bool is_two_sided)
@@ -26,15 +20,8 @@ ToneFinder::ToneFinder(Taper window, std::size_t frame, bool is_two_sided)
       frame_(frame),
       is_two_sided_(is_two_sided),
       lobe_(main_lobe_bins(window)),
-      is_narrow_(lobe_ < 1.75),
-      // Noise fits anywhere; only the flat top can put its highest bin further than half a bin from a tone.
-      furthest_offset_(window == Window::flattop ? 0.999 : 0.5) {
+      peak_fit_(window) {
   const auto response = [window](double offset) { return window_response(window, offset); };
-  for (std::size_t step = 0; step <= offset_steps; ++step) {
-    const double offset = furthest_offset_ * static_cast<double>(step) / offset_steps;
-    imbalance_.push_back(imbalance_of(response(1 - offset), response(is_narrow_ ? offset : 1 + offset)));
-    response_.push_back(response(offset));
-  }
   for (std::size_t step = 0; step <= tabled_bins * leakage_steps_per_bin; ++step)
     leakage_.push_back(response(static_cast<double>(step) / leakage_steps_per_bin));
   // A bin may lie anywhere on a side lobe, so each step takes the highest response within a bin before it.
@@ -59,16 +46,9 @@ double ToneFinder::whole_power(std::span<const double> power, std::size_t bin) c
 
 Tone ToneFinder::fit(std::span<const double> power, std::size_t bin) const {
   const auto amplitude = [&](std::size_t at) { return std::sqrt(whole_power(power, at % power.size())); };
-  const double below = amplitude(bin + power.size() - 1);
   const double centre = amplitude(bin);
-  const double above = amplitude(bin + 1);
-  const double seen = imbalance_of(std::max(below, above), is_narrow_ ? centre : std::min(below, above));
-  const auto next = std::upper_bound(imbalance_.begin() + 1, imbalance_.end() - 1, seen);
-  const std::size_t step = next - imbalance_.begin() - 1;
-  const double share = std::clamp((seen - next[-1]) / (*next - next[-1]), 0.0, 1.0);
-  const double offset = furthest_offset_ * (static_cast<double>(step) + share) / offset_steps;
-  return {static_cast<double>(bin) + (above > below ? offset : -offset),
-          centre / std::lerp(response_[step], response_[step + 1], share)};
+  const PeakFit::Place place = peak_fit_.place(amplitude(bin + power.size() - 1), centre, amplitude(bin + 1));
+  return {static_cast<double>(bin) + place.offset, centre / place.response};
 }
 
 double ToneFinder::leakage(double distance) const {
@@ -123,7 +103,7 @@ std::vector<ToneFinder::Candidate> ToneFinder::candidates(std::span<const double
   const std::size_t bins = power.size();
   std::vector<Candidate> peaks;
   peaks.reserve(bins / 2 + 1);
-  const double scallop = 1 / std::ranges::min(response_);
+  const double scallop = 1 / peak_fit_.lowest_response();
   const auto consider = [&](std::size_t bin, double below, double above) {
     if (power[bin] > below && power[bin] >= above)
       peaks.push_back({{0, std::sqrt(power[bin]) * scallop}, bin, false});

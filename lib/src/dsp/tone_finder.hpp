@@ -3,7 +3,7 @@
 #include <span>
 #include <vector>
 
-#include "phasor/window.hpp"
+#include "dsp/peak_fit.hpp"
 
 namespace phasor {
 
@@ -73,13 +73,7 @@ class ToneFinder {
   std::size_t frame_;
   bool is_two_sided_;
   double lobe_;
-  /// Both neighbours of a tone on a bin all but vanish, so the larger one is compared with the centre
-  /// instead.
-  bool is_narrow_;
-  double furthest_offset_;
-  /// At even steps of the offset from a bin: how lopsided the bins are, and the response.
-  std::vector<double> imbalance_;
-  std::vector<double> response_;
+  PeakFit peak_fit_;
   /// At even steps of the distance.
   std::vector<double> leakage_;
   double far_slope_;

@@ -74,6 +74,8 @@ struct TextArray {
   RawArray layout = {};
   /// Numbers are hexadecimal even without 0x.
   bool hex = false;
+  /// Only the lines that hold this text are read, from just after it.
+  std::string match = {};
 };
 
 /// The column that holds a table's time.
@@ -138,6 +140,25 @@ struct FrequencyColumn {
   std::vector<double> values;
 };
 
+/// How the pages of a stack are spread over time and depth. Each page carries those of its whole stack.
+struct StackAxes {
+  std::size_t frames = 1;
+  std::size_t slices = 1;
+  /// The pages run through all frames of one slice before the next slice. Usually it is the other way round.
+  bool slices_outermost = false;
+  /// Between slices, in the unit of the calibration. 0 if unknown.
+  double spacing = 0;
+  /// Between frames. 0 if unknown.
+  double interval_s = 0;
+
+  bool is_hyperstack() const { return frames > 1 && slices > 1; }
+  std::size_t frame_of(std::size_t page) const { return slices_outermost ? page % frames : page / slices; }
+  std::size_t page_of(std::size_t frame, std::size_t slice) const {
+    return slices_outermost ? slice * frames + frame : frame * slices + slice;
+  }
+};
+
+/// Values, and what their file says that they mean.
 struct Data {
   Kind kind = Kind::array;
   /// "png", "wav", "csv" and so on.
@@ -165,12 +186,24 @@ struct Data {
   bool separate_channels = false;
   /// The calibration is only a print or scan resolution.
   bool calibration_is_dpi = false;
+  StackAxes stack = {};
+  /// Of a table that gives no time: a first column that rises evenly, as TimeColumn::column would name it.
+  std::string even_column = {};
 
   bool is_text() const { return format == "csv" || format == "tsv"; }
+  /// Other values with the same meaning, such as one page or a filtered copy.
+  Data with_values(AnyArray others) const;
 };
 
 /// Reads a whole file of any supported format, which its content decides. "-" is standard input.
 Data load(const std::string& path, const ReadOptions& options = {});
+
+/// For a caller that is about to take `data` for an image: says so if it is a long table of a few columns.
+std::optional<Message> resembles_recording(const Data& data);
+
+/// Makes an array of integers whose last axis has length 2 complex, as fixed-point programs store such
+/// values. Returns the type that the parts had, or nothing if the array is no such thing.
+std::optional<ElementType> join_pairs(Data& data);
 
 /// Writes an NPY file, whole or not at all.
 void save_npy(const std::string& path, const ArrayView& values);
@@ -210,12 +243,18 @@ inline constexpr Code assumed_decimal_comma{"assumed_decimal_comma"};
 inline constexpr Code maybe_decimal_comma{"maybe_decimal_comma"};
 /// The channels of a mix cancel each other.
 inline constexpr Code channels_cancel{"channels_cancel"};
+/// The channels of a mix have different units.
+inline constexpr Code mixed_units{"mixed_units"};
 /// I and Q were asked of a signal that does not have two channels.
 inline constexpr Code not_two_channels{"not_two_channels"};
 /// ReadOptions::time fits no column.
 inline constexpr Code no_such_column{"no_such_column"};
 /// A column looks like a time, but is not used as one, or its unit is a guess. Facts: column.
 inline constexpr Code doubtful_time{"doubtful_time"};
+/// A table is shaped like a recording, but gives no time. Facts: column, which may be its time.
+inline constexpr Code untimed_table{"untimed_table"};
+/// A table's times jitter, and were taken for the true times of its samples. Facts: rate.
+inline constexpr Code jittered_time{"jittered_time"};
 /// A table's rows were put on an even grid.
 inline constexpr Code resampled{"resampled"};
 /// A table holds words or empty columns, which only a signal can leave out.
@@ -226,6 +265,8 @@ inline constexpr Code maybe_text_array{"maybe_text_array"};
 inline constexpr Code maybe_hex{"maybe_hex"};
 /// A text array does not hold as many numbers as its layout says.
 inline constexpr Code wrong_text_count{"wrong_text_count"};
+/// The numbers of a text array come from lines with different labels. Facts: label, the commonest.
+inline constexpr Code mixed_labels{"mixed_labels"};
 /// A text array has no shape.
 inline constexpr Code text_array_unshaped{"text_array_unshaped"};
 }  // namespace phasor::codes

@@ -8,6 +8,8 @@ namespace phasor {
 
 /// A number for people: `digits` significant digits at most, and no exponent at everyday sizes.
 std::string rounded(double value, int digits = 4);
+/// The nearest number with this many decimal places. It is never -0.
+double round_to_places(double value, int places);
 /// "1.5 GiB".
 std::string format_bytes(double bytes);
 /// "1 sample", "2 samples".

@@ -19,6 +19,11 @@ std::string rounded(double value, int digits) {
   return {text.data(), end};
 }
 
+double round_to_places(double value, int places) {
+  const double scale = std::pow(10.0, places);
+  return std::round(value * scale) / scale + 0.0;  // -0 + 0 is +0
+}
+
 std::string format_bytes(double bytes) {
   constexpr std::array units{"bytes", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
   std::size_t unit = 0;

@@ -10,10 +10,6 @@
 namespace phasor::io {
 namespace {
 
-/// A table with a header is a recording, and no image, up to this width and from this height on.
-constexpr std::size_t most_signal_columns = 16;
-constexpr std::size_t fewest_rows_per_column = 8;
-
 std::vector<std::string> lowercase_names(const TableLayout& layout) {
   std::vector<std::string> names;
   for (std::size_t column = layout.margin; layout.header_line > 0 && column < layout.width; ++column)
@@ -90,8 +86,7 @@ Data TableFile::array(const ReadOptions& options) {
         return !name.empty() && !is_number(name);
       });
   Data data = interpret_grid(std::move(grid));
-  data.is_untimed_signal =
-      is_named && width <= most_signal_columns && count >= fewest_rows_per_column * width;
+  data.is_untimed_signal = is_named && has_shape_of_recording(count, width);
   return data;
 }
 

@@ -7,6 +7,13 @@
 
 namespace phasor::io {
 
+/// A table of a few columns and many rows is more likely a recording than an image.
+constexpr bool has_shape_of_recording(std::size_t rows, std::size_t columns) {
+  constexpr std::size_t most_columns = 16;
+  constexpr std::size_t fewest_rows_per_column = 8;
+  return columns <= most_columns && rows >= fewest_rows_per_column * columns;
+}
+
 /// A CSV file or its like, which is a signal if it gives its time and otherwise an array. It keeps a
 /// reference to its source. The options' `notify` and `warn` must be set.
 class TableFile {

@@ -1,4 +1,4 @@
-"""Includes point one way, and only the platform's folder calls Linux."""
+"""Includes point one way, and only two folders call the operating system."""
 
 import re
 
@@ -10,7 +10,7 @@ LAYERS = {
     "app": ["args", "present", "run", "commands", "manual"],
     "lib/src": ["platform", "core", "backends", "dsp", "ops", "io", "render"],
 }
-LINUX = re.compile(r"#include <(unistd|fcntl|dlfcn|poll|sched|spawn|pthread|malloc|termios|sys/\w+)\.h>")
+SYSTEM = re.compile(r"#include <(unistd|fcntl|dlfcn|poll|sched|spawn|pthread|malloc|termios|sys/\w+)\.h>")
 
 
 def sources(folder):
@@ -31,9 +31,9 @@ def test_includes_point_one_way(root):
     assert upward == []
 
 
-def test_linux_calls_are_in_one_folder():
-    callers = {path.parent for path in sources("app") + sources("lib") if LINUX.search(path.read_text())}
-    assert callers == {PROJECT / "lib/src/platform"}
+def test_system_calls_are_in_two_folders():
+    callers = {path.parent for path in sources("app") + sources("lib") if SYSTEM.search(path.read_text())}
+    assert callers == {PROJECT / "lib/src/platform", PROJECT / "lib/src/io/system"}
 
 
 def test_the_library_names_no_flag():

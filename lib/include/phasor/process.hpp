@@ -21,6 +21,10 @@ class SignalDelay {
   SignalDelay& operator=(const SignalDelay&) = delete;
 };
 
+/// If standard input, output or error is closed, keeps a file that is opened later from taking its place and
+/// receiving what was meant for the stream. Call it first.
+void reserve_standard_streams();
+
 /// Under a limit on address space, keeps threads from reserving it. Call it before starting any.
 void fit_address_limit();
 

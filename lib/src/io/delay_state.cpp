@@ -3,9 +3,9 @@
 #include <filesystem>
 
 #include "io/npy/npy.hpp"
+#include "io/system/path_lock.hpp"
 #include "phasor/compare.hpp"
 #include "phasor/error.hpp"
-#include "platform/path_lock.hpp"
 
 namespace phasor::io {
 

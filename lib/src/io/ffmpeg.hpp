@@ -3,8 +3,8 @@
 #include <string>
 #include <vector>
 
+#include "io/system/child_process.hpp"
 #include "phasor/io.hpp"
-#include "platform/child_process.hpp"
 
 namespace phasor::io {
 

@@ -1,7 +1,7 @@
 #include "io/bytes.hpp"
+#include "io/system/source.hpp"
 #include "phasor/io/bytes.hpp"
 #include "phasor/io/input.hpp"
-#include "platform/source.hpp"
 
 namespace phasor::io {
 

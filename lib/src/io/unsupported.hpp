@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "platform/source.hpp"
+#include "io/system/source.hpp"
 
 namespace phasor::io {
 

@@ -3,7 +3,7 @@
 #include <optional>
 #include <string_view>
 
-#include "platform/source.hpp"
+#include "io/system/source.hpp"
 
 /// The framing of MPEG audio (ISO 11172-3 and 13818-3), and the tags that programs put among its frames.
 namespace phasor::io {

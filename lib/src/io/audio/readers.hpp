@@ -1,8 +1,8 @@
 #pragma once
 
 #include "io/ffmpeg.hpp"
+#include "io/system/source.hpp"
 #include "phasor/io/audio.hpp"
-#include "platform/source.hpp"
 
 namespace phasor::io {
 

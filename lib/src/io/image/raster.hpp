@@ -5,9 +5,9 @@
 #include <optional>
 
 #include "io/image/calibration.hpp"
+#include "io/system/source.hpp"
 #include "phasor/io.hpp"
 #include "platform/mapping.hpp"
-#include "platform/source.hpp"
 
 namespace phasor::io {
 

@@ -5,7 +5,7 @@
 #include <exception>
 #include <string>
 
-#include "platform/source.hpp"
+#include "io/system/source.hpp"
 
 namespace phasor::io {
 

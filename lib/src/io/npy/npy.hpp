@@ -1,7 +1,7 @@
 #pragma once
 
+#include "io/system/source.hpp"
 #include "phasor/io/npy.hpp"
-#include "platform/source.hpp"
 
 namespace phasor::io {
 

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "platform/source.hpp"
+#include "io/system/source.hpp"
 
 namespace phasor::io {
 

@@ -12,8 +12,9 @@
 #include <cstdio>
 #include <cstring>
 
-#include "platform/descriptor.hpp"
-#include "platform/paths.hpp"
+#include "io/system/descriptor.hpp"
+#include "io/system/paths.hpp"
+#include "platform/process.hpp"
 
 namespace phasor::io {
 namespace {
@@ -24,6 +25,7 @@ constexpr std::size_t buffer_limit = 1 << 16;
 std::array<std::atomic<char*>, 1024> temporary_names{};
 
 void remember(const std::string& name) {
+  process::clean_up_on_signal(remove_temporary_files);
   char* copy = strdup(name.c_str());
   for (auto& slot : temporary_names) {
     if (char* empty = nullptr; slot.compare_exchange_strong(empty, copy)) return;

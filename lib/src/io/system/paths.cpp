@@ -1,4 +1,4 @@
-#include "platform/paths.hpp"
+#include "io/system/paths.hpp"
 
 #include <unistd.h>
 

@@ -1,21 +1,19 @@
-#include "platform/descriptor.hpp"
+#include "io/system/descriptor.hpp"
 
 #include <fcntl.h>
 #include <poll.h>
 #include <unistd.h>
 
-#include <atomic>
 #include <cerrno>
 #include <cstdlib>
 #include <system_error>
 
 #include "phasor/error.hpp"
+#include "phasor/process.hpp"
 #include "phasor/text.hpp"
 
 namespace phasor::io {
 namespace {
-
-std::atomic<bool> stopped{false};
 
 /// Whether a failed call is worth repeating. A neighbour in a pipeline may have made the pipe non-blocking.
 bool worth_retrying(int descriptor, short event) {
@@ -75,7 +73,7 @@ bool Descriptor::write(std::string_view bytes, std::optional<std::uint64_t> offs
 
 std::size_t Descriptor::read(void* out, std::size_t size, std::optional<std::uint64_t> offset) const {
   for (;;) {
-    if (pollfd request{number_, POLLIN, 0}; stopped && poll(&request, 1, 0) == 0) return 0;
+    if (pollfd request{number_, POLLIN, 0}; reading_stopped() && poll(&request, 1, 0) == 0) return 0;
     const ssize_t count =
         offset ? ::pread(number_, out, size, static_cast<off_t>(*offset)) : ::read(number_, out, size);
     if (count >= 0) return count;
@@ -83,8 +81,7 @@ std::size_t Descriptor::read(void* out, std::size_t size, std::optional<std::uin
   }
 }
 
-void stop_reading() { stopped = true; }
-bool reading_stopped() { return stopped; }
+bool reading_stopped() { return process::is_interrupted(); }
 
 Descriptor open_scratch_file() {
   const char* chosen = std::getenv("TMPDIR");

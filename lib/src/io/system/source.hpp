@@ -5,8 +5,8 @@
 #include <string>
 #include <string_view>
 
+#include "io/system/descriptor.hpp"
 #include "phasor/memory.hpp"
-#include "platform/descriptor.hpp"
 
 namespace phasor::io {
 

@@ -1,4 +1,4 @@
-#include "platform/path_lock.hpp"
+#include "io/system/path_lock.hpp"
 
 #include <fcntl.h>
 #include <unistd.h>
@@ -7,7 +7,7 @@
 #include <string_view>
 #include <thread>
 
-#include "platform/paths.hpp"
+#include "io/system/paths.hpp"
 
 namespace phasor::io {
 namespace {

@@ -1,5 +1,5 @@
+#include "io/system/source.hpp"
 #include "phasor/io/bytes.hpp"
-#include "platform/source.hpp"
 
 namespace phasor::io {
 

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "platform/descriptor.hpp"
+#include "io/system/descriptor.hpp"
 
 namespace phasor::io {
 

@@ -1,4 +1,4 @@
-#include "platform/child_process.hpp"
+#include "io/system/child_process.hpp"
 
 #include <fcntl.h>
 #include <spawn.h>

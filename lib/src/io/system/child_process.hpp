@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "platform/source.hpp"
+#include "io/system/source.hpp"
 
 namespace phasor::io {
 

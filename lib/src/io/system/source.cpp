@@ -1,4 +1,4 @@
-#include "platform/source.hpp"
+#include "io/system/source.hpp"
 
 #include <fcntl.h>
 #include <sys/stat.h>

@@ -25,15 +25,15 @@ class Descriptor {
 
   /// Writes everything, at `offset` if there is one. False leaves the cause in errno.
   bool write(std::string_view bytes, std::optional<std::uint64_t> offset = {}) const;
-  /// What one read gives; 0 at the end. Throws on failure.
+  /// What one read gives; 0 at the end, or instead of waiting once the process is interrupted. Throws on
+  /// failure.
   std::size_t read(void* out, std::size_t size, std::optional<std::uint64_t> offset = {}) const;
 
  private:
   int number_ = -1;
 };
 
-/// For a signal handler: from now on, a read that would wait on a pipe reports its end instead.
-void stop_reading();
+/// Whether an input may have ended early because of Ctrl-C.
 bool reading_stopped();
 
 /// A file with no name under TMPDIR.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <functional>
@@ -24,11 +25,21 @@ T combined_in_lanes(std::size_t count, T start, const Term& term, const Combine&
   return start;
 }
 
-/// term(0) + ... + term(count - 1), as a T.
-template <class T, class Term>
-T sum_in_lanes(std::size_t count, const Term& term) {
-  return combined_in_lanes(
-      count, T{}, [&](std::size_t i) { return T(term(i)); }, std::plus{});
+/// term(0) + ... + term(count - 1). The lanes have the terms' type, and the sum has double precision.
+template <class Term>
+auto sum_in_lanes(std::size_t count, const Term& term) {
+  using Value = std::remove_cvref_t<decltype(term(0))>;
+  if constexpr (std::is_same_v<Value, float>) {
+    constexpr std::size_t block = 1024;  // short enough for a float to keep six digits
+    double total = 0;
+    for (std::size_t first = 0; first < count; first += block) {
+      const auto in_block = [&](std::size_t i) { return term(first + i); };
+      total += combined_in_lanes(std::min(block, count - first), 0.0F, in_block, std::plus{});
+    }
+    return total;
+  } else {
+    return combined_in_lanes(count, Value{}, term, std::plus{});
+  }
 }
 
 }  // namespace phasor

@@ -44,8 +44,8 @@ std::complex<double> demodulate(std::span<const float> samples, std::span<const 
   std::complex<double> sum;
   for (std::size_t first = 0; first < window.size(); first += Oscillator::run) {
     const auto along = [&, x = &samples[start + first], weights = &window[first]](const float* wave) {
-      return sum_in_lanes<float>(std::min(Oscillator::run, window.size() - first),
-                                 [&](std::size_t i) { return x[i] * weights[i] * wave[i]; });
+      return sum_in_lanes(std::min(Oscillator::run, window.size() - first),
+                          [&](std::size_t i) { return x[i] * weights[i] * wave[i]; });
     };
     sum += std::conj(times(tone.at(start + first), {along(tone.cosines.data()), along(tone.sines.data())}));
   }

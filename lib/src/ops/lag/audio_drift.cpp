@@ -50,7 +50,7 @@ std::vector<std::size_t> liveliest_probes(Engine& engine, Sound a, std::size_t b
       // Differences, so that rumble does not count.
       const float* run = &a[begin + part * part_size + offset];
       const auto life =
-          sum_in_lanes<double>(probe - 1, [run](std::size_t i) { return std::abs(run[i + 1] - run[i]); });
+          sum_in_lanes(probe - 1, [run](std::size_t i) { return std::abs(run[i + 1] - run[i]); });
       if (life <= liveliest) continue;
       liveliest = life;
       starts[part] = run - a.data();

@@ -39,7 +39,7 @@ struct CentredSound {
     engine.pool().for_ranges(samples.size(), samples_per_lag_task, [&](std::size_t begin, std::size_t end) {
       const float* run = &samples[begin];
       sums[begin / samples_per_lag_task] =
-          sum_in_lanes<double>(end - begin, [run](std::size_t i) { return run[i]; });
+          sum_in_lanes(end - begin, [run](std::size_t i) { return double{run[i]}; });
     });
     mean = static_cast<float>(std::accumulate(sums.begin(), sums.end(), 0.0) /
                               static_cast<double>(samples.size()));
@@ -125,8 +125,7 @@ class FoldedCorrelation {
   }
 
   double deviation() const {
-    const double energy =
-        sum_in_lanes<double>(first_.size(), [&](std::size_t i) { return square(first_[i]); });
+    const double energy = sum_in_lanes(first_.size(), [&](std::size_t i) { return square(first_[i]); });
     return std::sqrt(energy / static_cast<double>(first_.size()));
   }
 

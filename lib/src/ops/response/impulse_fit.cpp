@@ -33,7 +33,7 @@ std::size_t affordable_length(std::size_t samples) {
 }
 
 double dot_product(std::span<const float> x, std::span<const float> y) {
-  return sum_in_lanes<double>(x.size(), [&](std::size_t i) { return double{x[i]} * y[i]; });
+  return sum_in_lanes(x.size(), [&](std::size_t i) { return double{x[i]} * y[i]; });
 }
 
 /// Calls use(bin, weight), with weights on straight lines between those of the bands.
@@ -67,7 +67,7 @@ ImpulseFit::ImpulseFit(Engine& engine, std::span<const float> a, std::span<const
   fft_.forward(work_, a_bins_);
   for (std::size_t first = 0; first < a_bins_.size(); first += band_) {
     const std::size_t count = std::min(band_, a_bins_.size() - first);
-    const auto sum = sum_in_lanes<double>(count, [&](std::size_t k) { return power_of(a_bins_[first + k]); });
+    const auto sum = sum_in_lanes(count, [&](std::size_t k) { return power_of(a_bins_[first + k]); });
     power_.push_back(static_cast<float>(sum / static_cast<double>(count)));
   }
   choose_weights(std::min(frame, b.size()));

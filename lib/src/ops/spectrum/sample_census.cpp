@@ -16,8 +16,6 @@ constexpr double silent_power = 1e-6;
 constexpr std::size_t census_batch_samples = 1 << 19;
 /// A longer block, as at a rate of gigahertz, would only cost memory.
 constexpr double longest_silence_block = 1 << 20;
-/// Sums in single precision stay within 1e-6 over this many samples.
-constexpr std::size_t census_sum_samples = 4096;
 
 }  // namespace
 
@@ -36,13 +34,10 @@ SampleCensus::SampleCensus(Engine& engine, const SignalFormat& format, const Sta
 template <class T>
 SampleCensus::Tally SampleCensus::tally(std::span<const T> samples, double gain) const {
   Tally tally{samples.size()};
-  for (std::size_t first = 0; first < samples.size(); first += census_sum_samples) {
-    const T* values = samples.data() + first;
-    const std::size_t count = std::min(census_sum_samples, samples.size() - first);
-    tally.sum += gain * sum_in_lanes<T>(count, [values](std::size_t i) { return values[i]; });
-    tally.squares +=
-        square(gain) * sum_in_lanes<T>(count, [values](std::size_t i) { return square(values[i]); });
-  }
+  const T* values = samples.data();
+  tally.sum = gain * sum_in_lanes(samples.size(), [values](std::size_t i) { return values[i]; });
+  tally.squares =
+      square(gain) * sum_in_lanes(samples.size(), [values](std::size_t i) { return square(values[i]); });
   tally.peak = std::abs(gain) * combined_in_lanes(
                                     samples.size(), T{0}, [&](std::size_t i) { return std::abs(samples[i]); },
                                     [](T most, T size) { return most > size ? most : size; });

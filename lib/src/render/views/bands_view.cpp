@@ -1,6 +1,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "core/numeric.hpp"
 #include "phasor/render/audio_spectrum_view.hpp"
 #include "phasor/text.hpp"
 #include "render/views/signal_levels.hpp"
@@ -84,7 +85,7 @@ class BandReport {
     for (const Band& band : levels_.bands) {
       const double steps_per_hz =
           std::pow(10, std::max(0.0, 6 - std::floor(std::log10(band.high_hz - band.low_hz))));
-      hertz.push_back(std::round(band.*member * steps_per_hz) / steps_per_hz);
+      hertz.push_back(rounded_to(band.*member, steps_per_hz));
     }
     return io::column_of(name, std::move(hertz));
   }

@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "phasor/io.hpp"
 #include "phasor/levels.hpp"
 #include "phasor/render/style.hpp"
 #include "phasor/units.hpp"
@@ -31,8 +32,6 @@ struct SignalLegend {
 }  // namespace phasor::render
 
 namespace phasor::codes {
-/// Channels in different units cannot share a column.
-inline constexpr Code mixed_units{"mixed_units"};
 /// A logarithmic scale cannot show negative frequencies.
 inline constexpr Code negative_frequencies{"negative_frequencies"};
 }  // namespace phasor::codes

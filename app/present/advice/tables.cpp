@@ -18,6 +18,10 @@ constexpr Advice table_remedies[] = {
     {codes::needs_rate, "add --rate HZ"},
     {codes::uneven_time,
      "add --resample cubic, linear or hold to put it on an even grid, or --rate HZ to ignore the times"},
+    {codes::uneven_stamps,
+     "add --rate {rate} if a steady clock took the samples, or --resample cubic, linear or hold if they were "
+     "taken at these times"},
+    {codes::counter_as_channel, "--time {column} leaves it out"},
     {codes::ambiguous_decimal, "add --decimal point or --decimal comma"},
     {codes::assumed_decimal_comma, "--decimal point reads two columns"},
     {codes::maybe_decimal_comma, "if the commas are decimal marks, add --decimal comma"},

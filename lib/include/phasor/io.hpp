@@ -131,6 +131,8 @@ struct ReadOptions {
   unsigned threads = 0;
   /// Further working_bytes, which depend on the size of a plane.
   std::function<double(std::size_t height, std::size_t width)> working_bytes_at = {};
+  /// What messages call the file. Empty for its path.
+  std::string name = {};
 };
 
 /// Frequencies that a table gave for each row or each column of bins.
@@ -235,6 +237,10 @@ inline constexpr Code rate_not_used{"rate_not_used"};
 inline constexpr Code needs_rate{"needs_rate"};
 /// The steps of a time column differ.
 inline constexpr Code uneven_time{"uneven_time"};
+/// The steps of a time column differ, but its times keep to a steady rate. Facts: rate.
+inline constexpr Code uneven_stamps{"uneven_stamps"};
+/// Row numbers or a further clock count as a channel, as they did in release 1.0. Facts: column, the time's.
+inline constexpr Code counter_as_channel{"counter_as_channel"};
 /// A mark could part decimals or group thousands.
 inline constexpr Code ambiguous_decimal{"ambiguous_decimal"};
 /// Commas were read as decimal marks.

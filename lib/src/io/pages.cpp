@@ -1,25 +1,16 @@
 #include "io/pages.hpp"
 
 #include <cstring>
-#include <functional>
 #include <memory>
 #include <mutex>
 #include <utility>
 
 #include "io/bytes.hpp"
-#include "io/formats.hpp"
 #include "io/npy/npy.hpp"
-#include "phasor/io/input.hpp"
 #include "phasor/text.hpp"
 
 namespace phasor::io {
 namespace {
-
-struct PageSource {
-  std::size_t count;
-  /// Safe to call from several threads.
-  std::function<Data(std::size_t page)> read;
-};
 
 /// Adds what all kinds of stack share: the choice of one page, the crop, and the file's name in errors.
 class ChosenPages : public PageReader {
@@ -35,6 +26,7 @@ class ChosenPages : public PageReader {
     return about(name_, [&] {
       require_page(page, count());
       Data data = source_.read(only_.value_or(page));
+      if (only_) data.stack = {};
       if (crop_) crop_to(data, *crop_);
       return data;
     });
@@ -54,6 +46,14 @@ class ChosenPages : public PageReader {
   std::optional<Rectangle> crop_;
 };
 
+Shape last_two_axes(const Shape& shape) { return {shape.end() - 2, shape.end()}; }
+
+}  // namespace
+
+std::unique_ptr<PageReader> choose_pages(std::string name, PageSource source, const ReadOptions& options) {
+  return std::make_unique<ChosenPages>(std::move(name), std::move(source), options);
+}
+
 PageSource image_pages(std::shared_ptr<RasterStack> stack, std::string format, const ReadOptions& options) {
   const std::size_t count = stack->count();
   return {count, [stack = std::move(stack), decoding = std::make_shared<std::mutex>(),
@@ -70,23 +70,24 @@ PageSource image_pages(std::shared_ptr<RasterStack> stack, std::string format, c
           }};
 }
 
-Shape last_two_axes(const Shape& shape) { return {shape.end() - 2, shape.end()}; }
-
-PageSource npy_pages(Source& source, const NpyHeader& header) {
-  source.spool();
+std::optional<PageSource> npy_pages(Source& source) {
+  const NpyHeader header = read_npy_header(source);
   const RawArray& layout = header.layout;
+  if (layout.shape.size() <= 2 || checked_size(layout.shape) == 0 || header.fortran_order)
+    return std::nullopt;
+  source.spool();
   if (source.ready(header.data_offset, 0) < checked_size(layout.shape, size_of(layout.type))) fail_cut_off();
-  return {checked_size({layout.shape.begin(), layout.shape.end() - 2}), [&source, header](std::size_t page) {
-            Data data;
-            data.format = "npy";
-            data.stored_type = header.layout.type;
-            data.values = AnyArray(data.stored_type, last_two_axes(header.layout.shape));
-            const std::size_t size = data.values.byte_size();
-            if (source.read(header.data_offset + page * size, data.values.bytes(), size) < size)
-              fail_cut_off();
-            if (header.layout.big_endian) swap_elements(data.values.bytes(), size, data.stored_type);
-            return data;
-          }};
+  const auto read = [&source, header](std::size_t page) {
+    Data data;
+    data.format = "npy";
+    data.stored_type = header.layout.type;
+    data.values = AnyArray(data.stored_type, last_two_axes(header.layout.shape));
+    const std::size_t size = data.values.byte_size();
+    if (source.read(header.data_offset + page * size, data.values.bytes(), size) < size) fail_cut_off();
+    if (header.layout.big_endian) swap_elements(data.values.bytes(), size, data.stored_type);
+    return data;
+  };
+  return PageSource{checked_size({layout.shape.begin(), layout.shape.end() - 2}), read};
 }
 
 PageSource pages_in_memory(Data loaded) {
@@ -95,51 +96,11 @@ PageSource pages_in_memory(Data loaded) {
   const Shape page_shape = is_stack ? last_two_axes(shape) : shape;
   const std::size_t count = is_stack ? loaded.values.size() / checked_size(page_shape) : 1;
   return {count, [whole = std::make_shared<const Data>(std::move(loaded)), page_shape](std::size_t page) {
-            Data data;
-            data.kind = whole->kind;
-            data.format = whole->format;
-            data.has_channel_axis = whole->has_channel_axis;
-            data.stored_type = whole->stored_type;
-            data.calibration = whole->calibration;
-            data.is_column = whole->is_column;
-            data.frequencies = whole->frequencies;
-            data.calibration_is_dpi = whole->calibration_is_dpi;
-            data.white = whole->white;
-            data.values = AnyArray(whole->values.type(), page_shape);
+            Data data = whole->with_values(AnyArray(whole->values.type(), page_shape));
             const std::size_t size = data.values.byte_size();
             std::copy_n(whole->values.bytes() + page * size, size, data.values.bytes());
             return data;
           }};
-}
-
-}  // namespace
-
-std::unique_ptr<PageReader> Input::pages() {
-  return about(name_, [&]() -> std::unique_ptr<PageReader> {
-    const auto chosen = [&, options = options_](PageSource source) {
-      return std::make_unique<ChosenPages>(name_, std::move(source), options);
-    };
-    const bool picks_channel =
-        options_.channel.mode == ChannelChoice::index || options_.channel.mode == ChannelChoice::alpha;
-    if (format_ != nullptr && format_->name == std::string_view("npy") && !array_ && options_.rate == 0 &&
-        !picks_channel) {
-      reject_misplaced_options(Kind::array);
-      const NpyHeader header = read_npy_header(*source_);
-      if (header.layout.shape.size() > 2 && checked_size(header.layout.shape) > 0 && !header.fortran_order)
-        return chosen(npy_pages(*source_, header));
-    }
-    if (kind() == Kind::audio) fail_page_of_audio();
-    if (format_ != nullptr && format_->open_stack != nullptr) {
-      reject_misplaced_options(Kind::image);
-      return chosen(image_pages(format_->open_stack(*source_, options_.warn), format_->name, options_));
-    }
-    options_.page.reset();
-    if (std::exchange(options_.crop, std::nullopt)) {
-      options_.working_bytes = 0;
-      options_.working_bytes_at = {};
-    }
-    return chosen(pages_in_memory(load()));
-  });
 }
 
 void fail_page_of_audio() {

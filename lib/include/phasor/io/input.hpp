@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <optional>
+#include <variant>
 
 #include "phasor/io.hpp"
 #include "phasor/io/audio.hpp"
@@ -40,7 +41,7 @@ class Input {
   /// Text must be read to be known, as a time column makes it audio.
   Kind kind();
   /// Whether the audio comes from an array or a table, whose values stand as they are stored.
-  bool is_array() const { return array_.has_value(); }
+  bool is_array() const { return std::holds_alternative<ReadArray>(content_) || table() != nullptr; }
   /// Whether `stream` can be called: for Kind::audio, and for a complex array with a rate, which streams as
   /// I and Q but stays Kind::array and loads as complex numbers.
   bool is_signal();
@@ -52,27 +53,47 @@ class Input {
   /// For an image or an array, a page at a time; see pages.hpp. The reader must not outlive this Input.
   std::unique_ptr<PageReader> pages();
   Data load();
+  /// Of an NPY array it reads only the header, so `pages` or `load` may follow.
   Description describe();
+  /// The kind and the format that `load` would give, and for an array or a table its stored type. It has no
+  /// values, and may be asked for at any time.
+  Data metadata();
 
  private:
+  /// A file of which only the format is known. That is null for headerless data.
+  struct Unread {
+    const InputFormat* format;
+  };
+  /// An array, before any channel is chosen or any part cropped.
+  struct ReadArray {
+    Data data;
+  };
+  /// A table that is a signal.
+  using Table = std::unique_ptr<TableFile>;
+  struct Wrapped {
+    Data data;
+  };
+
+  /// Each of these is null unless the content is of that sort.
+  const InputFormat* format() const;
+  Data* array();
+  TableFile* table() const;
+
   bool is_plain_npy() const;
+  /// Turns unread content into an array or a table.
   void read_array();
-  Data read_table();
-  void reject_misplaced_options(Kind kind) const;
+  void reject_misplaced_options(Kind kind);
   std::unique_ptr<AudioReader> open_signal(bool floating);
   Data load_audio();
+  Data load_array();
   Data load_image();
+  Description describe_audio();
   Description describe_image();
 
   std::string name_;
   ReadOptions options_;
   std::unique_ptr<Source> source_;
-  /// Null for headerless data.
-  const InputFormat* format_ = nullptr;
-  /// Without its values where `table_` streams them.
-  std::optional<Data> array_;
-  std::unique_ptr<TableFile> table_;
-  std::optional<Data> loaded_;
+  std::variant<Unread, ReadArray, Table, Wrapped> content_;
 };
 
 /// What a file holds, without reading more of it than that takes.

@@ -93,6 +93,14 @@ std::vector<ChannelLabel> labels_of(const std::vector<std::size_t>& channels, co
   return labels;
 }
 
+std::vector<std::string> units_of(const std::vector<ChannelLabel>& labels) {
+  std::vector<std::string> units;
+  for (const ChannelLabel& label : labels) {
+    if (!label.unit.empty() && std::ranges::count(units, label.unit) == 0) units.push_back(label.unit);
+  }
+  return units;
+}
+
 ChannelLabel label_of_mix(const AudioFormat& format) {
   const auto differ = [](const ChannelLabel& a, const ChannelLabel& b) { return a.unit != b.unit; };
   const bool shared =

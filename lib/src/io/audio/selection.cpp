@@ -1,5 +1,6 @@
 #include <cmath>
 
+#include "core/listener.hpp"
 #include "core/numeric.hpp"
 #include "core/visit.hpp"
 #include "dsp/wide_vectors.hpp"
@@ -42,10 +43,10 @@ class CancellationMeter {
     frames_ += count;
   }
 
-  void report(const Notify& warn) {
+  void report(const Listener& listener) {
     if (reported_ || frames_ < fewest_frames || !(sum_energy_ < cancelled_share * channel_energy_)) return;
     reported_ = true;
-    if (warn) warn({codes::channels_cancel, "its channels cancel each other in the mix"});
+    listener.warn({codes::channels_cancel, "its channels cancel each other in the mix"});
   }
 
  private:
@@ -64,7 +65,7 @@ class CancellationMeter {
 class Selection final : public AudioReader {
  public:
   Selection(std::unique_ptr<AudioReader> reader, const ReadOptions& options, bool floating)
-      : reader_(std::move(reader)), warn_(options.warn) {
+      : reader_(std::move(reader)), listener_(options) {
     format_ = reader_->format();
     choose_channels(options);
     if (floating || mixes_) format_.type = options.precise ? ElementType::float64 : format_.value_type();
@@ -100,6 +101,9 @@ class Selection final : public AudioReader {
     format_.is_iq = options.iq || (format_.is_iq && picked_.empty());
     mixes_ = options.channel.mode == ChannelChoice::mix && picked_.empty() && format_.channels > 1 &&
              !format_.is_iq;
+    if (const std::vector<std::string> units = units_of(format_.labels); mixes_ && units.size() > 1)
+      listener_.warn(
+          {codes::mixed_units, "its channels are mixed, though they are in " + joined(units, " and ")});
     if (format_.channels == 1 && picked_.size() == 1) picked_.clear();
     if (mixes_ || !picked_.empty()) {
       format_.labels = mixes_ ? std::vector{label_of_mix(format_)} : labels_of(picked_, format_);
@@ -154,12 +158,12 @@ class Selection final : public AudioReader {
     // A live stream may never end, so it is judged from its first second on.
     mixed_frames_ += block.shape[0];
     if (block.shape[0] == 0 || (!format_.frames && static_cast<double>(mixed_frames_) >= format_.rate))
-      cancellation_.report(warn_);
+      cancellation_.report(listener_);
     return {held_.bytes(), format_.type, {block.shape[0], 1}};
   }
 
   std::unique_ptr<AudioReader> reader_;
-  Notify warn_;
+  Listener listener_;
   bool mixes_ = false;
   CancellationMeter cancellation_;
   std::uint64_t mixed_frames_ = 0;

@@ -4,6 +4,7 @@
 #include <span>
 #include <utility>
 
+#include "core/listener.hpp"
 #include "core/visit.hpp"
 #include "io/bytes.hpp"
 #include "phasor/text.hpp"
@@ -87,7 +88,7 @@ AnyArray turned_upright(AnyArray image, int orientation) {
 }  // namespace
 
 RasterRequest request_for(const ReadOptions& options) {
-  RasterRequest request{.luma = options.channel.mode == ChannelChoice::mix, .notify = options.warn};
+  RasterRequest request{.luma = options.channel.mode == ChannelChoice::mix, .notify = Listener(options)};
   // The caller works on the crop, which may be far smaller than the image.
   if (options.crop) return request;
   request.working_bytes = options.working_bytes;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/listener.hpp"
 #include "io/table/table_signal.hpp"
 #include "io/table/text_grid.hpp"
 #include "io/text/text_cells.hpp"
@@ -63,9 +64,11 @@ Data TableFile::array(const ReadOptions& options) {
   if (!layout.is_plain) fail_not_plain(layout);
   RowPlan plan{std::vector(layout.width, Role::value)};
   std::fill_n(plan.roles.begin(), layout.margin, layout.has_index ? Role::ignored : Role::vacant);
-  if (layout.has_index) options.notify("left out the first column, which has no name and numbers the rows");
+  if (layout.has_index)
+    Listener(options).note("left out the first column, which has no name and numbers the rows");
   if (layout.header_is_wider)
-    options.notify("line " + std::to_string(layout.header_line) + " names more columns than have values");
+    Listener(options).note("line " + std::to_string(layout.header_line) +
+                           " names more columns than have values");
 
   TableRows rows(table_, plan);
   const std::size_t width = rows.width();
@@ -79,13 +82,14 @@ Data TableFile::array(const ReadOptions& options) {
     count += block->count;
   }
   grid.values.resize({count, width});
-  note_numbered_header(grid, options.notify);
+  note_numbered_header(grid, [l = Listener(options)](const Message& m) { l.note(m); });
 
   const bool is_named =
       !is_own_table(grid.names) && std::ranges::any_of(grid.names, [](const std::string& name) {
         return !name.empty() && !is_number(name);
       });
   Data data = interpret_grid(std::move(grid));
+  data.format = format();
   data.is_untimed_signal = is_named && has_shape_of_recording(count, width);
   return data;
 }

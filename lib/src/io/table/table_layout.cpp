@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/listener.hpp"
 #include "io/table/headings.hpp"
 #include "io/text/text_cells.hpp"
 #include "phasor/io/table.hpp"
@@ -145,7 +146,9 @@ std::string TableColumn::title() const {
 TableLayout find_layout(const TextFile& file, const ReadOptions& options) {
   TableLayout layout;
   layout.dialect = detect_delimiter(file.head(), options);
-  HeadRows rows = read_head_rows(file.head(), layout.dialect.delimiter, options.notify, options.warn);
+  HeadRows rows = read_head_rows(
+      file.head(), layout.dialect.delimiter, [l = Listener(options)](const Message& m) { l.note(m); },
+      Listener(options));
   std::vector<TableColumn>& columns = layout.columns;
   columns = find_columns(rows);
   std::vector<bool> numeric;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/listener.hpp"
 #include "io/audio/readers.hpp"
 #include "io/table/regridder.hpp"
 #include "io/table/time_survey.hpp"
@@ -107,7 +108,8 @@ Timing time_rows(OpenedTable& table, RowPlan& plan, double rate, const ReadOptio
     }
     Clock& clock = *plan.clock;
     if (clock.has_stamps && has_unordered_date(table.layout.rows.front().cell(clock.column)))
-      clock.order = settle_date_order(table, first_pass, clock, options.notify);
+      clock.order = settle_date_order(table, first_pass, clock,
+                                      [l = Listener(options)](const Message& m) { l.note(m); });
     first_pass.clock = clock;
     return find_timing(table, first_pass, options);
   } catch (const Error&) {
@@ -136,8 +138,8 @@ std::vector<ChannelLabel> choose_columns(const TableLayout& layout, const std::o
       reason = "not numbers";
       if (const std::string_view cell = layout.rows.front().cell(index);
           cell.substr(0, 2).find_first_of("0123456789") != std::string_view::npos) {
-        options.warn("left out " + column.title() + ", as '" + std::string(cell.substr(0, 40)) +
-                     "' is not a plain number");
+        Listener(options).warn("left out " + column.title() + ", as '" + std::string(cell.substr(0, 40)) +
+                               "' is not a plain number");
         continue;
       }
     } else if (column.holds == Holds::stamps || (!keeps_all && !is_last_chance && is_clock(layout, index))) {
@@ -154,7 +156,7 @@ std::vector<ChannelLabel> choose_columns(const TableLayout& layout, const std::o
   }
   if (labels.empty())
     throw Error(ErrorKind::input, "has no column of numbers beside its time; give a table with values");
-  if (!left_out.empty()) options.notify("left out " + joined(left_out, ", "));
+  if (!left_out.empty()) Listener(options).note("left out " + joined(left_out, ", "));
   return labels;
 }
 
@@ -178,14 +180,15 @@ std::unique_ptr<AudioReader> stream_table(OpenedTable& table, std::optional<Cloc
   // Given a rate, release 1.0 took every column of a table of numbers for a channel, but for a plain time.
   const bool is_timeless = overruled && layout.is_plain && !options.time && !(clock && clock->is_plain_time);
   if (is_timeless && clock) {
-    options.notify(about_clock(layout.columns[clock->column],
-                               " looks like a time, but with a rate given it counts as a channel"));
+    Listener(options).note(about_clock(layout.columns[clock->column],
+                                       " looks like a time, but with a rate given it counts as a channel"));
     clock.reset();
   }
   if (is_timeless && layout.header_line == 0 && layout.width - layout.margin > 1)
-    options.notify("its columns are taken as channels");
+    Listener(options).note("its columns are taken as channels");
   if (!overruled && clock && clock->unit_is_doubtful)
-    options.notify(about_clock(layout.columns[clock->column], " has no unit, and is taken as seconds"));
+    Listener(options).note(
+        about_clock(layout.columns[clock->column], " has no unit, and is taken as seconds"));
 
   RowPlan plan = checking_plan(layout, overruled ? std::nullopt : clock);
   if (std::ranges::count(plan.roles, Role::checked) == 0)
@@ -200,7 +203,7 @@ std::unique_ptr<AudioReader> stream_table(OpenedTable& table, std::optional<Cloc
     plan.roles[plan.clock->column] = Role::ignored;
     plan.clock.reset();
   }
-  return std::make_unique<TableReader>(table, std::move(plan), timing, std::move(labels), options.warn);
+  return std::make_unique<TableReader>(table, std::move(plan), timing, std::move(labels), Listener(options));
 }
 
 }  // namespace phasor::io

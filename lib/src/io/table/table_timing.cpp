@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cfloat>
 
+#include "core/listener.hpp"
 #include "io/table/time_survey.hpp"
 #include "phasor/text.hpp"
 
@@ -52,8 +53,8 @@ class TimingJudge {
       return as_they_are(step, grid_.largest_deviation, true);
     if (!asked && is_rounded()) {
       const Timing timing = as_they_are(step, grid_.largest_deviation, nearly_even);
-      options_.notify("its times are rounded to " + in_seconds(grid_.quantum) +
-                      ", so its rows are taken as even, at " + rounded(timing.rate, 7) + " Hz");
+      Listener(options_).note("its times are rounded to " + in_seconds(grid_.quantum) +
+                              ", so its rows are taken as even, at " + rounded(timing.rate, 7) + " Hz");
       return timing;
     }
     if (options_.resample == Resampling::never) {
@@ -142,14 +143,15 @@ class TimingJudge {
     if (jitter > negligible_jitter) causes.push_back("jitter of " + rounded(100 * jitter, 2) + "% of a step");
     if (lost > 0) causes.push_back(counted(static_cast<std::uint64_t>(lost), "lost sample"));
     if (causes.empty()) causes.push_back(counted(grid_.repeats, "repeated time"));
-    options_.notify({codes::resampled, "has " + joined(causes, " and ") +
-                                           ", and was put on an even grid at " + rounded(timing.rate, 7) +
-                                           " Hz"});
+    Listener(options_).note({codes::resampled, "has " + joined(causes, " and ") +
+                                                   ", and was put on an even grid at " +
+                                                   rounded(timing.rate, 7) + " Hz"});
     if (grid_.long_gaps > 0) {
-      options_.warn(place(steps_.longest_at) + ": a gap of " + in_seconds(steps_.longest) + ", or " +
-                    rounded(std::round(steps_.longest / step)) + " steps" +
-                    (grid_.long_gaps > 1 ? ", the longest of " + std::to_string(grid_.long_gaps) : "") +
-                    ", was filled with made-up samples");
+      Listener(options_).warn(
+          place(steps_.longest_at) + ": a gap of " + in_seconds(steps_.longest) + ", or " +
+          rounded(std::round(steps_.longest / step)) + " steps" +
+          (grid_.long_gaps > 1 ? ", the longest of " + std::to_string(grid_.long_gaps) : "") +
+          ", was filled with made-up samples");
     }
     return timing;
   }
@@ -162,7 +164,7 @@ class TimingJudge {
           "would take " + rounded(points) + " samples at " + rounded(rate) + " Hz, and needs a lower rate");
     }
     const auto frames = static_cast<std::uint64_t>(points);
-    options_.notify(
+    Listener(options_).note(
         "its " + counted(steps_.rows, "row") + " gave " + counted(frames, "sample") + " at " +
         rounded(rate, 7) + " Hz" +
         (2 * frames < steps_.rows ? "; nothing was filtered, so tones above half that rate alias" : ""));

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/listener.hpp"
 #include "io/table/head_rows.hpp"
 #include "io/table/stamps.hpp"
 #include "io/text/text_cells.hpp"
@@ -127,7 +128,9 @@ Dialect detect_delimiter(std::string_view head, const ReadOptions& options) {
   const char delimiter = best_delimiter(head, options.decimal_mark);
   if (options.decimal_mark != 0 || delimiter != ',') return {delimiter, options.decimal_mark};
   if (head.find('"') != std::string_view::npos) return {delimiter, 0};
-  return is_column_of_decimal_commas(head, options.notify) ? Dialect{';', ','} : Dialect{',', '.'};
+  return is_column_of_decimal_commas(head, [l = Listener(options)](const Message& m) { l.note(m); })
+             ? Dialect{';', ','}
+             : Dialect{',', '.'};
 }
 
 char find_decimal_mark(const TextFile& file, std::size_t first_line, char delimiter,

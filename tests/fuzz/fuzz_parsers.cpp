@@ -13,7 +13,7 @@
 
 #include "args/input_values.hpp"
 #include "args/values.hpp"
-#include "io/audio/vorbis_comments.hpp"
+#include "io/audio/metadata.hpp"
 #include "io/bytes.hpp"
 #include "io/formats.hpp"
 #include "io/image/tiff_description.hpp"
@@ -172,7 +172,7 @@ void fuzz_description(Bytes text) {
     io::from_lengths(1, stack->x_unit, 1, stack->y_unit);
     insist(io::parse_imagej(io::format_imagej(*stack)).has_value());
   }
-  if (const auto stack = io::parse_ome(text, directories, ignore)) {
+  if (const auto stack = io::parse_ome(text, directories, {})) {
     insist(!stack->planes.empty() && stack->planes.size() % stack->channels == 0);
     for (const std::size_t plane : stack->planes) insist(plane < directories);
   }

@@ -13,7 +13,7 @@ bool mentions(std::string_view text, std::string_view words) {
 }
 
 /// The first line, without the name and address of the part of ffmpeg that wrote it.
-std::string first_complaint(std::string_view log) {
+std::string first_message(std::string_view log) {
   log = log.substr(0, log.find('\n'));
   if (const std::size_t end = log.find(log.starts_with('[') ? "] " : "stdin: ");
       end != std::string_view::npos)
@@ -42,7 +42,7 @@ Ffmpeg::Ffmpeg(Source& input, FfmpegFormat format, const std::vector<std::string
   }
 }
 
-bool Ffmpeg::finish(const Notify& warn, bool may_be_cut_off) {
+bool Ffmpeg::finish(const Listener& listener, bool may_be_cut_off) {
   if (reading_stopped()) return false;
   const bool succeeded = process_->wait();
   const std::string log = process_->errors();
@@ -54,11 +54,11 @@ bool Ffmpeg::finish(const Notify& warn, bool may_be_cut_off) {
     return true;
   // After damage, Matroska's reader jumps to the next cluster and calls that success.
   if (succeeded && !mentions(log, "[matroska")) {
-    if (!log.empty()) warn("may be damaged; ffmpeg says: " + first_complaint(log));
+    if (!log.empty()) listener.warn("may be damaged; ffmpeg says: " + first_message(log));
     return false;
   }
   throw Error(ErrorKind::input, "is " + std::string(format_.title) + " that ffmpeg cannot decode" + " (" +
-                                    (log.empty() ? "it stopped without a word" : first_complaint(log)) +
+                                    (log.empty() ? "it stopped without a word" : first_message(log)) +
                                     "); save or copy it again");
 }
 

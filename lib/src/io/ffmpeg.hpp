@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "core/listener.hpp"
 #include "io/system/child_process.hpp"
 #include "phasor/io.hpp"
 
@@ -29,7 +30,7 @@ class Ffmpeg {
   Source& output() { return process_->output(); }
   /// Call at the end of the output. Throws if ffmpeg failed. With `may_be_cut_off`, an input that only ends
   /// early is no failure, and the result says whether it does.
-  bool finish(const Notify& warn, bool may_be_cut_off = false);
+  bool finish(const Listener& listener, bool may_be_cut_off = false);
 
  private:
   FfmpegFormat format_;

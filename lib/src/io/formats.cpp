@@ -46,7 +46,7 @@ Data read_npy_data(Source& source, const ReadOptions& options) {
 
 template <auto open>
 Raster read_whole_stack(Source& source, const RasterRequest& request) {
-  return open(source, request.notify)->read_all(request);
+  return open(source, request.listener)->read_all(request);
 }
 
 /// Formats with a signature.

@@ -12,10 +12,10 @@ struct InputFormat {
   const char* name;
   bool (*matches)(Source&);
   Raster (*read_image)(Source&, const RasterRequest&) = nullptr;
-  std::unique_ptr<AudioReader> (*open_audio)(Source&, const Notify&) = nullptr;
+  std::unique_ptr<AudioReader> (*open_audio)(Source&, const Listener&) = nullptr;
   Data (*read_array)(Source&, const ReadOptions&) = nullptr;
   /// Beside read_image, for formats with pages.
-  std::unique_ptr<RasterStack> (*open_stack)(Source&, const Notify&) = nullptr;
+  std::unique_ptr<RasterStack> (*open_stack)(Source&, const Listener&) = nullptr;
   std::unique_ptr<TableFile> (*open_table)(Source&, const ReadOptions&) = nullptr;
 };
 

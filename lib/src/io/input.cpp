@@ -317,7 +317,7 @@ Description Input::describe_audio() {
 }
 
 Description Input::describe_image() {
-  const Raster raster = format()->read_image(*source_, {.header_only = true, .notify = Listener(options_)});
+  const Raster raster = format()->read_image(*source_, {.header_only = true, .listener = Listener(options_)});
   Shape shape =
       raster.orientation >= 5 ? Shape{raster.width, raster.height} : Shape{raster.height, raster.width};
   if (raster.pages > 1) shape.insert(shape.begin(), raster.pages);

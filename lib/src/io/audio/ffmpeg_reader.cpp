@@ -41,13 +41,13 @@ const FfmpegFormat* ffmpeg_format_of(Source& source) {
 /// Takes the first audio track as a WAV stream.
 class FfmpegReader final : public AudioReader {
  public:
-  FfmpegReader(Source& source, const FfmpegFormat& format, Notify warn)
+  FfmpegReader(Source& source, const FfmpegFormat& format, Listener listener)
       : ffmpeg_(source, format,
                 {"-map", "0:a:0", "-bitexact", "-c:a",
                  format.encoding == Encoding::s32 ? "pcm_s32le" : "pcm_f32le", "-f", "wav"}),
-        warn_(std::move(warn)) {
-    if (!is_wav(ffmpeg_.output())) ffmpeg_.finish(warn_);
-    wav_ = open_wav(ffmpeg_.output(), warn_);
+        listener_(std::move(listener)) {
+    if (!is_wav(ffmpeg_.output())) ffmpeg_.finish(listener_);
+    wav_ = open_wav(ffmpeg_.output(), listener_);
     format_ = wav_->format();
     format_.container = format.name;
     format_.blocks.clear();
@@ -60,14 +60,14 @@ class FfmpegReader final : public AudioReader {
     frames_read_ += block.shape[0];
     if (block.shape[0] > 0 || std::exchange(ended_, true)) return block;
     const std::string time = rounded(static_cast<double>(frames_read_) / format_.rate) + " s";
-    if (ffmpeg_.finish(warn_, frames_read_ > 0))
-      warn_("is cut off or damaged after " + time + "; read up to there");
+    if (ffmpeg_.finish(listener_, frames_read_ > 0))
+      listener_.warn("is cut off or damaged after " + time + "; read up to there");
     return block;
   }
 
  private:
   Ffmpeg ffmpeg_;
-  Notify warn_;
+  Listener listener_;
   std::unique_ptr<AudioReader> wav_;
   std::uint64_t frames_read_ = 0;
   bool ended_ = false;
@@ -77,13 +77,13 @@ class FfmpegReader final : public AudioReader {
 
 bool is_ffmpeg_audio(Source& source) { return ffmpeg_format_of(source) != nullptr; }
 
-std::unique_ptr<AudioReader> open_ffmpeg_audio(Source& source, const Notify& notify) {
-  return open_with_ffmpeg(source, *ffmpeg_format_of(source), notify);
+std::unique_ptr<AudioReader> open_ffmpeg_audio(Source& source, const Listener& listener) {
+  return open_with_ffmpeg(source, *ffmpeg_format_of(source), listener);
 }
 
 std::unique_ptr<AudioReader> open_with_ffmpeg(Source& source, const FfmpegFormat& format,
-                                              const Notify& notify) {
-  return std::make_unique<FfmpegReader>(source, format, notify);
+                                              const Listener& listener) {
+  return std::make_unique<FfmpegReader>(source, format, listener);
 }
 
 }  // namespace phasor::io

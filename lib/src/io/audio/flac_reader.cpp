@@ -1,9 +1,8 @@
 #include <algorithm>
 #include <array>
 
-#include "io/audio/coded_reader.hpp"
-#include "io/audio/speakers.hpp"
-#include "io/audio/vorbis_comments.hpp"
+#include "io/audio/metadata.hpp"
+#include "io/audio/sndfile_reader.hpp"
 #include "io/bytes.hpp"
 #include "phasor/text.hpp"
 
@@ -19,14 +18,11 @@ std::vector<MetadataBlock> flac_metadata(Source& source, std::uint64_t start) {
     size = big(header, 1, 3);
     last = (header[0] & 0x80) != 0;
     const auto type = static_cast<char>(header[0] & 0x7F);
-    if (blocks.size() < 16 && std::ranges::find(kept_types, type) != kept_types.end())
+    if (blocks.size() < most_kept_blocks && std::ranges::find(kept_types, type) != kept_types.end())
       blocks.push_back({{type}, source.peek(at + 4, size)});
   }
   return blocks;
 }
-
-/// The marker, and the header and body of the block that must follow it.
-constexpr std::size_t flac_head_size = 42;
 
 /// Where a FLAC starts in `bytes`, from `at` on.
 std::size_t find_flac(std::string_view bytes, std::size_t at = 0) {
@@ -40,7 +36,7 @@ std::size_t find_flac(std::string_view bytes, std::size_t at = 0) {
 /// One FLAC, or several that were joined end to end.
 class FlacReader final : public AudioReader {
  public:
-  FlacReader(Source& source, Notify warn) : source_(source), warn_(std::move(warn)) {
+  FlacReader(Source& source, Listener listener) : source_(source), listener_(std::move(listener)) {
     const std::uint64_t start = skip_id3(source);
     std::vector<MetadataBlock> blocks = flac_metadata(source, start);
     format_ = open(start);
@@ -66,7 +62,7 @@ class FlacReader final : public AudioReader {
   const AudioFormat& open(std::uint64_t start) {
     start_ = start;
     const auto size = source_.size() ? std::optional(source_.ready(start, 0)) : std::nullopt;
-    part_.emplace(source_, Extent{start, size}, warn_, frames_read_);
+    part_.emplace(source_, Extent{start, size}, listener_, frames_read_);
     return part_->format();
   }
 
@@ -74,8 +70,8 @@ class FlacReader final : public AudioReader {
   void open_next() {
     const std::uint64_t reached = start_ + part_->position();
     part_.reset();
-    const std::uint64_t from = std::max(start_ + 1, reached - std::min(reached, CodedReader::look_back));
-    const std::string bytes = source_.peek(from, 2 * CodedReader::look_back);
+    const std::uint64_t from = std::max(start_ + 1, reached - std::min(reached, SndfileReader::look_back));
+    const std::string bytes = source_.peek(from, 2 * SndfileReader::look_back);
     const std::string time = rounded(static_cast<double>(frames_read_) / format_.rate) + " s";
     if (const std::size_t at = find_flac(bytes); at != std::string::npos) {
       const AudioFormat& next = open(from + at);
@@ -83,13 +79,13 @@ class FlacReader final : public AudioReader {
         fail_unlike_streams(time);
       return;
     }
-    if (source_.ready(reached, CodedReader::look_back) >= CodedReader::look_back)
-      warn_("goes on past the " + time + " that its header gives; the rest is not read");
+    if (source_.ready(reached, SndfileReader::look_back) >= SndfileReader::look_back)
+      listener_.warn("goes on past the " + time + " that its header gives; the rest is not read");
   }
 
   Source& source_;
-  Notify warn_;
-  std::optional<CodedReader> part_;
+  Listener listener_;
+  std::optional<SndfileReader> part_;
   std::uint64_t start_ = 0;
   std::uint64_t frames_read_ = 0;
 };
@@ -103,7 +99,8 @@ std::optional<std::uint64_t> joined_flac_frames(Source& source) {
   for (std::uint64_t start = 0; !(bytes = source.peek(start, step + flac_head_size - 1)).empty();
        start += step) {
     for (std::size_t at = 0; (at = find_flac(bytes, at)) != std::string::npos; ++at) {
-      const std::uint64_t stated = big(bytes, at + 21, 5) & 0xFFFFFFFFF;
+      constexpr std::size_t length_at = 21;  // 36 bits
+      const std::uint64_t stated = big(bytes, at + length_at, 5) & 0xFFFFFFFFF;
       if (stated == 0) return std::nullopt;
       frames += stated;
     }
@@ -111,11 +108,12 @@ std::optional<std::uint64_t> joined_flac_frames(Source& source) {
   return frames;
 }
 
-std::unique_ptr<AudioReader> open_flac(Source& source, const Notify& notify) {
-  const std::size_t bits = (big(source.peek(skip_id3(source) + 20, 2), 0, 2) >> 4 & 31) + 1;
+std::unique_ptr<AudioReader> open_flac(Source& source, const Listener& listener) {
+  constexpr std::size_t depth_at = 20;  // 5 bits, less one
+  const std::size_t bits = (big(source.peek(skip_id3(source) + depth_at, 2), 0, 2) >> 4 & 31) + 1;
   if (bits != 8 && bits != 16 && bits != 24)
-    return open_with_ffmpeg(source, {"flac", "FLAC of an unusual depth", "flac", Encoding::s32}, notify);
-  return std::make_unique<FlacReader>(source, notify);
+    return open_with_ffmpeg(source, {"flac", "FLAC of an unusual depth", "flac", Encoding::s32}, listener);
+  return std::make_unique<FlacReader>(source, listener);
 }
 
 }  // namespace phasor::io

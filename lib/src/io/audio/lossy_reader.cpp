@@ -16,7 +16,8 @@ constexpr double longest_gap_s = 3600;
 
 }  // namespace
 
-LossyReader::LossyReader(Source& source, Notify warn) : source_(source), warn_(std::move(warn)) {
+LossyReader::LossyReader(Source& source, Listener listener)
+    : source_(source), listener_(std::move(listener)) {
   format_.is_live = source.is_live();
 }
 
@@ -35,8 +36,8 @@ ArrayView LossyReader::next() {
     } else if (!advance()) {
       ended_ = true;
       if (gaps_ > listed_gaps) {
-        warn_("is damaged in " + std::to_string(gaps_) + " places, which cost " +
-              rounded(static_cast<double>(lost_frames_) / format_.rate) + " s in all");
+        listener_.warn("is damaged in " + std::to_string(gaps_) + " places, which cost " +
+                       rounded(static_cast<double>(lost_frames_) / format_.rate) + " s in all");
       }
     }
   }
@@ -52,9 +53,9 @@ void LossyReader::lose(std::uint64_t frames) {
   const double seconds = static_cast<double>(frames) / format_.rate;
   if (seconds > longest_gap_s) fail_damaged("over an hour is missing after " + time_reached());
   if (++gaps_ <= listed_gaps) {
-    warn_("is damaged at " + time_reached() +
-          (frames > 0 ? "; " + rounded(seconds) + " s of silence stand in for what is lost"
-                      : ", but loses no time there"));
+    listener_.warn("is damaged at " + time_reached() +
+                   (frames > 0 ? "; " + rounded(seconds) + " s of silence stand in for what is lost"
+                               : ", but loses no time there"));
   }
   silence_ += frames;
   frames_reached_ += frames;
@@ -62,7 +63,8 @@ void LossyReader::lose(std::uint64_t frames) {
 }
 
 void LossyReader::warn_of_early_end() const {
-  if (!reading_stopped()) warn_("is cut off or damaged after " + time_reached() + "; read as far as it goes");
+  if (!reading_stopped())
+    listener_.warn("is cut off or damaged after " + time_reached() + "; read as far as it goes");
 }
 
 std::string LossyReader::time_reached() const {

@@ -14,7 +14,7 @@ class LossyReader : public AudioReader {
   ArrayView next() final;
 
  protected:
-  LossyReader(Source& source, Notify warn);
+  LossyReader(Source& source, Listener listener);
 
   /// Decodes a little more, and hands it to `add`. False at the end.
   virtual bool advance() = 0;
@@ -29,7 +29,7 @@ class LossyReader : public AudioReader {
   std::string time_reached() const;
 
   Source& source_;
-  Notify warn_;
+  Listener listener_;
 
  private:
   /// Silence comes first, and then the samples.

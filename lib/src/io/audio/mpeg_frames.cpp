@@ -58,7 +58,8 @@ std::uint64_t id3_size(Source& source, std::uint64_t at) {
 
 /// Of the ID3v1 or APE tag that starts at `at`; 0 if none does.
 std::uint64_t closing_tag_size(Source& source, std::uint64_t at) {
-  if (source.peek(at, 3) == "TAG") return 128;
+  constexpr std::size_t id3v1_size = 128;
+  if (source.peek(at, 3) == "TAG") return id3v1_size;
   constexpr std::size_t ape_header = 32;
   const std::string header = source.peek(at, 3) == "APE" ? source.peek(at, ape_header) : "";
   return header.size() == ape_header && header.starts_with("APETAGEX") ? ape_header + little(header, 12, 4)
@@ -107,7 +108,7 @@ std::optional<MpegFrame> MpegFrames::next() {
   return std::nullopt;
 }
 
-std::optional<MpegSummary> summary_in(std::string_view frame, const MpegHeader& header) {
+std::optional<XingHeader> xing_header_in(std::string_view frame, const MpegHeader& header) {
   std::size_t at = header.data_at;
   if (header.layer != 3 || frame.size() < at + 16 ||
       (!has_at(frame, at, "Xing") && !has_at(frame, at, "Info")))
@@ -117,18 +118,20 @@ std::optional<MpegSummary> summary_in(std::string_view frame, const MpegHeader& 
   const auto field = [&](unsigned flag, std::size_t size) -> std::uint64_t {
     return (present & flag) != 0 ? big(frame, std::exchange(at, at + size), 4) : 0;
   };
-  MpegSummary summary;
-  summary.frames = field(1, 4);
-  summary.bytes = field(2, 4);
+  enum Flag { has_frames = 1, has_bytes = 2, has_seek_table = 4, has_quality = 8 };
+  XingHeader xing;
+  xing.frames = field(has_frames, 4);
+  xing.bytes = field(has_bytes, 4);
   constexpr std::size_t seek_table_size = 100;
-  at += ((present & 4) != 0 ? seek_table_size : 0) + ((present & 8) != 0 ? 4 : 0);
+  at += ((present & has_seek_table) != 0 ? seek_table_size : 0) + ((present & has_quality) != 0 ? 4 : 0);
   // LAME's part starts with the encoder's name.
-  if (frame.size() < at + 24 || frame[at] == '\0') return summary;
-  summary.lead = big(frame, at + 21, 3) >> 12;
-  summary.tail = big(frame, at + 21, 3) & 0xFFF;
-  if (frame.size() >= at + 34 && big(frame, at + 28, 4) == summary.bytes)
-    summary.checksum = big(frame, at + 32, 2);
-  return summary;
+  enum LameField { delays = 21, music_length = 28, music_checksum = 32 };
+  if (frame.size() < at + delays + 3 || frame[at] == '\0') return xing;
+  xing.encoder_delay = big(frame, at + delays, 3) >> 12;
+  xing.padding = big(frame, at + delays, 3) & 0xFFF;
+  if (frame.size() >= at + music_checksum + 2 && big(frame, at + music_length, 4) == xing.bytes)
+    xing.checksum = big(frame, at + music_checksum, 2);
+  return xing;
 }
 
 std::uint16_t mpeg_checksum(std::uint16_t so_far, std::string_view bytes) {

@@ -52,19 +52,19 @@ class MpegFrames {
 };
 
 /// What the silent first frame that most encoders write (Xing's, with LAME's additions) says about the rest.
-struct MpegSummary {
+struct XingHeader {
   /// Without this frame. 0 if unknown.
   std::uint64_t frames = 0;
   /// With this frame. 0 if unknown.
   std::uint64_t bytes = 0;
   /// The samples that the encoder added at each end.
-  std::size_t lead = 0;
-  std::size_t tail = 0;
+  std::size_t encoder_delay = 0;
+  std::size_t padding = 0;
   /// Of the frames after this one. 0 if unknown.
   std::uint16_t checksum = 0;
 };
 
-std::optional<MpegSummary> summary_in(std::string_view frame, const MpegHeader& header);
+std::optional<XingHeader> xing_header_in(std::string_view frame, const MpegHeader& header);
 std::uint16_t mpeg_checksum(std::uint16_t so_far, std::string_view bytes);
 
 }  // namespace phasor::io

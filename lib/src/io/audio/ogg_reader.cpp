@@ -1,16 +1,194 @@
-// libsndfile closes up a damaged page without a word, reads only the first of several joined streams, and
-// needs the file's end. So the pages are followed here, by their clocks.
+// The pages are followed here, by their granule positions. libsndfile closes up a damaged page in silence and
+// reads only the first of several joined streams. opusfile decodes only at 48 kHz, and vorbisfile takes a
+// join in a pipe for damage. Neither reports a stream that is cut off.
+#include <ogg/ogg.h>
+#include <opus/opus_multistream.h>
+#include <vorbis/codec.h>
+
 #include <algorithm>
+#include <array>
+#include <memory>
 #include <numeric>
+#include <string_view>
+#include <vector>
 
 #include "io/audio/lossy_reader.hpp"
-#include "io/audio/ogg_codecs.hpp"
+#include "io/audio/metadata.hpp"
 #include "io/bytes.hpp"
+#include "phasor/io/audio.hpp"
 
 namespace phasor::io {
 namespace {
 
+/// The decoder of one logical stream of an Ogg file.
+class OggCodec {
+ public:
+  /// For the stream whose first packet starts with these bytes. Null unless that is Vorbis or Opus.
+  static std::unique_ptr<OggCodec> for_stream(std::string_view start);
+  virtual ~OggCodec() = default;
+
+  /// Returns whether that was the last header, after which the members below are set.
+  virtual bool take_header(ogg_packet& packet) = 0;
+  /// Appends interleaved frames in WAV's order of channels. False if the packet cannot be decoded.
+  virtual bool decode(ogg_packet& packet, std::vector<float>& out) = 0;
+  /// Forgets the packets before a gap.
+  virtual void restart() = 0;
+
+  AudioFormat format;
+  /// Pages count time in granules.
+  std::int64_t granules_per_frame = 1;
+  /// What the encoder put before the recording.
+  std::int64_t pre_skip = 0;
+};
+
+std::string_view packet_bytes(const ogg_packet& packet) {
+  return {reinterpret_cast<const char*>(packet.packet), static_cast<std::size_t>(packet.bytes)};
+}
+
+class VorbisCodec final : public OggCodec {
+ public:
+  static constexpr std::string_view signature = "\1vorbis";
+
+  VorbisCodec() {
+    vorbis_info_init(&info_);
+    vorbis_comment_init(&comments_);
+  }
+  VorbisCodec(const VorbisCodec&) = delete;
+  VorbisCodec& operator=(const VorbisCodec&) = delete;
+  ~VorbisCodec() override {
+    vorbis_block_clear(&block_);
+    vorbis_dsp_clear(&state_);
+    vorbis_comment_clear(&comments_);
+    vorbis_info_clear(&info_);
+  }
+
+  bool take_header(ogg_packet& packet) override {
+    if (vorbis_synthesis_headerin(&info_, &comments_, &packet) != 0) fail_damaged("a Vorbis header is wrong");
+    if (++headers_ == 2)
+      format.tags = VorbisComments(packet_bytes(packet).substr(signature.size())).common_tags();
+    if (headers_ < 3) return false;
+    if (vorbis_synthesis_init(&state_, &info_) != 0 || vorbis_block_init(&state_, &block_) != 0)
+      fail_damaged("the Vorbis code books are wrong");
+    format.container = "ogg";
+    format.rate = static_cast<double>(info_.rate);
+    format.channels = info_.channels;
+    format.channel_mask = mask_of(vorbis_speakers(format.channels));
+    order_ = wav_order(vorbis_speakers(format.channels), format.channels);
+    return true;
+  }
+
+  bool decode(ogg_packet& packet, std::vector<float>& out) override {
+    if (packet.bytes == 0) return true;
+    packet.granulepos = -1;  // the reader trims the ends
+    if (vorbis_synthesis(&block_, &packet) != 0 || vorbis_synthesis_blockin(&state_, &block_) != 0)
+      return false;
+    float** planes = nullptr;
+    const int frames = vorbis_synthesis_pcmout(&state_, &planes);
+    const std::size_t start = out.size();
+    out.resize(start + frames * order_.size());
+    for (std::size_t channel = 0; channel < order_.size(); ++channel) {
+      for (int i = 0; i < frames; ++i) out[start + i * order_.size() + channel] = planes[order_[channel]][i];
+    }
+    vorbis_synthesis_read(&state_, frames);
+    return true;
+  }
+
+  void restart() override { vorbis_synthesis_restart(&state_); }
+
+ private:
+  vorbis_info info_{};
+  vorbis_comment comments_{};
+  vorbis_dsp_state state_{};
+  vorbis_block block_{};
+  int headers_ = 0;
+  std::vector<std::size_t> order_;
+};
+
+/// Offsets in the first header, as RFC 7845 lays it out.
+enum OpusField {
+  opus_channels = 9,
+  opus_pre_skip,
+  opus_input_rate = 12,
+  opus_gain = 16,
+  opus_family = 18,
+  opus_streams,
+  opus_pairs,
+  opus_mapping
+};
+
+class OpusCodec final : public OggCodec {
+ public:
+  static constexpr std::string_view signature = "OpusHead";
+
+  bool take_header(ogg_packet& packet) override {
+    const std::string_view bytes = packet_bytes(packet);
+    if (!decoder_) {
+      start(bytes);
+      return false;
+    }
+    if (!bytes.starts_with("OpusTags")) fail_damaged("the Opus tags are missing");
+    format.tags = VorbisComments(bytes.substr(signature.size())).common_tags();
+    return true;
+  }
+
+  bool decode(ogg_packet& packet, std::vector<float>& out) override {
+    const auto size = static_cast<opus_int32>(packet.bytes);
+    const int frames =
+        size > 0 ? opus_packet_get_nb_samples(packet.packet, size, static_cast<int>(format.rate)) : 0;
+    if (frames <= 0) return size == 0;
+    const std::size_t start = out.size();
+    out.resize(start + frames * format.channels);
+    return opus_multistream_decode_float(decoder_.get(), packet.packet, size, &out[start], frames, 0) ==
+           frames;
+  }
+
+  void restart() override { opus_multistream_decoder_ctl(decoder_.get(), OPUS_RESET_STATE); }
+
+ private:
+  void start(std::string_view head) {
+    constexpr std::array<int, 5> rates{8000, 12000, 16000, 24000, 48000};
+    // The recording's own rate, or the next that Opus can give.
+    const int rate = *std::lower_bound(rates.begin(), rates.end() - 1,
+                                       static_cast<std::int64_t>(little(head, opus_input_rate, 4)));
+    format.container = "opus";
+    format.rate = rate;
+    format.channels = little(head, opus_channels, 1);
+    if (format.channels == 0) fail_damaged("the Opus header has no channels");
+    granules_per_frame = rates.back() / rate;
+    pre_skip = static_cast<std::int64_t>(little(head, opus_pre_skip, 2)) / granules_per_frame;
+
+    enum Family { stereo, surround, projection = 3 };
+    const std::size_t family = little(head, opus_family, 1);
+    if (family == projection)
+      throw Error(ErrorKind::input, "is ambisonic Opus with a mixing matrix, which cannot be read");
+    if (family == stereo && format.channels > 2) fail_damaged("the Opus header lacks its channel mapping");
+    const Speakers speakers = family == surround ? vorbis_speakers(format.channels) : Speakers();
+    format.channel_mask = mask_of(speakers);
+    std::vector<unsigned char> mapping;
+    for (const std::size_t place : wav_order(speakers, format.channels))
+      mapping.push_back(family == stereo ? place : little(head, opus_mapping + place, 1));
+    const auto streams = static_cast<int>(family == stereo ? 1 : little(head, opus_streams, 1));
+    const auto pairs = static_cast<int>(family == stereo ? format.channels - 1 : little(head, opus_pairs, 1));
+    decoder_.reset(opus_multistream_decoder_create(rate, static_cast<int>(format.channels), streams, pairs,
+                                                   mapping.data(), nullptr));
+    if (!decoder_) fail_damaged("the Opus header is wrong");
+    opus_multistream_decoder_ctl(decoder_.get(), OPUS_SET_GAIN_REQUEST,
+                                 opus_int32{static_cast<std::int16_t>(little(head, opus_gain, 2))});
+  }
+
+  std::unique_ptr<OpusMSDecoder, void (*)(OpusMSDecoder*)> decoder_{nullptr,
+                                                                    opus_multistream_decoder_destroy};
+};
+
+std::unique_ptr<OggCodec> OggCodec::for_stream(std::string_view start) {
+  if (start.starts_with(VorbisCodec::signature)) return std::make_unique<VorbisCodec>();
+  if (start.starts_with(OpusCodec::signature)) return std::make_unique<OpusCodec>();
+  return nullptr;
+}
+
 constexpr std::size_t ogg_header_size = 27;
+/// Offsets in a page's header.
+enum OggField { ogg_flags = 5, ogg_granule = 6, ogg_serial = 14, ogg_segments = 26 };
 
 /// The pages whose checksums hold.
 class OggPages {
@@ -70,26 +248,29 @@ struct OggLink {
   bool has_gap = false;
 };
 
-/// By the pages' headers alone: the last granule of each link, less Opus's lead.
+/// By the pages' headers alone: the last granule of each link, less Opus's pre-skip.
 std::int64_t ogg_granules(Source& source) {
   std::vector<std::int64_t> lengths;
-  std::int64_t lead = 0;
+  std::int64_t pre_skip = 0;
   std::string serial;
   std::string page;
-  constexpr std::size_t longest_start = ogg_header_size + 255 + 12;
+  constexpr char begins_stream = 2;
+  constexpr std::size_t longest_start = ogg_header_size + UINT8_MAX + opus_input_rate;
   for (std::uint64_t at = 0;
        (page = source.peek(at, longest_start)).size() >= ogg_header_size && page.starts_with("OggS");) {
-    const std::size_t segments = little(page, 26, 1);
+    const std::size_t segments = little(page, ogg_segments, 1);
     const std::string_view body =
         std::string_view(page).substr(std::min(page.size(), ogg_header_size + segments));
-    if ((page[5] & 2) != 0 && body.size() >= 12 && OggCodec::for_stream(body)) {
+    if ((page[ogg_flags] & begins_stream) != 0 && body.size() >= opus_input_rate &&
+        OggCodec::for_stream(body)) {
       lengths.push_back(0);
-      lead = body.starts_with("Opus") ? static_cast<std::int64_t>(little(body, 10, 2)) : 0;
-      serial = page.substr(14, 4);
+      pre_skip = body.starts_with("Opus") ? static_cast<std::int64_t>(little(body, opus_pre_skip, 2)) : 0;
+      serial = page.substr(ogg_serial, 4);
     }
     constexpr std::uint64_t believable = std::uint64_t{1} << 40;
-    if (!lengths.empty() && has_at(page, 14, serial) && little(page, 6, 8) < believable)
-      lengths.back() = std::max<std::int64_t>(0, static_cast<std::int64_t>(little(page, 6, 8)) - lead);
+    if (!lengths.empty() && has_at(page, ogg_serial, serial) && little(page, ogg_granule, 8) < believable)
+      lengths.back() =
+          std::max<std::int64_t>(0, static_cast<std::int64_t>(little(page, ogg_granule, 8)) - pre_skip);
     at += ogg_header_size;
     for (const unsigned char lacing : page.substr(ogg_header_size, segments)) at += 1 + lacing;
     if (source.ready(at, 0) > ignorable_trailer && source.peek(at, 4) != "OggS") return 0;
@@ -99,7 +280,7 @@ std::int64_t ogg_granules(Source& source) {
 
 class OggReader final : public LossyReader {
  public:
-  OggReader(Source& source, Notify warn) : LossyReader(source, std::move(warn)), pages_(source) {
+  OggReader(Source& source, Listener listener) : LossyReader(source, std::move(listener)), pages_(source) {
     for (ogg_page page; !(link_ && link_->clock) && pages_.next(page, junk_);) take(page);
     if (!link_ || format_.channels == 0) fail_damaged("its Ogg headers are cut off or wrong");
     if (!source.size()) return;
@@ -165,7 +346,7 @@ class OggReader final : public LossyReader {
 
   void note_hole() {
     if (!link_->has_headers) fail_damaged("a page of its headers is lost");
-    // A broadcast's headers are followed by whichever page is on the air.
+    // A broadcast's headers are followed by whichever page is being sent.
     if (!link_->clock && junk_ == 0) return;
     link_->has_gap = true;
     link_->codec->restart();
@@ -183,7 +364,7 @@ class OggReader final : public LossyReader {
       link.clock = link.has_gap || (link.has_ended && end < count) ? 0 : end - count;
       link.origin = std::max<std::int64_t>(*link.clock, 0);
     }
-    const std::int64_t first = link.origin + link.codec->lead_frames;
+    const std::int64_t first = link.origin + link.codec->pre_skip;
     std::int64_t start = *link.clock;
     if (std::exchange(link.has_gap, false)) {
       const std::int64_t resumes = std::max(start, end - count);
@@ -210,11 +391,11 @@ bool is_ogg_audio(Source& source) {
   if (source.peek(0, 4) != "OggS") return false;
   const std::string header = source.peek(0, ogg_header_size);
   return header.size() == ogg_header_size &&
-         OggCodec::for_stream(source.peek(ogg_header_size + little(header, 26, 1), 8)) != nullptr;
+         OggCodec::for_stream(source.peek(ogg_header_size + little(header, ogg_segments, 1), 8)) != nullptr;
 }
 
-std::unique_ptr<AudioReader> open_ogg(Source& source, const Notify& notify) {
-  return std::make_unique<OggReader>(source, notify);
+std::unique_ptr<AudioReader> open_ogg(Source& source, const Listener& listener) {
+  return std::make_unique<OggReader>(source, listener);
 }
 
 }  // namespace phasor::io

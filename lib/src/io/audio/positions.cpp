@@ -1,9 +1,9 @@
-#include "io/audio/positions.hpp"
+#include "io/audio/metadata.hpp"
 
 #include <algorithm>
 #include <set>
 
-#include "io/audio/vorbis_comments.hpp"
+#include "io/audio/metadata.hpp"
 #include "io/bytes.hpp"
 
 namespace phasor::io {

@@ -14,6 +14,8 @@ inline constexpr std::size_t live_block_frames = 4096;
 inline constexpr std::size_t blocks_before_a_thread = 8;
 /// So many unknown bytes after the audio are taken for a tag or padding.
 inline constexpr std::uint64_t ignorable_trailer = 4096;
+/// Of the metadata of a FLAC or an AIFF.
+inline constexpr std::size_t most_kept_blocks = 16;
 
 /// For files that were joined end to end. `time` says where.
 [[noreturn]] void fail_unlike_streams(const std::string& time);
@@ -31,19 +33,19 @@ std::uint64_t skip_id3(Source& source);
 std::optional<std::uint64_t> joined_flac_frames(Source& source);
 
 /// The readers keep a reference to `source`.
-std::unique_ptr<AudioReader> open_wav(Source& source, const Notify& notify);
-std::unique_ptr<AudioReader> open_raw_audio(Source& source, const RawAudio& layout, const Notify& notify);
-std::unique_ptr<AudioReader> open_flac(Source& source, const Notify& notify);
-std::unique_ptr<AudioReader> open_ogg(Source& source, const Notify& notify);
-std::unique_ptr<AudioReader> open_mpeg(Source& source, const Notify& notify);
+std::unique_ptr<AudioReader> open_wav(Source& source, const Listener& listener);
+std::unique_ptr<AudioReader> open_raw_audio(Source& source, const RawAudio& layout, const Listener& listener);
+std::unique_ptr<AudioReader> open_flac(Source& source, const Listener& listener);
+std::unique_ptr<AudioReader> open_ogg(Source& source, const Listener& listener);
+std::unique_ptr<AudioReader> open_mpeg(Source& source, const Listener& listener);
 /// The MPEG frames inside a container whose name and tags `format` gives.
-std::unique_ptr<AudioReader> read_mpeg_payload(Source& source, AudioFormat format, std::uint64_t offset,
-                                               std::optional<std::uint64_t> size, const Notify& notify);
-std::unique_ptr<AudioReader> open_ffmpeg_audio(Source& source, const Notify& notify);
+std::unique_ptr<AudioReader> read_embedded_mpeg(Source& source, AudioFormat format, std::uint64_t offset,
+                                                std::optional<std::uint64_t> size, const Listener& listener);
+std::unique_ptr<AudioReader> open_ffmpeg_audio(Source& source, const Listener& listener);
 std::unique_ptr<AudioReader> open_with_ffmpeg(Source& source, const FfmpegFormat& format,
-                                              const Notify& notify);
+                                              const Listener& listener);
 /// Any other container that libsndfile knows.
-std::unique_ptr<AudioReader> open_other_audio(Source& source, const Notify& notify);
+std::unique_ptr<AudioReader> open_other_audio(Source& source, const Listener& listener);
 
 /// What the start and duration of `options` leave of a stream's length, if that is known.
 std::optional<std::uint64_t> selected_frames(std::optional<std::uint64_t> frames, double rate,

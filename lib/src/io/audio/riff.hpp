@@ -13,6 +13,18 @@ inline constexpr std::uint64_t mpeg_layer_3 = 0x55;
 inline constexpr std::uint64_t extensible = 0xFFFE;
 inline constexpr std::uint64_t unknown_size = 0xFFFFFFFF;
 
+/// Offsets in the format chunk.
+enum FormatField {
+  tag_at = 0,
+  channels_at = 2,
+  rate_at = 4,
+  frame_size_at = 12,
+  bits_at = 14,
+  valid_bits_at = 18,
+  mask_at = 20,
+  subformat_at = 24
+};
+
 /// The format tag of each encoding that WAV can hold.
 inline constexpr std::array<std::pair<Encoding, std::uint64_t>, 8> format_tags{{{Encoding::u8, 1},
                                                                                 {Encoding::s16, 1},

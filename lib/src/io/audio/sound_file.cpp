@@ -42,7 +42,7 @@ SoundFile::SoundFile(Stream stream, int mode, const SF_INFO& info) : stream_(std
 }
 
 SoundFile::~SoundFile() {
-  // An abandoned file gets no last words.
+  // Marking an unfinished file as failed keeps sf_close from writing to it.
   if (!failure_) failure_ = std::make_exception_ptr(std::exception());
   if (file_ != nullptr) sf_close(file_);
 }
@@ -136,14 +136,14 @@ Encoding encoding_of(int subtype) {
     default:
       break;
   }
-  // Vorbis, Opus and MPEG decode to floats; the remaining codings are ADPCM and its kin.
+  // Vorbis, Opus and MPEG decode to floats; the remaining codings are ADPCM and the like.
   const bool perceptual = subtype >= SF_FORMAT_VORBIS && subtype != SF_FORMAT_ALAC_16;
   return perceptual ? Encoding::f32 : Encoding::s16;
 }
 
 SF_INFO raw_info(const AudioFormat& format) {
   SF_INFO info{};
-  info.samplerate = 48000;  // of no account without a header
+  info.samplerate = 48000;  // required, but unused without a header
   info.channels = static_cast<int>(std::min<std::size_t>(format.channels, 1 << 20));
   info.format =
       SF_FORMAT_RAW | subtype_of(format.encoding) | (format.big_endian ? SF_ENDIAN_BIG : SF_ENDIAN_LITTLE);

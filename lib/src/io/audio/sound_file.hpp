@@ -54,7 +54,7 @@ Encoding encoding_of(int subtype);
 SF_INFO raw_info(const AudioFormat& format);
 
 /// Where headerless samples lie in a source.
-struct Payload {
+struct PcmExtent {
   std::uint64_t offset = 0;
   /// Empty if they run to its end.
   std::optional<std::uint64_t> size = {};
@@ -64,7 +64,7 @@ struct Payload {
   std::function<void(std::uint64_t end)> at_end = {};
 };
 
-std::unique_ptr<AudioReader> read_payload(Source& source, AudioFormat format, const Payload& payload,
-                                          const Notify& notify);
+std::unique_ptr<AudioReader> read_pcm(Source& source, AudioFormat format, const PcmExtent& extent,
+                                      const Listener& listener);
 
 }  // namespace phasor::io

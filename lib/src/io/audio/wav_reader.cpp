@@ -1,9 +1,9 @@
 // libsndfile decodes a WAV's samples, but the chunks are walked here: it stops silently at a stream's
 // placeholder length, misreads RF64 from a pipe, and drops metadata that it does not know.
 #include "core/numeric.hpp"
+#include "io/audio/metadata.hpp"
 #include "io/audio/riff.hpp"
 #include "io/audio/sound_file.hpp"
-#include "io/audio/tags.hpp"
 #include "io/bytes.hpp"
 #include "phasor/text.hpp"
 
@@ -15,10 +15,10 @@ bool is_placeholder(std::uint64_t size) {
   return size == 0 || (size >= 0x7FFF0000 && size <= 0x80000000) || (size >> 16) == 0xFFFF;
 }
 
-class WavWalker {
+class WavParser {
  public:
-  WavWalker(Source& source, Notify notify)
-      : source_(source), notify_(std::move(notify)), big_endian_(source.peek(0, 4) == "RIFX") {}
+  WavParser(Source& source, Listener listener)
+      : source_(source), listener_(std::move(listener)), big_endian_(source.peek(0, 4) == "RIFX") {}
 
   std::unique_ptr<AudioReader> open() {
     format_.container = source_.peek(0, 3) == "RIF" ? "wav" : "rf64";
@@ -27,22 +27,22 @@ class WavWalker {
     const std::string header = source_.peek(start - 8, 8);
     if (!header.starts_with("data") || header.size() < 8)
       fail_damaged("the WAV ends before its samples begin");
-    if (!is_plain_ && !is_mpeg_) return open_other_audio(source_, notify_);
+    if (!is_plain_ && !is_mpeg_) return open_other_audio(source_, listener_);
 
     const std::uint64_t declared = number(header, 4, 4);
     const std::optional<std::uint64_t> size =
-        payload_size(start, declared == riff::unknown_size && long_size_ ? *long_size_ : declared);
+        data_size(start, declared == riff::unknown_size && long_size_ ? *long_size_ : declared);
     if (size && source_.size()) walk_trailer(start + *size, *size);
-    if (is_mpeg_) return read_mpeg_payload(source_, std::move(format_), start, size, notify_);
-    Payload payload{start, size, wide_bytes_};
+    if (is_mpeg_) return read_embedded_mpeg(source_, std::move(format_), start, size, listener_);
+    PcmExtent extent{start, size, wide_bytes_};
     // A pipe shows only at its end whether the header told the truth.
     if (size && !source_.size()) {
-      payload.at_end = [walker = WavWalker(source_, notify_), start,
-                        size = *size](std::uint64_t end) mutable {
-        end - start < size ? walker.warn_of_missing(size - (end - start)) : walker.walk_trailer(end, size);
+      extent.at_end = [parser = WavParser(source_, listener_), start,
+                       size = *size](std::uint64_t end) mutable {
+        end - start < size ? parser.warn_of_missing(size - (end - start)) : parser.walk_trailer(end, size);
       };
     }
-    return read_payload(source_, std::move(format_), payload, notify_);
+    return read_pcm(source_, std::move(format_), extent, listener_);
   }
 
  private:
@@ -83,22 +83,23 @@ class WavWalker {
   }
 
   void read_format(std::string_view body) {
-    const bool is_extensible = number(body, 0, 2) == riff::extensible;
-    const std::uint64_t tag = number(body, is_extensible ? 24 : 0, is_extensible ? 4 : 2);
-    format_.channels = number(body, 2, 2);
-    format_.rate = static_cast<double>(number(body, 4, 4));
+    const bool is_extensible = number(body, riff::tag_at, 2) == riff::extensible;
+    const std::uint64_t tag =
+        number(body, is_extensible ? riff::subformat_at : riff::tag_at, is_extensible ? 4 : 2);
+    format_.channels = number(body, riff::channels_at, 2);
+    format_.rate = static_cast<double>(number(body, riff::rate_at, 4));
     if (format_.channels == 0 || format_.rate == 0) fail_damaged("the WAV has no channels or no rate");
-    if (is_extensible) format_.channel_mask = number(body, 20, 4);
+    if (is_extensible) format_.channel_mask = number(body, riff::mask_at, 4);
     is_mpeg_ = tag == riff::mpeg || tag == riff::mpeg_layer_3;
-    const std::uint64_t bytes = divide_up(number(body, 14, 2), 8);
-    if (number(body, 12, 2) != bytes * format_.channels) return;
+    const std::uint64_t bytes = divide_up(number(body, riff::bits_at, 2), 8);
+    if (number(body, riff::frame_size_at, 2) != bytes * format_.channels) return;
     if (tag == riff::pcm && bytes > 4 && bytes <= 8) {
       wide_bytes_ = bytes;
       format_.encoding = Encoding::f64;
       is_plain_ = true;
       return;
     }
-    if (const std::uint64_t valid = number(body, is_extensible ? 18 : 14, 2);
+    if (const std::uint64_t valid = number(body, is_extensible ? riff::valid_bits_at : riff::bits_at, 2);
         tag == riff::pcm && valid < 8 * bytes)
       format_.valid_bits = valid;
     for (const auto& [encoding, its_tag] : riff::format_tags) {
@@ -119,8 +120,8 @@ class WavWalker {
   }
 
   void warn_of_missing(std::uint64_t bytes) const {
-    notify_("is cut off: " + format_bytes(static_cast<double>(bytes)) +
-            " of its samples are missing; read to the end");
+    listener_.warn("is cut off: " + format_bytes(static_cast<double>(bytes)) +
+                   " of its samples are missing; read to the end");
   }
 
   /// Takes in the chunks after `size` bytes of samples that end at `end`.
@@ -128,21 +129,21 @@ class WavWalker {
     end = walk(starts_chunk(end) ? end : end + size % 2);
     if (const std::uint64_t extra = source_.ready(end, ignorable_trailer + 1);
         extra > ignorable_trailer || source_.peek(end, 4) == "RIFF") {
-      notify_("has " + (source_.size() ? format_bytes(static_cast<double>(extra)) : "more bytes") +
-              " after the length in its header, which are not read; if they are audio, repair it: sox "
-              "--ignore-length FILE out.wav");
+      listener_.warn("has " + (source_.size() ? format_bytes(static_cast<double>(extra)) : "more bytes") +
+                     " after the length in its header, which are not read; if they are audio, repair it: sox "
+                     "--ignore-length FILE out.wav");
     }
   }
 
   /// Empty when the samples run to the end.
-  std::optional<std::uint64_t> payload_size(std::uint64_t start, std::uint64_t declared) const {
+  std::optional<std::uint64_t> data_size(std::uint64_t start, std::uint64_t declared) const {
     if (!source_.size()) return is_placeholder(declared) ? std::nullopt : std::optional(declared);
     const std::uint64_t present = source_.ready(start, 0);
     if (declared == present ||
         (declared < present && is_placeholder(declared) && starts_chunk(start + declared + declared % 2)))
       return declared;
     if (is_placeholder(declared) || declared > present) {
-      is_placeholder(declared) ? notify_("its header was never given a length; read to the end")
+      is_placeholder(declared) ? listener_.warn("its header was never given a length; read to the end")
                                : warn_of_missing(declared - present);
       return std::nullopt;
     }
@@ -151,7 +152,7 @@ class WavWalker {
   }
 
   Source& source_;
-  Notify notify_;
+  Listener listener_;
   bool big_endian_;
   AudioFormat format_;
   bool is_plain_ = false;
@@ -169,8 +170,8 @@ bool is_wav(Source& source) {
          source.peek(8, 4) == "WAVE";
 }
 
-std::unique_ptr<AudioReader> open_wav(Source& source, const Notify& notify) {
-  return WavWalker(source, notify).open();
+std::unique_ptr<AudioReader> open_wav(Source& source, const Listener& listener) {
+  return WavParser(source, listener).open();
 }
 
 }  // namespace phasor::io

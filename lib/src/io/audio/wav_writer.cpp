@@ -1,8 +1,8 @@
 // libsndfile encodes the samples, but the header is written here: it cannot write WAV to a pipe, or carry
 // other programs' chunks over unchanged.
 #include "io/audio/encoders.hpp"
+#include "io/audio/metadata.hpp"
 #include "io/audio/riff.hpp"
-#include "io/audio/tags.hpp"
 #include "io/bytes.hpp"
 
 namespace phasor::io {
@@ -35,10 +35,14 @@ std::uint64_t format_tag(Encoding encoding) {
 
 /// Whether the input's own chunk still fits the audio.
 bool describes(std::string_view body, const AudioFormat& format) {
-  const std::size_t tag_at = body.size() >= 26 && little(body, 0, 2) == riff::extensible ? 24 : 0;
-  return body.size() >= 16 && little(body, tag_at, 2) == format_tag(format.encoding) &&
-         little(body, 2, 2) == format.channels && static_cast<double>(little(body, 4, 4)) == format.rate &&
-         little(body, 12, 2) == format.channels * bytes_of(format.encoding);
+  const std::size_t tag_at =
+      body.size() >= riff::subformat_at + 2 && little(body, riff::tag_at, 2) == riff::extensible
+          ? riff::subformat_at
+          : riff::tag_at;
+  return body.size() >= riff::bits_at + 2 && little(body, tag_at, 2) == format_tag(format.encoding) &&
+         little(body, riff::channels_at, 2) == format.channels &&
+         static_cast<double>(little(body, riff::rate_at, 4)) == format.rate &&
+         little(body, riff::frame_size_at, 2) == format.channels * bytes_of(format.encoding);
 }
 
 std::string format_chunk(const AudioFormat& format) {
@@ -88,8 +92,8 @@ class WavEncoder final : public AudioWriter::Encoder {
     // Room for RF64's lengths is left only where it may be needed, since simple readers expect 44 bytes.
     const bool surely_small =
         format.frames && *format.frames < (riff::unknown_size / 2 - metadata_.size()) / frame_size_;
-    has_room_ = !surely_small && (sink.is_seekable() || frames);
-    promised_ = frames.has_value();
+    has_ds64_room_ = !surely_small && (sink.is_seekable() || frames);
+    states_length_ = frames.has_value();
     sink.write(header(frames));
   }
 
@@ -100,7 +104,7 @@ class WavEncoder final : public AudioWriter::Encoder {
 
   void finish() override {
     samples_.finish();
-    if (frames_ * frame_size_ % 2 == 1 && (sink_.is_seekable() || promised_))
+    if (frames_ * frame_size_ % 2 == 1 && (sink_.is_seekable() || states_length_))
       sink_.write(std::string(1, '\0'));
     if (sink_.is_seekable()) sink_.write_at(0, header(frames_));
   }
@@ -109,9 +113,9 @@ class WavEncoder final : public AudioWriter::Encoder {
   std::string header(std::optional<std::uint64_t> frames) const {
     const std::uint64_t count = frames.value_or(0);
     const std::uint64_t size = count * frame_size_;
-    const std::uint64_t total = 4 + (has_room_ ? 36 : 0) + format_chunk_.size() + (needs_fact_ ? 12 : 0) +
-                                metadata_.size() + 8 + size + size % 2;
-    const bool is_rf64 = total >= riff::unknown_size && has_room_;
+    const std::uint64_t total = 4 + (has_ds64_room_ ? 36 : 0) + format_chunk_.size() +
+                                (needs_fact_ ? 12 : 0) + metadata_.size() + 8 + size + size % 2;
+    const bool is_rf64 = total >= riff::unknown_size && has_ds64_room_;
     const auto length = [&](std::uint64_t value) {
       return as_little(frames && total < riff::unknown_size ? value : riff::unknown_size, 4);
     };
@@ -119,7 +123,7 @@ class WavEncoder final : public AudioWriter::Encoder {
     if (is_rf64) {
       bytes +=
           chunk("ds64", as_little(total, 8) + as_little(size, 8) + as_little(count, 8) + as_little(0, 4));
-    } else if (has_room_) {
+    } else if (has_ds64_room_) {
       bytes += chunk("JUNK", std::string(28, '\0'));
     }
     return bytes + format_chunk_ + (needs_fact_ ? chunk("fact", length(count)) : "") + metadata_ + "data" +
@@ -132,8 +136,8 @@ class WavEncoder final : public AudioWriter::Encoder {
   std::string metadata_;
   std::size_t frame_size_;
   bool needs_fact_;
-  bool has_room_;
-  bool promised_;
+  bool has_ds64_room_;
+  bool states_length_;
   std::uint64_t frames_ = 0;
 };
 

@@ -25,4 +25,7 @@ inline constexpr std::size_t deflate_block_size = 1 << 17;
 void zlib_compress(ThreadPool& pool, const DeflateInput& input,
                    const std::function<void(std::string_view)>& emit);
 
+/// About the bits that a Huffman code would spend on these bytes, by their entropy.
+double entropy_bits(std::string_view data);
+
 }  // namespace phasor::io

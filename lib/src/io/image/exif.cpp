@@ -43,8 +43,9 @@ Exif parse_exif(std::string_view exif) {
   if (exif.size() > 6 && exif.starts_with("Exif")) exif.remove_prefix(6);
   std::map<std::uint64_t, double> numbers = exif_numbers(exif);
   Exif facts;
-  if (numbers[orientation] >= 1 && numbers[orientation] <= 8)
-    facts.orientation = static_cast<int>(numbers[orientation]);
+  if (const auto stated = static_cast<std::int64_t>(numbers[orientation]);
+      stated >= upright && stated <= anticlockwise)
+    facts.orientation = static_cast<int>(stated);
   const auto unit = static_cast<std::uint64_t>(numbers[resolution_unit]);
   if (unit != none)
     facts.calibration = from_resolution(numbers[x_resolution], numbers[y_resolution],

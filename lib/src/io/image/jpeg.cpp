@@ -101,7 +101,7 @@ Raster read_jpeg(Source& source, const RasterRequest& request) {
     require_memory(static_cast<double>(raster.height * raster.width) * 2 * codec.num_components +
                    static_cast<double>(raster.byte_size()));
   } else {
-    raster.fetch_working_memory(request);
+    raster.prefault_working_memory(request);
   }
 
   raster.pixels = Buffer(raster.byte_size());

@@ -42,7 +42,7 @@ class MrcHeader {
   explicit MrcHeader(Source& source) : bytes_(source.peek(0, used_size)) {
     if (bytes_.size() < used_size) return;
     // Old programs leave the stamp empty or get it wrong, so it only says which order to try first.
-    big_endian_ = bytes_[212] == 0x11;
+    big_endian_ = bytes_[machine_stamp_at] == 0x11;
     if (!is_plausible()) big_endian_ = !big_endian_;
   }
 
@@ -52,7 +52,7 @@ class MrcHeader {
     return bytes_.size() == used_size && mode() != mrc_modes.end() && is_axis(width()) && is_axis(height()) &&
            sections() > 0 && sections() < 16 * longest_axis && word(map_word) <= 3;
   }
-  bool has_signature() const { return has_at(bytes_, 208, "MAP"); }
+  bool has_signature() const { return has_at(bytes_, signature_at, "MAP"); }
 
   bool big_endian() const { return big_endian_; }
   std::size_t width() const { return word(0); }
@@ -69,7 +69,10 @@ class MrcHeader {
   ElementType type() const {
     // IMOD's bytes are unsigned unless a flag says otherwise.
     constexpr std::uint32_t imod_stamp = 1146047817;
-    const bool is_unsigned = mode()->number == 0 && word(38) == imod_stamp && (word(39) & 1) == 0;
+    constexpr std::size_t stamp_word = 38;
+    constexpr std::size_t flags_word = 39;
+    const bool is_unsigned =
+        mode()->number == 0 && word(stamp_word) == imod_stamp && (word(flags_word) & 1) == 0;
     return is_unsigned ? ElementType::uint8 : mode()->type;
   }
 
@@ -84,6 +87,8 @@ class MrcHeader {
   }
 
  private:
+  static constexpr std::size_t signature_at = 208;
+  static constexpr std::size_t machine_stamp_at = 212;
   /// Says which axis of the cell the columns follow; the rows' comes next.
   static constexpr std::size_t map_word = 16;
 
@@ -157,7 +162,7 @@ bool is_mrc(Source& source) {
   return source.size() == header.section_at(header.sections());
 }
 
-std::unique_ptr<RasterStack> open_mrc(Source& source, const Notify&) {
+std::unique_ptr<RasterStack> open_mrc(Source& source, const Listener&) {
   return std::make_unique<MrcStack>(source);
 }
 

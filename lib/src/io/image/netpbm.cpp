@@ -63,11 +63,11 @@ std::size_t read_named_fields(Scanner& scanner, Raster& raster) {
 }
 
 /// The `size` bytes after the one blank that ends a header.
-std::string_view binary_payload(std::string_view rest, std::size_t size, const Notify& notify) {
+std::string_view binary_payload(std::string_view rest, std::size_t size, const Listener& listener) {
   // A header written in text mode on Windows ends in two.
   const std::size_t blank = rest.starts_with("\r\n") && rest.size() == size + 2 ? 2 : 1;
   if (rest.size() < blank + size) fail_cut_off();
-  if (has_at(rest, blank + size, "P")) notify("holds several images; only the first is read");
+  if (has_at(rest, blank + size, "P")) listener.warn("holds several images; only the first is read");
   return rest.substr(blank, size);
 }
 
@@ -94,7 +94,8 @@ void copy_payload(std::string_view payload, bool big_endian, Raster& raster) {
   if (big_endian) swap_bytes(raster.pixels.data(), payload.size(), size_of(raster.type));
 }
 
-void decode_integers(char kind, Scanner& scanner, std::size_t maximum, const Notify& notify, Raster& raster) {
+void decode_integers(char kind, Scanner& scanner, std::size_t maximum, const Listener& listener,
+                     Raster& raster) {
   const std::size_t size = size_of(raster.type);
   if (kind <= '3') {
     if (raster.byte_size() / size > scanner.rest().size()) fail_cut_off();
@@ -105,12 +106,12 @@ void decode_integers(char kind, Scanner& scanner, std::size_t maximum, const Not
   if (kind == '4') {
     const std::size_t row_size = divide_up(raster.width, 8);
     const auto* rows = reinterpret_cast<const unsigned char*>(
-        binary_payload(scanner.rest(), row_size * raster.height, notify).data());
+        binary_payload(scanner.rest(), row_size * raster.height, listener).data());
     return fill(raster, 1, [&](std::size_t i) {
       return 1 - packed_sample(rows + i / raster.width * row_size, i % raster.width, 1);
     });
   }
-  const std::string_view payload = binary_payload(scanner.rest(), raster.byte_size(), notify);
+  const std::string_view payload = binary_payload(scanner.rest(), raster.byte_size(), listener);
   if (maximum == 255 || maximum == 65535) return copy_payload(payload, true, raster);
   fill(raster, maximum, [&](std::size_t i) { return big(payload, i * size, size); });
 }
@@ -140,10 +141,10 @@ Raster read_netpbm(Source& source, const RasterRequest& request) {
   }
   if (kind == 'f' || kind == 'F') {
     raster.type = ElementType::float32;
-    raster.orientation = 4;  // the bottom row comes first
+    raster.orientation = upside_down;
     const bool big_endian = !scanner.word().starts_with('-');
     if (raster.admit(request))
-      copy_payload(binary_payload(scanner.rest(), raster.byte_size(), request.notify), big_endian, raster);
+      copy_payload(binary_payload(scanner.rest(), raster.byte_size(), request.listener), big_endian, raster);
     return raster;
   }
   const std::size_t maximum = kind == '7'                  ? read_named_fields(scanner, raster)
@@ -152,7 +153,7 @@ Raster read_netpbm(Source& source, const RasterRequest& request) {
   if (maximum == 0 || maximum > 65535) fail_damaged("its maximum value is not from 1 to 65535");
   raster.type = maximum > 255 ? ElementType::uint16 : ElementType::uint8;
   if (maximum > 255 && maximum < 65535) raster.white = maximum;
-  if (raster.admit(request)) decode_integers(kind, scanner, maximum, request.notify, raster);
+  if (raster.admit(request)) decode_integers(kind, scanner, maximum, request.listener, raster);
   return raster;
 }
 

@@ -1,18 +1,97 @@
 // The Open Microscopy Environment's schema of 2016-06, as far as it says where the planes are and how large a
 // pixel is.
+#include <expat.h>
+
 #include <algorithm>
 #include <array>
+#include <climits>
+#include <functional>
 #include <map>
+#include <memory>
 #include <set>
 #include <span>
+#include <string>
+#include <string_view>
+#include <vector>
 
 #include "io/bytes.hpp"
 #include "io/image/tiff_description.hpp"
-#include "io/image/xml.hpp"
+#include "phasor/error.hpp"
 #include "phasor/text.hpp"
+#include "platform/shared_library.hpp"
 
 namespace phasor::io {
 namespace {
+
+struct XmlElement {
+  /// Without its namespace's prefix.
+  std::string name;
+  std::map<std::string, std::string, std::less<>> attributes = {};
+  std::string text = {};
+  /// How many elements enclose it.
+  std::size_t depth = 0;
+
+  std::string_view attribute(std::string_view key, std::string_view otherwise = {}) const {
+    const auto found = attributes.find(key);
+    return found != attributes.end() ? found->second : otherwise;
+  }
+};
+
+/// The elements in the order in which they open. Throws ErrorKind::input with the bare cause. Expat is loaded
+/// on the first call, so that other jobs do not pay for it.
+std::vector<XmlElement> parse_xml(std::string_view text);
+
+struct Expat {
+  Expat() {
+    const SharedLibrary library("libexpat.so.1");
+    const bool found =
+        library.find("XML_ParserCreate", create) && library.find("XML_ParserFree", destroy) &&
+        library.find("XML_SetUserData", set_user_data) && library.find("XML_SetElementHandler", on_element) &&
+        library.find("XML_SetCharacterDataHandler", on_text) && library.find("XML_Parse", parse);
+    if (!found) throw Error(ErrorKind::input, "the XML library is missing: install libexpat1");
+  }
+
+  decltype(XML_ParserCreate)* create = nullptr;
+  decltype(XML_ParserFree)* destroy = nullptr;
+  decltype(XML_SetUserData)* set_user_data = nullptr;
+  decltype(XML_SetElementHandler)* on_element = nullptr;
+  decltype(XML_SetCharacterDataHandler)* on_text = nullptr;
+  decltype(XML_Parse)* parse = nullptr;
+};
+
+struct XmlCollector {
+  std::vector<XmlElement> elements;
+  std::vector<std::size_t> unclosed;
+
+  static void open(void* self, const char* tag, const char** attributes) {
+    auto& [elements, unclosed] = *static_cast<XmlCollector*>(self);
+    const std::string_view name = tag;
+    XmlElement element{.name = std::string(name.substr(name.find(':') + 1)), .depth = unclosed.size()};
+    for (; *attributes != nullptr; attributes += 2) element.attributes.emplace(attributes[0], attributes[1]);
+    unclosed.push_back(elements.size());
+    elements.push_back(std::move(element));
+  }
+  static void close(void* self, const char*) { static_cast<XmlCollector*>(self)->unclosed.pop_back(); }
+  static void add_text(void* self, const char* text, int size) {
+    auto& [elements, unclosed] = *static_cast<XmlCollector*>(self);
+    elements[unclosed.back()].text.append(text, size);
+  }
+};
+
+std::vector<XmlElement> parse_xml(std::string_view text) {
+  static const Expat expat;
+  const std::unique_ptr<XML_ParserStruct, decltype(expat.destroy)> parser(expat.create(nullptr),
+                                                                          expat.destroy);
+  if (!parser) throw std::bad_alloc();
+  XmlCollector collector;
+  expat.set_user_data(parser.get(), &collector);
+  expat.on_element(parser.get(), XmlCollector::open, XmlCollector::close);
+  expat.on_text(parser.get(), XmlCollector::add_text);
+  if (text.size() > INT_MAX ||
+      expat.parse(parser.get(), text.data(), static_cast<int>(text.size()), 1) != XML_STATUS_OK)
+    throw Error(ErrorKind::input, "it is not well-formed XML");
+  return std::move(collector.elements);
+}
 
 std::size_t count_in(const XmlElement& element, const std::string& name, std::uint32_t otherwise) {
   return leading_number(element.attribute(name), otherwise);
@@ -96,7 +175,7 @@ class OmeImage {
 };
 
 OmeDescription first_ome_image(const std::vector<XmlElement>& elements, std::size_t directories,
-                               const Notify& warn) {
+                               const Listener& listener) {
   for (auto pixels = elements.begin(); pixels != elements.end(); ++pixels) {
     if (pixels->name != "Pixels") continue;
     const auto is_outside = [&](const XmlElement& element) { return element.depth <= pixels->depth; };
@@ -104,13 +183,13 @@ OmeDescription first_ome_image(const std::vector<XmlElement>& elements, std::siz
     OmeDescription stack = image.arrange(image.directories(directories, elements.front().attribute("UUID")));
     if (stack.planes.empty()) continue;
     if (stack.planes.size() < image.plane_count()) {
-      warn("holds " + std::to_string(stack.planes.size()) + " of the " +
-           counted(image.plane_count(), "plane") +
-           " that its OME description lists; the others are in other files, or were never saved");
+      listener.warn("holds " + std::to_string(stack.planes.size()) + " of the " +
+                    counted(image.plane_count(), "plane") +
+                    " that its OME description lists; the others are in other files, or were never saved");
     }
     if (stack.planes.size() < directories) {
-      warn("left out " + counted(directories - stack.planes.size(), "plane") +
-           " beyond its first OME image; save each image as a file of its own to read them");
+      listener.warn("left out " + counted(directories - stack.planes.size(), "plane") +
+                    " beyond its first OME image; save each image as a file of its own to read them");
     }
     return stack;
   }
@@ -120,15 +199,15 @@ OmeDescription first_ome_image(const std::vector<XmlElement>& elements, std::siz
 }  // namespace
 
 std::optional<OmeDescription> parse_ome(std::string_view description, std::size_t directories,
-                                        const Notify& warn) {
+                                        const Listener& listener) {
   const bool is_ome = description.starts_with('<') && (description.find("<OME") != std::string_view::npos ||
                                                        description.find(":OME") != std::string_view::npos);
   if (!is_ome) return std::nullopt;
   try {
-    return first_ome_image(parse_xml(description), directories, warn);
+    return first_ome_image(parse_xml(description), directories, listener);
   } catch (const Error& error) {
-    warn(std::string("its OME description cannot be used (") + error.what() +
-         "), so any channels are read as pages");
+    listener.warn(std::string("its OME description cannot be used (") + error.what() +
+                  "), so any channels are read as pages");
     return std::nullopt;
   }
 }

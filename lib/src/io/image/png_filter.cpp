@@ -77,7 +77,7 @@ template <class Predict>
 void subtract_prediction(const std::uint8_t* row, const std::uint8_t* above, std::size_t size,
                          std::size_t step, std::uint8_t* out, Predict predict) {
   // At the ends of the row, bytes that do not exist count as zeros.
-  const auto filter_with_care = [&](std::size_t x) {
+  const auto filter_edge = [&](std::size_t x) {
     const std::size_t count = std::min(byte_lanes, size - x);
     const auto lanes = [&](const std::uint8_t* bytes, std::size_t behind) {
       ByteLanes some{};
@@ -87,13 +87,13 @@ void subtract_prediction(const std::uint8_t* row, const std::uint8_t* above, std
     const ByteLanes filtered = lanes(row, 0) - predict(lanes(row, step), lanes(above, 0), lanes(above, step));
     std::memcpy(out + x, &filtered, count);
   };
-  filter_with_care(0);
+  filter_edge(0);
   std::size_t x = byte_lanes;
   for (; x + byte_lanes <= size; x += byte_lanes)
     store_bytes(load_bytes(row + x) -
                     predict(load_bytes(row + x - step), load_bytes(above + x), load_bytes(above + x - step)),
                 out + x);
-  if (x < size) filter_with_care(x);
+  if (x < size) filter_edge(x);
 }
 
 }  // namespace

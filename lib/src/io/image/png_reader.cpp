@@ -16,7 +16,7 @@ struct Chunks {
   std::size_t data_size = 0;
   bool transparent = false;
   bool animated = false;
-  int orientation = 1;
+  int orientation = upright;
   std::optional<Calibration> calibration;
 };
 
@@ -46,7 +46,7 @@ Chunks verified_chunks(std::string_view file, bool header_only) {
   }
 }
 
-/// The common layouts, through libdeflate, which inflates twice as fast as stb_image.
+/// The common layouts, through libdeflate, in a third of stb_image's time.
 void decode_plain(Buffer file, const Chunks& chunks, Raster& raster) {
   std::byte* end = file.data();
   for (const std::string_view part : chunks.data)
@@ -74,16 +74,17 @@ Raster read_png(Source& source, const RasterRequest& request) {
   const std::string_view file = text_of(buffer);
   const Chunks chunks = verified_chunks(file, request.header_only);
   if (!has_at(file, 12, "IHDR")) fail_damaged("the PNG has no header");
-  const std::size_t depth = big(file, 24, 1);
-  const std::size_t colour_type = big(file, 25, 1);
+  enum Field { width_at = 16, height_at = 20, depth_at = 24, colour_type_at, interlace_at = 28 };
+  const std::size_t depth = big(file, depth_at, 1);
+  const std::size_t colour_type = big(file, colour_type_at, 1);
   constexpr std::size_t palette = 3;
   constexpr std::array<std::size_t, 7> stored_channels{1, 0, 3, 1, 2, 0, 4};
   if (colour_type >= stored_channels.size() || stored_channels[colour_type] == 0)
     fail_damaged("the PNG's colour type is unknown");
 
   Raster raster;
-  raster.width = big(file, 16, 4);
-  raster.height = big(file, 20, 4);
+  raster.width = big(file, width_at, 4);
+  raster.height = big(file, height_at, 4);
   raster.type = depth == 16 ? ElementType::uint16 : ElementType::uint8;
   raster.channels = (colour_type == palette ? 3 : stored_channels[colour_type]) +
                     (chunks.transparent && colour_type < 4 ? 1 : 0);
@@ -94,13 +95,13 @@ Raster read_png(Source& source, const RasterRequest& request) {
   const double bits = static_cast<double>(raster.height * raster.width) *
                       static_cast<double>(depth * stored_channels[colour_type]);
   if (bits / 8 > best_deflate_ratio * static_cast<double>(chunks.data_size)) fail_cut_off();
-  if (chunks.animated) request.notify("is animated; only its first frame is read");
+  if (chunks.animated) request.listener.warn("is animated; only its first frame is read");
 
-  const bool interlaced = big(file, 28, 1) != 0;
+  const bool interlaced = big(file, interlace_at, 1) != 0;
   if (interlaced || (depth != 8 && depth != 16) || colour_type == palette || chunks.transparent) {
     decode_with_stb(file, raster, static_cast<int>(raster.channels));
   } else {
-    raster.fetch_working_memory(request);
+    raster.prefault_working_memory(request);
     decode_plain(std::move(buffer), chunks, raster);
   }
   return raster;

@@ -6,7 +6,6 @@
 
 #include "io/bytes.hpp"
 #include "io/image/deflate.hpp"
-#include "io/image/huffman.hpp"
 #include "io/image/png_filter.hpp"
 #include "io/image/raster.hpp"
 #include "phasor/io/image.hpp"

@@ -2,11 +2,12 @@
 
 #include <numeric>
 #include <span>
+#include <tuple>
 #include <utility>
 
-#include "core/listener.hpp"
 #include "core/visit.hpp"
 #include "io/bytes.hpp"
+#include "phasor/io/pages.hpp"
 #include "phasor/text.hpp"
 
 namespace phasor::io {
@@ -65,14 +66,16 @@ std::size_t channel_number(const Raster& raster, const ChannelChoice& choice) {
 
 AnyArray turned_upright(AnyArray image, int orientation) {
   const std::size_t rank = image.shape().size();
-  if (orientation >= 5) {
+  if (orientation >= transposed_only) {
     std::vector<std::size_t> order(rank);
     std::iota(order.begin(), order.end(), 0);
     std::swap(order[rank - 2], order[rank - 1]);
     image = transposed(image, order);
   }
-  const bool flip_x = orientation == 2 || orientation == 3 || orientation == 6 || orientation == 7;
-  const bool flip_y = orientation == 3 || orientation == 4 || orientation == 7 || orientation == 8;
+  const bool flip_x = orientation == mirrored || orientation == half_turn || orientation == clockwise ||
+                      orientation == transverse;
+  const bool flip_y = orientation == half_turn || orientation == upside_down || orientation == transverse ||
+                      orientation == anticlockwise;
   const std::size_t width = image.shape()[rank - 1];
   const std::size_t area = image.shape()[rank - 2] * width;
   visit_size(image.type(), [&]<class T>(T) {
@@ -88,7 +91,7 @@ AnyArray turned_upright(AnyArray image, int orientation) {
 }  // namespace
 
 RasterRequest request_for(const ReadOptions& options) {
-  RasterRequest request{.luma = options.channel.mode == ChannelChoice::mix, .notify = Listener(options)};
+  RasterRequest request{.luma = options.channel.mode == ChannelChoice::mix, .listener = Listener(options)};
   // The caller works on the crop, which may be far smaller than the image.
   if (options.crop) return request;
   request.working_bytes = options.working_bytes;
@@ -102,14 +105,14 @@ bool Raster::admit(const RasterRequest& request) const {
   if (request.header_only) return false;
   const double count = static_cast<double>(pages) * static_cast<double>(height) * static_cast<double>(width);
   const auto [upright_height, upright_width] =
-      orientation >= 5 ? std::pair(width, height) : std::pair(height, width);
+      orientation >= transposed_only ? std::pair(width, height) : std::pair(height, width);
   const double further =
       request.working_bytes_at ? request.working_bytes_at(upright_height, upright_width) : 0;
   require_memory(count * (static_cast<double>(channels * size_of(type)) + request.working_bytes + further));
   return true;
 }
 
-void Raster::fetch_working_memory(const RasterRequest& request) const {
+void Raster::prefault_working_memory(const RasterRequest& request) const {
   // Several channels would be mixed first, into yet another plane.
   if (request.pages_ahead == nullptr || channels > 1) return;
   request.pages_ahead->start(
@@ -131,7 +134,8 @@ Data upright_image(Raster raster, const ReadOptions& options) {
   data.separate_channels = raster.meaning == ChannelMeaning::separate;
   data.calibration_is_dpi = raster.calibration && raster.calibration->is_dpi;
   if (raster.calibration) data.calibration = raster.calibration->size;
-  if (data.calibration && raster.orientation >= 5) std::swap(data.calibration->y, data.calibration->x);
+  if (data.calibration && raster.orientation >= transposed_only)
+    std::swap(data.calibration->y, data.calibration->x);
 
   Shape shape{raster.height, raster.width, raster.channels};
   if (raster.pages > 1) shape.insert(shape.begin(), raster.pages);
@@ -152,6 +156,27 @@ Data upright_image(Raster raster, const ReadOptions& options) {
   }
   data.values = turned_upright(std::move(data.values), orientation);
   return data;
+}
+
+Raster RasterStack::read_all(const RasterRequest& request) {
+  const auto form = [](const Raster& page) {
+    return std::tuple(page.type, page.height, page.width, page.channels, page.meaning, page.orientation);
+  };
+  Raster raster = describe(0);
+  std::vector<std::size_t> alike;
+  for (std::size_t page = 0; page < count(); ++page) {
+    if (form(describe(page)) == form(raster)) alike.push_back(page);
+  }
+  if (alike.size() < count()) {
+    request.listener.warn({codes::unlike_pages, "left out " + counted(count() - alike.size(), "page") +
+                                                    " whose size or type differs from the first"});
+  }
+  raster.pages = alike.size();
+  if (!raster.admit(request)) return raster;
+  raster.pixels = Buffer(raster.byte_size());
+  for (std::size_t i = 0; i < alike.size(); ++i)
+    read(alike[i], raster.pixels.data() + i * (raster.pixels.size() / alike.size()));
+  return raster;
 }
 
 }  // namespace phasor::io

@@ -4,6 +4,7 @@
 #include <memory>
 #include <optional>
 
+#include "core/listener.hpp"
 #include "io/image/calibration.hpp"
 #include "io/system/source.hpp"
 #include "phasor/io.hpp"
@@ -16,7 +17,7 @@ struct RasterRequest {
   /// A decoder that stores luma may give only that.
   bool luma = false;
   double working_bytes = 0;
-  Notify notify = [](const Message&) {};
+  Listener listener = {};
   /// As in ReadOptions.
   std::function<double(std::size_t height, std::size_t width)> working_bytes_at = {};
   /// Null where no second thread may be used.
@@ -31,6 +32,18 @@ enum class ChannelMeaning {
   separate,      ///< a microscope's channels
 };
 
+/// EXIF's numbers. From `transposed_only` on, rows and columns are exchanged.
+enum Orientation {
+  upright = 1,
+  mirrored,
+  half_turn,
+  upside_down,
+  transposed_only,
+  clockwise,
+  transverse,
+  anticlockwise
+};
+
 /// An image as its decoder gives it: [pages, height, width, channels].
 struct Raster {
   ElementType type = ElementType::uint8;
@@ -39,8 +52,8 @@ struct Raster {
   std::size_t width = 0;
   std::size_t channels = 1;
   ChannelMeaning meaning = ChannelMeaning::colours;
-  /// EXIF's number, 1 to 8.
-  int orientation = 1;
+  /// An Orientation.
+  int orientation = upright;
   std::optional<Calibration> calibration;
   /// As Data::white.
   std::optional<double> white;
@@ -51,9 +64,9 @@ struct Raster {
   /// Call before allocating. Throws if the job cannot fit, and is false if the header was all that was
   /// wanted.
   bool admit(const RasterRequest& request) const;
-  /// Lets an idle core fetch the caller's working memory. It is for a decoder that holds little beside the
+  /// Lets an idle core fault in the caller's working memory. It is for a decoder that holds little beside the
   /// pixels, or the job's peak would rise.
-  void fetch_working_memory(const RasterRequest& request) const;
+  void prefault_working_memory(const RasterRequest& request) const;
 };
 
 /// A file whose pages can be decoded one at a time, in any order.
@@ -71,8 +84,8 @@ class RasterStack {
   Raster read_all(const RasterRequest& request);
 };
 
-std::unique_ptr<RasterStack> open_tiff(Source& source, const Notify& warn);
-std::unique_ptr<RasterStack> open_mrc(Source& source, const Notify& warn);
+std::unique_ptr<RasterStack> open_tiff(Source& source, const Listener& listener);
+std::unique_ptr<RasterStack> open_mrc(Source& source, const Listener& listener);
 
 Raster read_png(Source& source, const RasterRequest& request);
 Raster read_jpeg(Source& source, const RasterRequest& request);
@@ -88,11 +101,12 @@ bool is_mrc(Source& source);
 bool is_tga(Source& source);
 bool is_netpbm(Source& source);
 
-/// Fills in the pixels and the number of channels through stb_image. 0 channels takes the file's own.
-void decode_with_stb(std::string_view file, Raster& raster, int channels = 0);
+/// Fills in the pixels and the number of channels through stb_image. 0 channels takes the file's own. It
+/// reads `prefix` as if that stood before `file`.
+void decode_with_stb(std::string_view file, Raster& raster, int channels = 0, std::string_view prefix = {});
 
 struct Exif {
-  int orientation = 1;
+  int orientation = upright;
   std::optional<Calibration> calibration = {};
 };
 

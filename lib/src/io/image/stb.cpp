@@ -26,6 +26,7 @@ void* reallocate(void* old, std::size_t size) {
 #define STB_IMAGE_STATIC
 #define STBI_NO_STDIO
 #define STBI_ONLY_PNG
+#define STBI_ONLY_BMP
 #define STBI_ONLY_GIF
 #define STBI_ONLY_TGA
 #define STBI_ONLY_HDR
@@ -40,6 +41,7 @@ namespace {
 
 /// Left alone, stb_image makes up zeros past the end of a file, or loops for ever.
 struct StrictReader {
+  std::string_view prefix;
   std::string_view rest;
   /// stb_image's own buffer, which it tops up in blocks that may run past the end. Other reads are exact.
   const char* look_ahead = nullptr;
@@ -47,9 +49,10 @@ struct StrictReader {
   static int read(void* self, char* out, int size) {
     auto& reader = *static_cast<StrictReader*>(self);
     if (reader.look_ahead == nullptr) reader.look_ahead = out;
-    const std::size_t count = reader.rest.copy(out, size);
+    std::string_view& part = reader.prefix.empty() ? reader.rest : reader.prefix;
+    const std::size_t count = part.copy(out, size);
     if (count < static_cast<std::size_t>(out == reader.look_ahead ? 1 : size)) fail_cut_off();
-    reader.rest.remove_prefix(count);
+    part.remove_prefix(count);
     return static_cast<int>(count);
   }
   static void skip(void* self, int size) {
@@ -65,10 +68,10 @@ struct AllocationScope {
 
 }  // namespace
 
-void decode_with_stb(std::string_view file, Raster& raster, int channels) {
+void decode_with_stb(std::string_view file, Raster& raster, int channels, std::string_view prefix) {
   const AllocationScope scope;
   const stbi_io_callbacks callbacks{StrictReader::read, StrictReader::skip, StrictReader::at_end};
-  StrictReader reader{file};
+  StrictReader reader{prefix, file};
   int width = 0;
   int height = 0;
   int stored = 0;

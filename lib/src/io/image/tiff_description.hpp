@@ -5,8 +5,8 @@
 #include <string_view>
 #include <vector>
 
+#include "core/listener.hpp"
 #include "io/image/calibration.hpp"
-#include "phasor/error.hpp"
 
 /// What microscopy programs say about a TIFF in its first directory's description.
 namespace phasor::io {
@@ -35,6 +35,6 @@ struct OmeDescription {
 
 /// The first image that an OME-XML description places in a file of `directories` directories.
 std::optional<OmeDescription> parse_ome(std::string_view description, std::size_t directories,
-                                        const Notify& warn);
+                                        const Listener& listener);
 
 }  // namespace phasor::io

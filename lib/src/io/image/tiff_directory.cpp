@@ -2,13 +2,36 @@
 
 #include <algorithm>
 #include <array>
+#include <cstdio>
 #include <cstring>
+#include <mutex>
 
 #include "core/numeric.hpp"
 #include "io/bytes.hpp"
 
 namespace phasor::io {
 namespace {
+
+// Before libtiff 4.5, handlers are global.
+thread_local std::array<char, 256> last_tiff_error{};
+thread_local bool has_tiff_error = false;
+
+[[gnu::format(printf, 2, 0)]] void keep_error(const char*, const char* format, va_list arguments) {
+  std::vsnprintf(last_tiff_error.data(), last_tiff_error.size(), format, arguments);
+  has_tiff_error = true;
+}
+
+thread_local std::array<char, 256> first_tiff_warning{};
+
+[[gnu::format(printf, 2, 0)]] void keep_warning(const char*, const char* format, va_list arguments) {
+  constexpr auto harmless = std::to_array<std::string_view>(
+      {"Old-style", "old-style", "ubsampling", "progressive mode", "exceeds expected dimensions"});
+  const auto is_mentioned = [&](std::string_view words) {
+    return std::string_view(format).find(words) != std::string_view::npos;
+  };
+  if (first_tiff_warning[0] == '\0' && std::ranges::none_of(harmless, is_mentioned))
+    std::vsnprintf(first_tiff_warning.data(), first_tiff_warning.size(), format, arguments);
+}
 
 /// Spreads `count` samples of a decoded row over every stride-th sample of `out`.
 void place_samples(const std::byte* in, std::size_t count, const TiffLayout& layout, std::size_t stride,
@@ -125,6 +148,55 @@ ElementType sample_type(const TiffLayout& layout) {
 }
 
 }  // namespace
+
+TiffHandle::TiffHandle(Source& source) : source_(source) {
+  source.spool();
+  static std::once_flag handlers;
+  std::call_once(handlers, [] {
+    TIFFSetErrorHandler(keep_error);
+    TIFFSetWarningHandler(keep_warning);
+  });
+  last_tiff_error[0] = '\0';
+  // "c" keeps libtiff from cutting a large strip into reads of 8 KiB.
+  tiff_ = TIFFClientOpen(
+      "TIFF", "rmc", this, read, [](thandle_t, void*, tmsize_t) -> tmsize_t { return -1; }, seek,
+      [](thandle_t) { return 0; },
+      [](thandle_t self) -> toff_t { return static_cast<TiffHandle*>(self)->source_.size().value_or(0); },
+      nullptr, nullptr);
+  if (tiff_ == nullptr) fail();
+}
+
+TiffHandle::~TiffHandle() { TIFFClose(tiff_); }
+
+bool TiffHandle::take_error() { return std::exchange(has_tiff_error, false); }
+
+std::string TiffHandle::take_warning() { return std::exchange(first_tiff_warning, {}).data(); }
+
+void TiffHandle::fail() const {
+  if (failure_) std::rethrow_exception(failure_);
+  throw Error(ErrorKind::input,
+              std::string("the TIFF is damaged, cut off, or a variant that cannot be read (") +
+                  last_tiff_error.data() + "); save or copy it again");
+}
+
+tmsize_t TiffHandle::read(thandle_t self, void* bytes, tmsize_t count) {
+  auto& handle = *static_cast<TiffHandle*>(self);
+  try {
+    const std::size_t moved = handle.source_.read(handle.position_, bytes, count);
+    handle.position_ += moved;
+    return static_cast<tmsize_t>(moved);
+  } catch (...) {
+    handle.failure_ = std::current_exception();
+    return -1;
+  }
+}
+
+toff_t TiffHandle::seek(thandle_t self, toff_t offset, int whence) {
+  auto& handle = *static_cast<TiffHandle*>(self);
+  return handle.position_ = offset + (whence == SEEK_CUR   ? handle.position_
+                                      : whence == SEEK_END ? handle.source_.size().value_or(0)
+                                                           : 0);
+}
 
 TiffLayout::TiffLayout(const TiffHandle& file, bool for_display)
     : height(file.field<std::uint32_t>(TIFFTAG_IMAGELENGTH)),

@@ -21,9 +21,9 @@ struct TiffDirectory {
 /// A plane is one directory's image, and a page is one plane for each channel.
 class TiffStack : public RasterStack {
  public:
-  TiffStack(Source& source, Notify warn)
+  TiffStack(Source& source, Listener listener)
       : source_(source),
-        warn_(std::move(warn)),
+        listener_(std::move(listener)),
         file_(source),
         description_(file_.field<const char*>(TIFFTAG_IMAGEDESCRIPTION, "")),
         imagej_(parse_imagej(description_)) {
@@ -32,7 +32,7 @@ class TiffStack : public RasterStack {
     if (TIFFIsTiled(file_.get()) == 0 && TIFFGetStrileByteCount(file_.get(), 0) == 0 &&
         TIFFNumberOfStrips(file_.get()) == 1)
       fail_cut_off();
-    if (const auto ome = parse_ome(description_, directories_.size(), warn_)) {
+    if (const auto ome = parse_ome(description_, directories_.size(), listener_)) {
       take_ome_planes(*ome);
     } else {
       plane_count_ = directories_.size();
@@ -147,8 +147,8 @@ class TiffStack : public RasterStack {
   }
 
   void warn_of_missing_planes(std::size_t promised) const {
-    warn_("was saved with " + counted(promised, "image") + ", but holds " + std::to_string(plane_count_) +
-          "; it may be cut off, or rewritten by another program");
+    listener_.warn("was saved with " + counted(promised, "image") + ", but holds " +
+                   std::to_string(plane_count_) + "; it may be cut off, or rewritten by another program");
   }
 
   void take_imagej_channels(const ImagejDescription& stack) {
@@ -189,22 +189,23 @@ class TiffStack : public RasterStack {
     }
     select(directory);
     // What libtiff said about the directory concerns tags that it does not know.
-    TiffHandle::take_complaint();
+    TiffHandle::take_error();
     TiffHandle::take_warning();
     const std::size_t absent = read_tiff_directory(file_, directory.layout, out);
-    if (TiffHandle::take_complaint()) file_.fail();
+    if (TiffHandle::take_error()) file_.fail();
     const std::string where = count() > 1 ? " in page " + std::to_string(plane / channels_) : "";
     if (const std::string warning = TiffHandle::take_warning();
         !warning.empty() && !std::exchange(warned_of_damage_, true))
-      warn_("is damaged" + where + " (" + warning + "), so some pixels may be wrong; save or copy it again");
+      listener_.warn("is damaged" + where + " (" + warning +
+                     "), so some pixels may be wrong; save or copy it again");
     if (absent > 0 && !std::exchange(warned_of_absence_, true)) {
-      warn_("has no data for " + counted(absent, TIFFIsTiled(file_.get()) != 0 ? "tile" : "strip") + where +
-            "; those pixels are read as zeros");
+      listener_.warn("has no data for " + counted(absent, TIFFIsTiled(file_.get()) != 0 ? "tile" : "strip") +
+                     where + "; those pixels are read as zeros");
     }
   }
 
   Source& source_;
-  Notify warn_;
+  Listener listener_;
   TiffHandle file_;
   std::string description_;
   std::optional<ImagejDescription> imagej_;
@@ -219,8 +220,8 @@ class TiffStack : public RasterStack {
 
 }  // namespace
 
-std::unique_ptr<RasterStack> open_tiff(Source& source, const Notify& warn) {
-  return std::make_unique<TiffStack>(source, warn);
+std::unique_ptr<RasterStack> open_tiff(Source& source, const Listener& listener) {
+  return std::make_unique<TiffStack>(source, listener);
 }
 
 }  // namespace phasor::io

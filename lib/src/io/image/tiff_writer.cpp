@@ -58,9 +58,9 @@ int sample_format(ElementType type) {
 }
 
 /// The bytes that surround the pixels of a stack whose pages are [channels, height, width].
-class TiffFrame {
+class TiffEnvelope {
  public:
-  TiffFrame(ElementType type, const Shape& page, const TiffOptions& options)
+  TiffEnvelope(ElementType type, const Shape& page, const TiffOptions& options)
       : samples_(options.separate_channels || page[0] > 4 ? 1 : page[0]),
         planes_(checked_size({options.pages, page[0] / samples_})),
         plane_size_(checked_size({samples_, page[1], page[2]}, size_of(type))) {
@@ -187,7 +187,7 @@ void TiffWriter::write(const ArrayView& page) {
       throw Error(ErrorKind::input,
                   "page " + std::to_string(written_) + " differs from the first in size or type");
     }
-    const TiffFrame frame(page.type, shape, options_);
+    const TiffEnvelope frame(page.type, shape, options_);
     if (written_++ == 0) frame.write_head(sink_);
     const AnyArray interleaved =
         frame.interleaves() ? transposed({page.data, page.type, {shape[0], shape[1] * shape[2]}}, {1, 0})
@@ -202,15 +202,15 @@ void TiffWriter::finish() {
                 "got " + std::to_string(written_) + " of its " + counted(options_.pages, "page"),
                 sink_.name());
   }
-  TiffFrame(first_.type, first_.shape, options_).write_tail(sink_);
+  TiffEnvelope(first_.type, first_.shape, options_).write_tail(sink_);
 }
 
 void write_tiff(Sink& sink, const ArrayView& pixels) {
   if (pixels.shape.size() != 4 || pixels.size() == 0 || pixels.shape[3] > 4)
     throw Error(ErrorKind::usage,
                 "pixels are [pages, height, width, 1 to 4 channels], not " + format_shape(pixels.shape));
-  const TiffFrame frame(pixels.type, {pixels.shape[3], pixels.shape[1], pixels.shape[2]},
-                        {.pages = pixels.shape[0]});
+  const TiffEnvelope frame(pixels.type, {pixels.shape[3], pixels.shape[1], pixels.shape[2]},
+                           {.pages = pixels.shape[0]});
   frame.write_head(sink);
   sink.write(pixels.data, pixels.size() * size_of(pixels.type));
   frame.write_tail(sink);

@@ -48,7 +48,7 @@ Raster read_webp(Source& source, const RasterRequest& request) {
                 {"-frames:v", "1", "-sws_flags", "bilinear+accurate_rnd+full_chroma_int+bitexact", "-pix_fmt",
                  raster.channels == 4 ? "rgba" : "rgb24", "-f", "rawvideo"});
   raster.pixels = ffmpeg.output().take(0, raster.byte_size() + 1);
-  if (raster.pixels.size() <= raster.byte_size()) ffmpeg.finish(request.notify);
+  if (raster.pixels.size() <= raster.byte_size()) ffmpeg.finish(request.listener);
   if (raster.pixels.size() != raster.byte_size()) fail_damaged("its pixels do not match its header");
   return raster;
 }

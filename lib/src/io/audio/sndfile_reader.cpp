@@ -1,9 +1,10 @@
-#include "io/audio/coded_reader.hpp"
+#include "io/audio/sndfile_reader.hpp"
 
 #include <algorithm>
 #include <array>
 #include <vector>
 
+#include "io/audio/riff.hpp"
 #include "io/bytes.hpp"
 #include "phasor/text.hpp"
 
@@ -60,12 +61,52 @@ bool log_reports_cut(SNDFILE* file) {
   });
 }
 
+/// A CAF that was written to a pipe has a data size of -1, which libsndfile refuses.
+void patch_caf_length(Source& source, Extent& extent, const Listener& listener) {
+  std::string header;
+  std::uint64_t at = 8;
+  while ((header = source.peek(at, 12)).size() == 12 && !header.starts_with("data") &&
+         big(header, 4, 8) < extent.size)
+    at += 12 + big(header, 4, 8);
+  const std::uint64_t present = source.ready(at + 12, 0);
+  if (header.size() < 12 || !header.starts_with("data") || big(header, 4, 8) <= present) return;
+  if (source.is_regular_file()) listener.warn("is shorter than its header says; read to the end");
+  extent.patches[at + 4] = as_big(present, 8);
+}
+
+/// libsndfile lacks most of Apple's codings, and gives lossless surround sound in the coder's order of
+/// channels.
+bool needs_ffmpeg(Source& source) {
+  enum Field { coding_at = 28, flags_at = 32, channels_at = 44, end = 52 };
+  const std::string head = source.peek(0, end);
+  if (head.size() < end || !head.starts_with("caff")) return false;
+  const std::string coding = head.substr(coding_at, 4);
+  // The flags of ALAC give its depth.
+  if (coding == "alac") return big(head, channels_at, 4) > 2 || big(head, flags_at, 4) == 0;
+  return coding != "lpcm" && coding != "ulaw" && coding != "alaw";
+}
+
+/// libsndfile knows only a few of AIFF's text chunks, and most programs keep their tags in an ID3 one.
+void keep_aiff_chunks(Source& source, AudioFormat& format) {
+  constexpr std::array kept{"ID3 ", "id3 ", "NAME", "AUTH", "(c) ", "ANNO", "COMT", "MARK", "INST", "CHAN"};
+  std::string header;
+  for (std::uint64_t at = 12, size = 0;
+       format.blocks.size() < most_kept_blocks && (header = source.peek(at, 8)).size() == 8;
+       at += 8 + size + size % 2) {
+    size = big(header, 4, 4);
+    const std::string id = header.substr(0, 4);
+    if (id == "SSND" && size <= 8) return;
+    if (size <= riff::largest_block && std::ranges::find(kept, id) != kept.end())
+      format.blocks.push_back({id, source.peek(at + 8, size)});
+  }
+}
+
 }  // namespace
 
-CodedReader::CodedReader(Source& source, Extent extent, Notify notify, std::uint64_t earlier_frames)
+SndfileReader::SndfileReader(Source& source, Extent extent, Listener listener, std::uint64_t earlier_frames)
     : source_(source),
       extent_(std::move(extent)),
-      notify_(std::move(notify)),
+      listener_(std::move(listener)),
       file_({[this](std::uint64_t at, void* out, std::size_t count) { return read_bytes(at, out, count); },
              extent_.size ? std::function([this] { return extent_.size.value_or(0); }) : nullptr},
             SFM_READ, {}),
@@ -85,10 +126,10 @@ CodedReader::CodedReader(Source& source, Extent extent, Notify notify, std::uint
   block_ =
       AnyArray(format_.type, {format_.is_live ? live_block_frames : block_frames(format_), format_.channels});
   if (source.is_regular_file() && log_reports_cut(file_.get()))
-    notify_("is shorter than its header says; read to the end");
+    listener_.warn("is shorter than its header says; read to the end");
 }
 
-std::size_t CodedReader::read_bytes(std::uint64_t at, void* out, std::size_t count) {
+std::size_t SndfileReader::read_bytes(std::uint64_t at, void* out, std::size_t count) {
   if (extent_.size) count = std::min<std::uint64_t>(count, *extent_.size - std::min(at, *extent_.size));
   // A look at the far end of a live stream would wait for ever.
   const bool far_ahead = !source_.size() && at > std::uint64_t{1} << 50;
@@ -100,7 +141,7 @@ std::size_t CodedReader::read_bytes(std::uint64_t at, void* out, std::size_t cou
   return count;
 }
 
-ArrayView CodedReader::next() {
+ArrayView SndfileReader::next() {
   // Asked for more than is left, the decoder would take a tag after the audio for damage.
   const std::size_t wanted =
       std::min<std::uint64_t>(block_.shape()[0], format_.frames.value_or(UINT64_MAX) - frames_read_);
@@ -111,7 +152,7 @@ ArrayView CodedReader::next() {
   return {block_.bytes(), format_.type, {count, format_.channels}};
 }
 
-void CodedReader::check_ending() {
+void SndfileReader::check_ending() {
   ended_ = true;
   const bool failed = sf_error(file_.get()) != 0;
   const bool fell_short = format_.frames && frames_read_ < *format_.frames;
@@ -122,9 +163,20 @@ void CodedReader::check_ending() {
   if (failed && bytes_remain && !complete) fail_damaged("decoding stops at " + time);
   if ((failed || fell_short) &&
       (source_.is_regular_file() || failed || (!extent_.size && !reading_stopped()))) {
-    notify_(complete ? "has damage near its end"
-                     : "is cut off or damaged after " + time + "; read up to there");
+    listener_.warn(complete ? "has damage near its end"
+                            : "is cut off or damaged after " + time + "; read up to there");
   }
+}
+
+std::unique_ptr<AudioReader> open_other_audio(Source& source, const Listener& listener) {
+  source.spool();
+  if (needs_ffmpeg(source)) return open_with_ffmpeg(source, {"caf", "a compressed CAF", "caf"}, listener);
+  Extent extent{0, source.size()};
+  const std::string magic = source.peek(0, 4);
+  if (magic == "caff") patch_caf_length(source, extent, listener);
+  auto reader = std::make_unique<SndfileReader>(source, std::move(extent), listener);
+  if (reader->format().container == "aiff") keep_aiff_chunks(source, reader->editable_format());
+  return reader;
 }
 
 }  // namespace phasor::io

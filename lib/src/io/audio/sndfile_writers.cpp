@@ -1,9 +1,7 @@
 #include <algorithm>
 
 #include "io/audio/encoders.hpp"
-#include "io/audio/speakers.hpp"
-#include "io/audio/tags.hpp"
-#include "io/audio/vorbis_comments.hpp"
+#include "io/audio/metadata.hpp"
 #include "io/bytes.hpp"
 
 namespace phasor::io {
@@ -59,10 +57,9 @@ class FlacEncoder final : public AudioWriter::Encoder {
               SFM_WRITE, info_for(SF_FORMAT_FLAC, format)) {
     // Without this, a file with no frames would get no header.
     sf_command(file_.get(), SFC_UPDATE_HEADER_NOW, nullptr, 0);
-    constexpr std::size_t stream_info_end = 42;
-    if (header_.size() < stream_info_end)
+    if (header_.size() < flac_head_size)
       throw Error(ErrorKind::input, "FLAC cannot hold this rate; write WAV instead");
-    header_.resize(stream_info_end);
+    header_.resize(flac_head_size);
     const std::vector<MetadataBlock> blocks = flac_blocks(format);
     for (const MetadataBlock& block : blocks) {
       header_ += static_cast<char>(block.id[0] | (&block == &blocks.back() ? 0x80 : 0));
@@ -116,7 +113,8 @@ class AiffEncoder final : public AudioWriter::Encoder {
   void write(const ArrayView& block) override {
     file_.write(block);
     frames_ += block.shape[0];
-    if (target_.size() > 0xF0000000)
+    constexpr std::uint64_t largest = 0xF0000000;  // leaves room for the metadata
+    if (target_.size() > largest)
       throw Error(ErrorKind::file, "AIFF cannot hold 4 GiB; write WAV or FLAC instead", sink_.name());
   }
 

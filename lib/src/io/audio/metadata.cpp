@@ -1,11 +1,13 @@
-#include "io/audio/vorbis_comments.hpp"
+#include "io/audio/metadata.hpp"
 
 #include <algorithm>
 #include <array>
 #include <charconv>
 #include <cstdio>
+#include <functional>
+#include <numeric>
 
-#include "io/audio/tags.hpp"
+#include "io/audio/metadata.hpp"
 #include "io/bytes.hpp"
 #include "phasor/text.hpp"
 
@@ -21,6 +23,43 @@ auto is_comment_named(std::string_view name) {
 }
 
 }  // namespace
+
+Speakers vorbis_speakers(std::size_t channels) {
+  switch (channels) {
+    case 3:
+      return {front_left, front_centre, front_right};
+    case 4:
+      return {front_left, front_right, back_left, back_right};
+    case 5:
+      return {front_left, front_centre, front_right, back_left, back_right};
+    case 6:
+      return {front_left, front_centre, front_right, back_left, back_right, low_frequency};
+    case 7:
+      return {front_left, front_centre, front_right, side_left, side_right, back_centre, low_frequency};
+    case 8:
+      return {front_left, front_centre, front_right, side_left,
+              side_right, back_left,    back_right,  low_frequency};
+    default:
+      return {};
+  }
+}
+
+std::uint32_t flac_default_mask(std::size_t channels) {
+  constexpr std::array<std::uint32_t, 9> masks{0, 0, 0, 0x7, 0x33, 0x607, 0x60F, 0x70F, 0x63F};
+  return channels < masks.size() ? masks[channels] : 0;
+}
+
+std::uint32_t mask_of(const Speakers& speakers) {
+  return std::accumulate(speakers.begin(), speakers.end(), 0U, std::bit_or<>());
+}
+
+std::vector<std::size_t> wav_order(const Speakers& speakers, std::size_t channels) {
+  std::vector<std::size_t> order(channels);
+  std::iota(order.begin(), order.end(), 0);
+  if (speakers.size() == channels)
+    std::ranges::sort(order, {}, [&](std::size_t place) { return speakers[place]; });
+  return order;
+}
 
 VorbisComments::VorbisComments(std::string_view block) {
   const auto take = [&](std::string& text) {

@@ -14,13 +14,13 @@ struct Extent {
 };
 
 /// Audio whose container libsndfile parses itself.
-class CodedReader : public AudioReader {
+class SndfileReader : public AudioReader {
  public:
   /// How far before `position` a pipe's bytes are kept.
   static constexpr std::uint64_t look_back = 1 << 16;
 
   /// Times in messages count on from `earlier_frames`.
-  CodedReader(Source& source, Extent extent, Notify notify, std::uint64_t earlier_frames = 0);
+  SndfileReader(Source& source, Extent extent, Listener listener, std::uint64_t earlier_frames = 0);
   ArrayView next() override;
 
   /// Of the next byte that the decoder would read, within the extent.
@@ -33,7 +33,7 @@ class CodedReader : public AudioReader {
 
   Source& source_;
   Extent extent_;
-  Notify notify_;
+  Listener listener_;
   SoundFile file_;
   AnyArray block_;
   std::uint64_t earlier_frames_;

@@ -10,18 +10,18 @@ namespace {
 
 constexpr std::size_t cache_line = 64;
 
-class PayloadReader final : public AudioReader {
+class PcmReader final : public AudioReader {
  public:
-  PayloadReader(Source& source, AudioFormat format, const Payload& payload, Notify notify)
+  PcmReader(Source& source, AudioFormat format, const PcmExtent& extent, Listener listener)
       : source_(source),
-        payload_(payload),
-        at_(payload.offset),
-        end_(payload.size ? payload.offset + std::min(*payload.size, UINT64_MAX / 2) : UINT64_MAX),
+        extent_(extent),
+        at_(extent.offset),
+        end_(extent.size ? extent.offset + std::min(*extent.size, UINT64_MAX / 2) : UINT64_MAX),
         frame_size_(format.channels *
-                    (payload.wide_bytes > 0 ? payload.wide_bytes : bytes_of(format.encoding))),
-        notify_(std::move(notify)),
+                    (extent.wide_bytes > 0 ? extent.wide_bytes : bytes_of(format.encoding))),
+        listener_(std::move(listener)),
         file_({[this](std::uint64_t at, void* out, std::size_t count) {
-                 return source_.read(payload_.offset + at, out, count);
+                 return source_.read(extent_.offset + at, out, count);
                },
                {}},
               SFM_READ, raw_info(format)) {
@@ -45,8 +45,8 @@ class PayloadReader final : public AudioReader {
     std::byte* start = block_.data() + at_ % cache_line / size_of(format_.type) * size_of(format_.type);
     std::size_t count = 0;
     if (wanted > 0) {
-      count = payload_.wide_bytes > 0 ? read_wide(reinterpret_cast<double*>(start), wanted)
-                                      : file_.read(format_.type, start, wanted);
+      count = extent_.wide_bytes > 0 ? read_wide(reinterpret_cast<double*>(start), wanted)
+                                     : file_.read(format_.type, start, wanted);
     } else if (!std::exchange(ended_, true)) {
       check_ending(bytes);
     }
@@ -57,7 +57,7 @@ class PayloadReader final : public AudioReader {
  private:
   /// libsndfile stops at 32 bits.
   std::size_t read_wide(double* out, std::size_t frames) {
-    const std::size_t size = payload_.wide_bytes;
+    const std::size_t size = extent_.wide_bytes;
     const std::string bytes = source_.peek(at_, frames * frame_size_);
     for (std::size_t at = 0; at < bytes.size(); at += size) {
       const std::uint64_t word = read_integer(bytes, at, size, format_.big_endian) << (64 - 8 * size);
@@ -68,17 +68,17 @@ class PayloadReader final : public AudioReader {
 
   void check_ending(std::uint64_t bytes_left) {
     if (bytes_left > 0 && format_.container == "raw")
-      notify_(
+      listener_.warn(
           {codes::unfinished_frame, "ends with " + counted(bytes_left, "byte") + " of an unfinished frame"});
-    if (payload_.at_end && !reading_stopped()) payload_.at_end(at_ + bytes_left);
+    if (extent_.at_end && !reading_stopped()) extent_.at_end(at_ + bytes_left);
   }
 
   Source& source_;
-  Payload payload_;
+  PcmExtent extent_;
   std::uint64_t at_;
   std::uint64_t end_;
   std::size_t frame_size_;
-  Notify notify_;
+  Listener listener_;
   SoundFile file_;
   Buffer block_;
   bool ended_ = false;
@@ -86,19 +86,20 @@ class PayloadReader final : public AudioReader {
 
 }  // namespace
 
-std::unique_ptr<AudioReader> read_payload(Source& source, AudioFormat format, const Payload& payload,
-                                          const Notify& notify) {
-  return std::make_unique<PayloadReader>(source, std::move(format), payload, notify);
+std::unique_ptr<AudioReader> read_pcm(Source& source, AudioFormat format, const PcmExtent& extent,
+                                      const Listener& listener) {
+  return std::make_unique<PcmReader>(source, std::move(format), extent, listener);
 }
 
-std::unique_ptr<AudioReader> open_raw_audio(Source& source, const RawAudio& layout, const Notify& notify) {
+std::unique_ptr<AudioReader> open_raw_audio(Source& source, const RawAudio& layout,
+                                            const Listener& listener) {
   AudioFormat format;
   format.container = "raw";
   format.rate = layout.rate;
   format.channels = layout.channels;
   format.encoding = layout.encoding;
   format.big_endian = layout.big_endian;
-  return read_payload(source, std::move(format), {}, notify);
+  return read_pcm(source, std::move(format), {}, listener);
 }
 
 }  // namespace phasor::io

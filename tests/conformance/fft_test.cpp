@@ -10,6 +10,9 @@ void gives_the_published_vectors(Engine& engine) {
                          std::initializer_list<Complex> bins) {
     const Array<Complex> want = array_of<Complex>({bins.size()}, bins);
     REQUIRE(relative_error(rfft2d(engine, input, options), want) < 2e-7);
+    Array<Complex> own(want.shape());
+    rfft2d(engine, input, own, options);
+    REQUIRE(relative_error(own, want) < 2e-7);
     REQUIRE(relative_error(Array<Complex>(ArrayView(rfft2d_double(engine, input, options))), want) < 3e-8);
   };
   const std::initializer_list<Complex> square = {{75, 0},  {-6, -1}, {9, 0},  {-10, 5},  {-3, 2}, {-6, 11},

@@ -1,4 +1,5 @@
 #include "phasor/magphase.hpp"
+#include "support/allocations.hpp"
 
 #include <limits>
 
@@ -160,6 +161,36 @@ CONFORMANCE_TEST("Gradients", gradients)
 TEST_CASE("Doubles too small for a float keep their phase") {
   Engine engine;
   REQUIRE(numbers(magphase(engine, array_of<Wide>({1}, {{-1e-60, 1e-60}})).phase)[0] == 135);
+}
+
+TEST_CASE("Magnitude and phase go into the caller's spans without allocating") {
+  on_every_device(false, [](Engine& engine) {
+    const Array<float> x = noise({40000}, 1, 20000);
+    const Array<float> y = noise({40000}, 2, 20000);
+    const Polar want = magphase(engine, x, y);
+    Array<float> magnitude(x.shape());
+    Array<float> phase(x.shape());
+    REQUIRE(allocations_in([&] { magphase(engine, x, y, magnitude, phase); }) == 0);
+    REQUIRE(numbers(magnitude) == numbers(want.magnitude));
+    REQUIRE(numbers(phase) == numbers(want.phase));
+    REQUIRE(failure_of([&] { magphase(engine, x, y, magnitude, magnitude); }) == ErrorKind::usage);
+    REQUIRE(failure_of([&] { magphase(engine, x, y, {}, {phase.data(), 5}); }) == ErrorKind::usage);
+    phase[7] = NAN;
+    REQUIRE(failure_of([&] { magphase(engine, x, phase, magnitude, {}); }) == ErrorKind::input);
+
+    const auto check_integers = [&]<class T>(T) {
+      const Array<T> whole_x{ArrayView(x)};
+      const Array<T> whole_y{ArrayView(y)};
+      const Polar exact = integer_magphase(engine, whole_x, whole_y);
+      Array<T> lengths(x.shape());
+      Array<std::uint8_t> angles(x.shape());
+      REQUIRE(allocations_in([&] { integer_magphase(engine, whole_x, whole_y, lengths, angles); }) == 0);
+      REQUIRE(numbers(lengths) == numbers(exact.magnitude));
+      REQUIRE(numbers(angles) == numbers(exact.phase));
+    };
+    check_integers(std::int16_t{});
+    check_integers(std::int32_t{});
+  });
 }
 
 }  // namespace phasor::testing

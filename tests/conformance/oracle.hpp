@@ -3,6 +3,7 @@
 #include <functional>
 
 #include "phasor/engine.hpp"
+#include "phasor/fft.hpp"
 #include "support/testing.hpp"
 
 /// The definitions, written as plainly as they can be, in double precision or better.
@@ -47,6 +48,25 @@ inline Array<Wide> naive_dft(const ArrayView& samples, std::size_t bins) {
 
 inline Array<Wide> naive_rfft2d(const ArrayView& samples, std::size_t rows, std::size_t columns) {
   return naive_dft(samples, columns / 2 + 1, rows, columns);
+}
+
+template <class Sample>
+constexpr double plan_tolerance = sizeof(RealOf<Sample>) == 4 ? 6e-7 : 5e-15;
+
+template <class Sample>
+Array<Sample> noise_of(const Shape& shape) {
+  const Array<float> parts = noise({checked_size(shape), 2}, static_cast<unsigned>(checked_size(shape)));
+  return Array<Sample>(ArrayView{
+      parts.data(), element_type_of<std::conditional_t<std::is_floating_point_v<Sample>, float, Complex>>(),
+      shape});
+}
+
+template <class Check>
+void for_each_sample_type(const Check& check) {
+  check(float{});
+  check(double{});
+  check(Complex{});
+  check(Wide{});
 }
 
 /// Runs `check` on every SIMD target and on KissFFT, or on every OpenCL device.

@@ -7,9 +7,6 @@
 namespace phasor::testing {
 namespace {
 
-template <class Sample>
-constexpr double plan_tolerance = sizeof(RealOf<Sample>) == 4 ? 6e-7 : 5e-15;
-
 /// Values that start one element past an aligned address, between two that must not change.
 template <class T>
 class Fenced {
@@ -29,22 +26,6 @@ class Fenced {
   static constexpr T fence = 12345;
   Array<T> storage_;
 };
-
-template <class Sample>
-Array<Sample> noise_of(const Shape& shape) {
-  const Array<float> parts = noise({checked_size(shape), 2}, static_cast<unsigned>(checked_size(shape)));
-  return Array<Sample>(ArrayView{
-      parts.data(), element_type_of<std::conditional_t<std::is_floating_point_v<Sample>, float, Complex>>(),
-      shape});
-}
-
-template <class Check>
-void for_each_sample_type(const Check& check) {
-  check(float{});
-  check(double{});
-  check(Complex{});
-  check(Wide{});
-}
 
 /// [batch, height, width] samples and their bins.
 struct KnownTransform {
@@ -256,7 +237,7 @@ TEST_CASE("Threads may make and run plans of one engine at once") {
 
 TEST_CASE("A careless call of a plan is refused") {
   Engine engine;
-  for (const Shape& shape : std::vector<Shape>{{}, {0}, {4, 0}, {2, 2, 2}}) {
+  for (const Shape& shape : std::vector<Shape>{{}, {0}, {4, 0}}) {
     REQUIRE(failure_of([&] { RealFft<float>(engine, shape); }) == ErrorKind::usage);
   }
   REQUIRE(failure_of([&] { RealFft<float>(engine, {8}, 0); }) == ErrorKind::usage);

@@ -42,4 +42,30 @@ TEST_CASE("axes are NumPy's") {
   CHECK(sampling_of_pixels(0.25, "um").half_spectrum(8).step() == 0.5);
 }
 
+TEST_CASE("A view describes padded rows, slices and reversed axes") {
+  const std::vector<std::int16_t> storage{1, 2, 3, -1, 4, 5, 6};
+  const ArrayView padded = ArrayView::of(std::span(storage), {2, 3}, {4, 1});
+  REQUIRE(numbers(padded) == std::vector<double>{1, 2, 3, 4, 5, 6});
+  REQUIRE(numbers(ArrayView::of(storage, {2, 3}, {-4, -1})) == std::vector<double>{6, 5, 4, 3, 2, 1});
+  REQUIRE(numbers(entry_of(padded, 1)) == std::vector<double>{4, 5, 6});
+  REQUIRE(numbers(first_plane(padded)) == numbers(padded));
+  REQUIRE(numbers(slice_of(padded, 1, 0, 3, 2)) == std::vector<double>{1, 3, 4, 6});
+  REQUIRE(numbers(transposed(padded, {1, 0})) == std::vector<double>{1, 4, 2, 5, 3, 6});
+  std::array<float, 3> middle{};
+  padded.read(2, 3, middle.data());
+  REQUIRE(middle == std::array<float, 3>{3, 4, 5});
+
+  REQUIRE(padded.as<std::int16_t>() == nullptr);
+  REQUIRE(failure_of([&] { padded.bytes(); }) == ErrorKind::usage);
+  AnyArray copy;
+  REQUIRE(contiguous(padded, copy).as<std::int16_t>()[3] == 4);
+  REQUIRE(contiguous(entry_of(padded, 1), copy).data == &storage[4]);
+
+  REQUIRE(failure_of([&] { ArrayView::of(storage, {2, 4}); }) == ErrorKind::usage);
+  REQUIRE(failure_of([&] { ArrayView::of(storage, {2, 3}, {1}); }) == ErrorKind::usage);
+  REQUIRE(failure_of([&] { slice_of(padded, 1, 0, 4); }) == ErrorKind::usage);
+  const auto [data, type, shape] = ArrayView::of(storage);
+  REQUIRE((data == storage.data() && type == ElementType::int16 && shape == Shape{7}));
+}
+
 }  // namespace phasor::testing

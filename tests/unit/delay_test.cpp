@@ -2,6 +2,7 @@
 
 #include <numeric>
 
+#include "support/allocations.hpp"
 #include "support/streams.hpp"
 
 namespace phasor::testing {
@@ -161,6 +162,23 @@ TEST_CASE("A time is rounded to samples, with a note unless it was whole") {
   REQUIRE(delay_in_samples(0.001, 44100, false, count) == 44);
   REQUIRE(notes == 1);
   REQUIRE(failure_of([] { delay_in_samples(1, 0, false); }) == ErrorKind::input);
+}
+
+TEST_CASE("A delay takes a row for each channel, in place and without allocating") {
+  const std::vector<std::size_t> delays{0, 3, 1500};
+  Delay<float> line(delays);
+  std::size_t done = 0;
+  for (const std::size_t frames : {1, 2, 700, 0, 2500}) {
+    Array<float> block({3, frames});
+    for (std::size_t i = 0; i < block.size(); ++i) block[i] = static_cast<float>(1 + done + i % frames);
+    REQUIRE(allocations_in([&] { line.process_rows(block, block); }) == 0);
+    Array<float> want(block.shape());
+    for (std::size_t i = 0; i < want.size(); ++i)
+      want[i] =
+          std::max(0.0F, static_cast<float>(1 + done + i % frames) - static_cast<float>(delays[i / frames]));
+    REQUIRE(std::ranges::equal(block, want));
+    done += frames;
+  }
 }
 
 }  // namespace phasor::testing

@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <span>
 #include <string>
 #include <utility>
 #include <vector>
 
+#include "phasor/bindings.hpp"
 #include "phasor/element_type.hpp"
 #include "phasor/error.hpp"
 #include "phasor/memory.hpp"
@@ -13,6 +15,8 @@
 namespace phasor {
 
 using Shape = std::vector<std::size_t>;
+/// For each axis, the distance in elements from one index to the next. It may be negative.
+using Strides = std::vector<std::ptrdiff_t>;
 
 /// The product of the axes and `element_size`. Throws ErrorKind::too_large where it would overflow.
 std::size_t checked_size(const Shape& shape, std::size_t element_size = 1);
@@ -21,11 +25,44 @@ std::string format_shape(const Shape& shape);
 /// The index along each axis of a row-major offset: "[2, 17]".
 std::string format_position(const Shape& shape, std::size_t offset);
 
-/// Row-major values that somebody else owns. Operations take this, so they accept any element type.
+/// The strides of a row-major array with no gaps.
+Strides row_major_strides(const Shape& shape);
+
+/// The memory that a strided array covers, in elements, and where in it the element at index 0 lies.
+struct Extent {
+  std::size_t size = 0;
+  std::size_t origin = 0;
+};
+/// Empty strides are row-major. Throws ErrorKind::usage unless there is a stride for each axis.
+Extent extent_of(const Shape& shape, const Strides& strides);
+
+/// Values that somebody else owns. Operations take this, so they accept any element type. Offsets count the
+/// elements in row-major order, whatever the strides.
 struct ArrayView {
+  /// The element at index 0 of every axis.
   const void* data = nullptr;
   ElementType type = ElementType::float32;
   Shape shape;
+  /// For padded rows and slices. Empty means row-major with no gaps.
+  Strides strides = {};
+
+  /// A view of a span, a vector or any other contiguous range, as one row.
+  template <class Range>
+  static ArrayView of(const Range& values) {
+    return of(values, {std::size(values)});
+  }
+  /// The same with a shape. The range starts at the array's lowest address. Throws ErrorKind::usage if it is
+  /// too short.
+  template <class Range>
+  static ArrayView of(const Range& values, Shape shape, Strides strides = {}) {
+    using T = std::remove_cvref_t<decltype(*std::data(values))>;
+    const Extent extent = extent_of(shape, strides);
+    if (extent.size > std::size(values))
+      throw Error(ErrorKind::usage, "the span is too short for an array of " + format_shape(shape));
+    return {std::data(values) + extent.origin, element_type_of<T>(), std::move(shape), std::move(strides)};
+  }
+
+  bool is_contiguous() const;
 
   /// A view with no data has no elements, whatever its shape.
   std::size_t size() const { return data != nullptr ? checked_size(shape) : 0; }
@@ -35,12 +72,17 @@ struct ArrayView {
   template <class T>
   void read(std::size_t offset, std::size_t count, T* out) const;
 
-  /// The elements, if they are of type T; otherwise null.
+  /// The elements, if they are of type T and contiguous; otherwise null.
   template <class T>
   const T* as() const {
-    return type == element_type_of<T>() ? static_cast<const T*>(data) : nullptr;
+    return type == element_type_of<T>() && is_contiguous() ? static_cast<const T*>(data) : nullptr;
   }
+  /// The elements in row-major order. Throws ErrorKind::usage unless they are contiguous.
+  const std::byte* bytes() const;
 };
+template <>
+inline constexpr auto bound_fields<ArrayView> =
+    std::tuple{&ArrayView::data, &ArrayView::type, &ArrayView::shape};
 
 /// An owning row-major array. Elements start uninitialised.
 template <class T>
@@ -134,6 +176,12 @@ void require_samples(const ArrayView& values);
 ArrayView first_plane(const ArrayView& values);
 /// The entry `index` of the first axis: a channel, or a page.
 ArrayView entry_of(const ArrayView& values, std::size_t index);
+
+/// The indices from `begin` up to `end` of one axis, `step` apart, without a copy.
+ArrayView slice_of(const ArrayView& values, std::size_t axis, std::size_t begin, std::size_t end,
+                   std::size_t step = 1);
+/// The view itself if it is contiguous, and otherwise a row-major copy, which `storage` then holds.
+ArrayView contiguous(const ArrayView& values, AnyArray& storage);
 
 /// A copy in which axis i is axis `order[i]` of the input.
 AnyArray transposed(const ArrayView& input, const std::vector<std::size_t>& order);

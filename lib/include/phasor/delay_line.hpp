@@ -31,13 +31,27 @@ class Delay {
 
   /// `in` and `out` have the same size, a whole number of frames. They are the same span, or do not overlap.
   void process(std::span<const T> in, std::span<T> out) {
-    if (in.size() != out.size()) throw Error(ErrorKind::usage, "a delay's input and output differ in size");
-    const std::less<const T*> before;
-    if (in.data() != out.data() && before(in.data(), out.data() + out.size()) &&
-        before(out.data(), in.data() + in.size())) {
-      throw Error(ErrorKind::usage, "a delay's input and output overlap in part");
-    }
+    require_matching(in, out);
     advance(in.data(), out);
+  }
+
+  /// As `process`, for blocks with a row for each channel, as TFLite Micro has them: [channels, frames].
+  void process_rows(std::span<const T> in, std::span<T> out) {
+    require_matching(in, out);
+    const std::size_t length = frames_in(out);
+    for (std::size_t done = 0; done < length;) {
+      const std::size_t frames = std::min({length - done, frames_per_pass(), capacity() - next_});
+      for (std::size_t channel = 0; channel < channels(); ++channel) {
+        const std::size_t first = channel * length + done;
+        for (std::size_t i = 0; i < frames; ++i) ring_.row(next_ + i)[channel] = in[first + i];
+        for (std::size_t i = 0, place = place_of(delays_[channel]); i < frames; ++i) {
+          out[first + i] = ring_.row(place)[channel];
+          if (++place == capacity()) place = 0;
+        }
+      }
+      next_ = (next_ + frames) % capacity();
+      done += frames;
+    }
   }
 
   /// As `process` with silence coming in.
@@ -83,6 +97,20 @@ class Delay {
     return checked_size({std::max(kept, std::ranges::max(delays))});
   }
 
+  static void require_matching(std::span<const T> in, std::span<T> out) {
+    if (in.size() != out.size()) throw Error(ErrorKind::usage, "a delay's input and output differ in size");
+    const std::less<const T*> before;
+    if (in.data() != out.data() && before(in.data(), out.data() + out.size()) &&
+        before(out.data(), in.data() + in.size())) {
+      throw Error(ErrorKind::usage, "a delay's input and output overlap in part");
+    }
+  }
+
+  std::size_t frames_in(std::span<T> block) const {
+    if (block.size() % channels() != 0) throw Error(ErrorKind::usage, "a delay's block ends inside a frame");
+    return block.size() / channels();
+  }
+
   /// A pass of 8 KiB is still in the nearest cache when it is read back.
   std::size_t frames_per_pass() const { return 1 + 8191 / (channels() * sizeof(T)); }
   std::size_t capacity() const { return ring_.shape()[0]; }
@@ -94,11 +122,10 @@ class Delay {
   /// Each pass enters the ring before its output is read, which lets `out` be `in`. A null `in` is silence.
   void advance(const T* in, std::span<T> out) {
     const std::size_t stride = channels();
-    if (out.size() % stride != 0) throw Error(ErrorKind::usage, "a delay's block ends inside a frame");
+    const std::size_t size = frames_in(out) * stride;
     const bool equal = std::ranges::all_of(delays_, [&](std::size_t delay) { return delay == delays_[0]; });
-    for (std::size_t done = 0; done < out.size();) {
-      const std::size_t frames =
-          std::min({(out.size() - done) / stride, frames_per_pass(), capacity() - next_});
+    for (std::size_t done = 0; done < size;) {
+      const std::size_t frames = std::min({(size - done) / stride, frames_per_pass(), capacity() - next_});
       in != nullptr ? std::copy_n(in + done, frames * stride, ring_.row(next_))
                     : std::fill_n(ring_.row(next_), frames * stride, T{});
       for (std::size_t channel = 0; channel < (equal ? 1 : stride); ++channel) {

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <memory>
 #include <span>
+#include <vector>
 
 #include "phasor/array.hpp"
 #include "phasor/engine.hpp"
@@ -18,14 +19,28 @@ class FftPlan;
 template <class Sample>
 using RealOf = decltype(std::real(Sample{}));
 
+/// Which axes of an array are transformed, and where its values lie.
+struct FftLayout {
+  /// Empty means all of them. A real transform halves the one that is named last.
+  std::vector<std::size_t> axes = {};
+  /// In samples, and in bins. Empty means row-major with no gaps.
+  Strides sample_strides = {};
+  Strides bin_strides = {};
+};
+
+/// The sample strides with which a RealFft works in place: each row is padded to the size of its bins.
+Strides in_place_strides(const Shape& shape);
+
 /// A transform of one shape, planned once and run often; name it as RealFft<T> or ComplexFft<T>. It works in
-/// the caller's row-major spans, which need no alignment, and on the CPU it allocates nothing as it runs.
+/// the caller's spans, which need no alignment, and on the CPU it allocates nothing as it runs.
 ///
-/// The engine must outlive the plan. It keeps the tables, so planning a shape again is cheap. A plan runs one
-/// call at a time, on the engine's threads; several plans of one engine may be made and run at once.
+/// The engine must outlive the plan. It keeps the tables, so planning a shape again is cheap. Threads may
+/// make plans at once, and may share one: a call that finds its scratch memory in use gets more, which the
+/// plan then keeps.
 ///
-/// Spans hold the same whole number of transforms, from none to the batch, and do not overlap, except that a
-/// ComplexFft may work in place. Anything else throws ErrorKind::usage. NaN and infinity are not looked for.
+/// Samples and bins do not overlap, unless they start at the same address and have the same strides in bytes
+/// (but for the halved axis, along which both are then adjacent). That is a transform in place, for which a
+/// RealFft needs a layout. Anything else throws ErrorKind::usage. NaN and infinity are not looked for.
 template <class Sample>
 class Fft {
  public:
@@ -35,8 +50,13 @@ class Fft {
   /// any order and from several threads.
   using RowFill = FunctionRef<void(std::size_t row, Sample* samples)>;
 
-  /// `shape` is {width} or {height, width}, of any lengths from 1 on.
+  /// Row-major arrays, end to end, over all the axes of `shape`, of any lengths from 1 on. Spans hold the
+  /// same whole number of transforms, from none to the batch.
   Fft(Engine& engine, const Shape& shape, std::size_t batch = 1);
+  /// One array of samples of this shape. The axes that are not transformed make up the batch. A span starts
+  /// at its array's lowest address, and holds at least its extent_of(). The array that is written must not
+  /// overlap itself. OpenCL takes only the last one or two axes of row-major arrays.
+  Fft(Engine& engine, const Shape& shape, const FftLayout& layout);
   Fft(Fft&& other) noexcept;
   Fft& operator=(Fft&& other) noexcept;
   ~Fft();
@@ -46,19 +66,25 @@ class Fft {
   /// The bins of one transform. A real row gives width / 2 + 1 of them, and a complex row gives `width`.
   std::size_t bin_count() const { return bin_count_; }
   std::size_t batch() const { return batch_; }
+  /// The shape that was planned, with the halved axis of a real transform shortened.
+  const Shape& bin_shape() const { return bin_shape_; }
 
   /// The unscaled transform, with exp(-2πi...).
-  void forward(std::span<const Sample> samples, std::span<Bin> bins);
+  void forward(std::span<const Sample> samples, std::span<Bin> bins) const;
+  /// Multiplies the bins by `scale`.
+  void forward(std::span<const Sample> samples, std::span<Bin> bins, Real scale) const;
   /// The same for rows that are made on demand, which saves a copy when they are converted, windowed or
-  /// padded.
-  void forward(RowFill fill, std::span<Bin> bins);
+  /// padded. It is for plans that were made without a layout.
+  void forward(RowFill fill, std::span<Bin> bins) const;
 
-  /// Undoes `forward`: it divides by size(), and leaves `bins` as they were.
-  void inverse(std::span<const Bin> bins, std::span<Sample> samples);
+  /// Undoes `forward`: it divides by size(). Unless it works in place, it leaves `bins` as they were.
+  void inverse(std::span<const Bin> bins, std::span<Sample> samples) const;
   /// Multiplies by `scale` instead of dividing by size().
-  void inverse(std::span<const Bin> bins, std::span<Sample> samples, Real scale);
+  void inverse(std::span<const Bin> bins, std::span<Sample> samples, Real scale) const;
 
  private:
+  struct Arrays;
+
   std::size_t transforms_in(std::span<const Bin> bins) const;
   std::size_t transforms_in(std::span<const Sample> samples, std::span<const Bin> bins) const;
 
@@ -66,7 +92,10 @@ class Fft {
   std::size_t size_ = 0;
   std::size_t bin_count_ = 0;
   std::size_t batch_ = 0;
-  std::unique_ptr<FftPlan<Sample>> plan_;
+  Shape bin_shape_;
+  /// Null without a layout.
+  std::unique_ptr<const Arrays> arrays_;
+  std::unique_ptr<const FftPlan<Sample>> plan_;
 };
 
 /// T is float or double.

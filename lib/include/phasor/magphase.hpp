@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstdint>
+#include <span>
 #include <vector>
 
 #include "phasor/array.hpp"
@@ -43,6 +45,21 @@ Polar integer_magphase(Engine& engine, const ArrayView& values, ElementType part
 /// The magnitude is int16 for 8-bit pixels, unless the gradient is sobel7.
 Polar integer_gradient_magphase(Engine& engine, const ArrayView& image, Gradient gradient = Gradient::sobel3,
                                 const PolarOptions& options = {});
+
+/// The same into the caller's spans, with no allocation on the CPU once the engine's threads have started.
+/// All have one size and lie apart, but an output that is not wanted may be empty.
+void magphase(Engine& engine, std::span<const float> x, std::span<const float> y, std::span<float> magnitude,
+              std::span<float> phase, const PolarOptions& options = {});
+void integer_magphase(Engine& engine, std::span<const std::int16_t> x, std::span<const std::int16_t> y,
+                      std::span<std::int16_t> magnitude, std::span<std::uint8_t> phase,
+                      const PolarOptions& options = {});
+void integer_magphase(Engine& engine, std::span<const std::int32_t> x, std::span<const std::int32_t> y,
+                      std::span<std::int32_t> magnitude, std::span<std::uint8_t> phase,
+                      const PolarOptions& options = {});
+
+/// The most memory that any of the calls above takes, beyond its inputs of this shape.
+double bytes_needed(const Engine& engine, const PolarOptions& options, const Shape& shape,
+                    bool integer = false);
 
 /// The summed magnitude in `bins` equal bins of phase, from 0 to `turn`. Negative phases wrap around.
 /// A weak pair is spread over the angles that its grain stands for, or it would favour multiples of 45°.

@@ -27,6 +27,8 @@ struct FftOptions {
 Array<Complex> rfft2d(Engine& engine, const ArrayView& input, const FftOptions& options = {});
 Array<std::complex<double>> rfft2d_double(Engine& engine, const ArrayView& input,
                                           const FftOptions& options = {});
+/// The same into the caller's span, which has the size of the result.
+void rfft2d(Engine& engine, const ArrayView& input, std::span<Complex> bins, const FftOptions& options);
 
 struct InverseFftOptions {
   /// 0 takes the even width that fits the bins.
@@ -39,6 +41,10 @@ struct InverseFftOptions {
 Array<float> irfft2d(Engine& engine, const Array<Complex>& bins, const InverseFftOptions& options = {});
 Array<double> irfft2d(Engine& engine, const Array<std::complex<double>>& bins,
                       const InverseFftOptions& options = {});
+
+/// The most memory that irfft2d takes, beyond bins of this shape and type.
+double bytes_needed(const Engine& engine, const InverseFftOptions& options, const Shape& bins,
+                    ElementType type);
 
 /// Whether the last column lacks the conjugate symmetry that an even width would give it.
 bool proves_odd_width(const ArrayView& bins, bool rows_only = false);

@@ -42,6 +42,10 @@ struct TransformOptions {
 
 Transform transform(Engine& engine, const ArrayView& input, const TransformOptions& options = {});
 
+/// The most memory that `transform` takes, beyond an input of this shape and type.
+double bytes_needed(const Engine& engine, const TransformOptions& options, const Shape& input,
+                    ElementType type);
+
 struct StrongBin {
   std::size_t row;
   std::size_t column;

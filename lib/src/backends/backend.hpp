@@ -14,6 +14,7 @@
 namespace phasor {
 
 class Chains;
+class CpuBackend;
 
 /// A batch of planes. A batch of 1-D transforms has a height of 1.
 struct Planes {
@@ -51,7 +52,7 @@ constexpr std::size_t bins_per_row(std::size_t width) {
 }
 
 /// A back end's side of Fft<Sample>, which has checked the arguments: `count` is from 1 to the planned count,
-/// and the buffers are apart or, for complex samples, the same.
+/// and the buffers are apart or, for a transform in place, the same. Threads may run one plan at once.
 template <class Sample>
 class FftPlan {
  public:
@@ -60,9 +61,9 @@ class FftPlan {
 
   virtual ~FftPlan() = default;
   /// Writes [count, height, bins_per_row(width)], unscaled.
-  virtual void forward(std::size_t count, const RowSource<Sample>& rows, Bin* bins) = 0;
+  virtual void forward(std::size_t count, const RowSource<Sample>& rows, Bin* bins) const = 0;
   /// The unscaled inverse of `scale * bins`. Real samples ignore what breaks the bins' symmetry, as in NumPy.
-  virtual void inverse(std::size_t count, const Bin* bins, Real scale, Sample* samples) = 0;
+  virtual void inverse(std::size_t count, const Bin* bins, Real scale, Sample* samples) const = 0;
 };
 
 /// A separable derivative, from the centre outwards: `smooth` is symmetric and `slope` antisymmetric.
@@ -91,13 +92,15 @@ class Backend {
  public:
   virtual ~Backend() = default;
 
-  /// Several threads may make plans at once, and run different plans at once. A back end without double
-  /// precision throws codes::beyond_backend.
+  /// Several threads may make plans at once, and run them at once. A back end without double precision
+  /// throws codes::beyond_backend.
   virtual std::unique_ptr<FftPlan<float>> plan_real(const Planes& planes) = 0;
   virtual std::unique_ptr<FftPlan<double>> plan_real_double(const Planes& planes) = 0;
   virtual std::unique_ptr<FftPlan<Complex>> plan_complex(const Planes& planes) = 0;
   virtual std::unique_ptr<FftPlan<std::complex<double>>> plan_complex_double(const Planes& planes) = 0;
 
+  /// Null for a device. Only the CPU transforms more than two axes, or strided arrays.
+  virtual CpuBackend* as_cpu() { return nullptr; }
   /// Null unless the back end has memory of its own.
   virtual Chains* chains() { return nullptr; }
 

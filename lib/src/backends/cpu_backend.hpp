@@ -41,6 +41,16 @@ class CpuBackend final : public Backend {
     return cpu::make_plan<std::complex<double>>(pool_, *doubles_, planes);
   }
 
+  CpuBackend* as_cpu() final { return this; }
+  template <class Sample>
+  std::unique_ptr<FftPlan<Sample>> plan(const Dimensions& dimensions) {
+    if constexpr (std::is_same_v<RealOf<Sample>, float>) {
+      return cpu::make_plan<Sample>(pool_, *floats_, dimensions);
+    } else {
+      return cpu::make_plan<Sample>(pool_, *doubles_, dimensions);
+    }
+  }
+
   void polar(const float* x, const float* y, std::size_t count, const PolarOptions& options,
              FloatPolar out) final;
   void gradient_polar(const Planes& planes, const RowSource<float>& rows, const GradientTaps& taps,

@@ -26,6 +26,9 @@ class Roots {
   std::vector<std::complex<double>> fine_;
 };
 
+/// A length with a larger prime factor needs Bluestein's algorithm.
+inline constexpr std::size_t largest_prime_radix = 7;
+
 /// Whether n has no prime factor above `largest`.
 bool is_smooth(std::size_t n, std::size_t largest);
 

@@ -1,5 +1,6 @@
 #include "core/faintness.hpp"
 
+#include <array>
 #include <cmath>
 
 #include "phasor/text.hpp"
@@ -7,10 +8,14 @@
 namespace phasor {
 
 void Faintness::add(const ArrayView& values) {
-  const auto* doubles = values.as<double>();
-  if (doubles == nullptr) return;
-  for (std::size_t i = 0, size = values.size(); i < size && largest_ < least_in_single; ++i)
-    largest_ = std::max(largest_, std::abs(doubles[i]));
+  if (values.type != ElementType::float64) return;
+  std::array<double, 256> block;
+  for (std::size_t start = 0, size = values.size(); start < size && largest_ < least_in_single;
+       start += block.size()) {
+    const std::size_t count = std::min(block.size(), size - start);
+    values.read(start, count, block.data());
+    for (std::size_t i = 0; i < count; ++i) largest_ = std::max(largest_, std::abs(block[i]));
+  }
 }
 
 void Faintness::require_above(double least) const {

@@ -19,32 +19,32 @@ class BluesteinLine final : public LineFft<T> {
   }
 
   std::size_t tasks() const override { return padded_->tasks(); }
-  std::size_t scratch_size(std::size_t slots) const override {
-    return in_whole_lines(2 * spectrum_.size()) + padded_->scratch_size(slots);
+  std::size_t scratch_size(std::size_t threads) const override {
+    return cache_aligned(2 * spectrum_.size()) + padded_->scratch_size(threads);
   }
 
-  void run(const Value* in, Value* out, bool inverse, T scale, const Crew<T>& crew,
+  void run(const Value* in, Value* out, bool inverse, T scale, const Workers<T>& workers,
            const NextRows<T>&) const override {
-    auto* signal = reinterpret_cast<Value*>(crew.scratch);
-    const Crew<T> inner = crew.after(2 * spectrum_.size());
-    weigh(in, chirp_, signal, crew);
+    auto* signal = reinterpret_cast<Value*>(workers.scratch);
+    const Workers<T> inner = workers.after(2 * spectrum_.size());
+    weigh(in, chirp_, signal, workers);
     std::fill(signal + chirp_.size(), signal + spectrum_.size(), T{0});
     padded_->forward(signal, signal, inner);
-    weigh(signal, spectrum_, signal, crew);
+    weigh(signal, spectrum_, signal, workers);
     padded_->inverse(signal, signal, scale, inner);
-    weigh(signal, chirp_, out, crew);
+    weigh(signal, chirp_, out, workers);
     if (inverse) std::reverse(out + 1, out + chirp_.size());
   }
 
  private:
-  void weigh(const Value* values, const Array<Value>& weights, Value* out, const Crew<T>& crew) const {
+  void weigh(const Value* values, const Array<Value>& weights, Value* out, const Workers<T>& workers) const {
     constexpr std::size_t block = 1024;  // whole vectors, so that only the last block has a scalar tail
-    crew.share({divide_up(weights.size(), block), block},
-               [&](std::size_t begin, std::size_t end, const Crew<T>&) {
-                 const std::size_t first = begin * block;
-                 kernels_.multiply(values + first, weights.data() + first,
-                                   std::min(end * block, weights.size()) - first, out + first);
-               });
+    workers.parallel_for({divide_up(weights.size(), block), block},
+                         [&](std::size_t begin, std::size_t end, const Workers<T>&) {
+                           const std::size_t first = begin * block;
+                           kernels_.multiply(values + first, weights.data() + first,
+                                             std::min(end * block, weights.size()) - first, out + first);
+                         });
   }
 
   SharedLine<T> padded_;

@@ -12,19 +12,19 @@ template <class T>
 class LineFft : public Step {
  public:
   /// `out` is `in`, or apart from it.
-  void forward(const std::complex<T>* in, std::complex<T>* out, const Crew<T>& crew,
+  void forward(const std::complex<T>* in, std::complex<T>* out, const Workers<T>& workers,
                const NextRows<T>& next = {}) const {
-    run(in, out, false, 1, crew, next);
+    run(in, out, false, 1, workers, next);
   }
-  void inverse(const std::complex<T>* in, std::complex<T>* out, T scale, const Crew<T>& crew,
+  void inverse(const std::complex<T>* in, std::complex<T>* out, T scale, const Workers<T>& workers,
                const NextRows<T>& next = {}) const {
-    run(in, out, true, scale, crew, next);
+    run(in, out, true, scale, workers, next);
   }
 
  private:
   /// `scale` is 1 unless `inverse`.
   virtual void run(const std::complex<T>* in, std::complex<T>* out, bool inverse, T scale,
-                   const Crew<T>& crew, const NextRows<T>& next) const = 0;
+                   const Workers<T>& workers, const NextRows<T>& next) const = 0;
 };
 
 template <class T>

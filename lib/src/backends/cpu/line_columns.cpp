@@ -13,13 +13,13 @@ class LineColumns final : public ColumnFft<T> {
       : height_(height), strip_(std::min(count, values_in_cache_line)), line_(std::move(line)) {}
 
   std::size_t group_size() const override { return strip_; }
-  std::size_t scratch_size(std::size_t slots) const override {
-    return in_whole_lines(2 * strip_ * height_) + line_->scratch_size(slots);
+  std::size_t scratch_size(std::size_t threads) const override {
+    return cache_aligned(2 * strip_ * height_) + line_->scratch_size(threads);
   }
 
-  void run(const Columns<T>& columns, bool inverse, const Crew<T>& crew) const override {
-    auto* lines = reinterpret_cast<Value*>(crew.scratch);
-    const Crew<T> inner = crew.after(2 * strip_ * height_);
+  void run(const Columns<T>& columns, bool inverse, const Workers<T>& workers) const override {
+    auto* lines = reinterpret_cast<Value*>(workers.scratch);
+    const Workers<T> inner = workers.after(2 * strip_ * height_);
     for (std::size_t left = 0; left < columns.count; left += strip_) {
       const Columns<T> strip = columns.part(left, std::min(left + strip_, columns.count));
       for (std::size_t y = 0; y < height_; ++y) {

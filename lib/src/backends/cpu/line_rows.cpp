@@ -9,7 +9,7 @@ class RowsOnLine : public RowFft<T> {
  public:
   explicit RowsOnLine(SharedLine<T> line) : line_(std::move(line)) {}
   std::size_t tasks() const override { return line_->tasks(); }
-  std::size_t scratch_size(std::size_t slots) const override { return line_->scratch_size(slots); }
+  std::size_t scratch_size(std::size_t threads) const override { return line_->scratch_size(threads); }
 
  protected:
   static const std::complex<T>* in(const RowGroup<T>& rows) {
@@ -29,11 +29,11 @@ class ComplexLineRows final : public RowsOnLine<T> {
  public:
   using RowsOnLine<T>::RowsOnLine;
 
-  void forward(RowGroup<T>& rows, const Crew<T>& crew) const override {
-    this->line().forward(this->in(rows), this->out(rows), crew, rows.next);
+  void forward(RowGroup<T>& rows, const Workers<T>& workers) const override {
+    this->line().forward(this->in(rows), this->out(rows), workers, rows.next);
   }
-  void inverse(RowGroup<T>& rows, BinLayout, T scale, const Crew<T>& crew) const override {
-    this->line().inverse(this->in(rows), this->out(rows), scale, crew, rows.next);
+  void inverse(RowGroup<T>& rows, BinLayout, T scale, const Workers<T>& workers) const override {
+    this->line().inverse(this->in(rows), this->out(rows), scale, workers, rows.next);
   }
 };
 
@@ -59,28 +59,29 @@ class EvenLineRows final : public RowsOnLine<T> {
     for (std::size_t i = 0; i < turns_.size(); ++i) turns_[i] = Value(roots[i * block]);
   }
 
-  void forward(RowGroup<T>& rows, const Crew<T>& crew) const override {
+  void forward(RowGroup<T>& rows, const Workers<T>& workers) const override {
     Value* bins = this->out(rows);
-    this->line().forward(this->in(rows), bins, crew, rows.next);
+    this->line().forward(this->in(rows), bins, workers, rows.next);
     bins[0] = {bins[0].real() + bins[0].imag(), bins[0].real() - bins[0].imag()};
-    untangle_blocks(bins, bins, false, T{0.5}, crew);
+    untangle_blocks(bins, bins, false, T{0.5}, workers);
   }
 
-  void inverse(RowGroup<T>& rows, BinLayout layout, T scale, const Crew<T>& crew) const override {
+  void inverse(RowGroup<T>& rows, BinLayout layout, T scale, const Workers<T>& workers) const override {
     const T first = rows.in[0][0] * scale;
     const T last = rows.in[0][layout.nyquist] * scale;
     Value* samples = this->out(rows);
     samples[0] = {first + last, first - last};
-    untangle_blocks(this->in(rows), samples, true, scale, crew);
-    this->line().forward(samples, samples, crew, rows.next);
+    untangle_blocks(this->in(rows), samples, true, scale, workers);
+    this->line().forward(samples, samples, workers, rows.next);
   }
 
  private:
   /// The roots of one block stay in the cache, and serve the others after a turn.
   static constexpr std::size_t block = 1024;
 
-  void untangle_blocks(const Value* from, Value* to, bool inverse, T scale, const Crew<T>& crew) const {
-    crew.share({turns_.size(), 2 * block}, [&](std::size_t begin, std::size_t end, const Crew<T>&) {
+  void untangle_blocks(const Value* from, Value* to, bool inverse, T scale, const Workers<T>& workers) const {
+    workers.parallel_for({turns_.size(), 2 * block}, [&](std::size_t begin, std::size_t end,
+                                                         const Workers<T>&) {
       for (std::size_t i = begin; i < end; ++i) {
         kernels_.untangle({from, to, n_, inverse, scale, 1 + i * block, std::min(block, n_ / 2 - i * block),
                            cosines_.data(), sines_.data(), turns_[i]});
@@ -103,27 +104,27 @@ class OddLineRows final : public RowsOnLine<T> {
  public:
   OddLineRows(std::size_t n, SharedLine<T> line) : RowsOnLine<T>(std::move(line)), n_(n) {}
 
-  std::size_t scratch_size(std::size_t slots) const override {
-    return in_whole_lines(2 * n_) + this->line().scratch_size(slots);
+  std::size_t scratch_size(std::size_t threads) const override {
+    return cache_aligned(2 * n_) + this->line().scratch_size(threads);
   }
 
-  void forward(RowGroup<T>& rows, const Crew<T>& crew) const override {
-    auto* wide = reinterpret_cast<Value*>(crew.scratch);
+  void forward(RowGroup<T>& rows, const Workers<T>& workers) const override {
+    auto* wide = reinterpret_cast<Value*>(workers.scratch);
     std::copy_n(rows.in[0], n_, wide);
-    this->line().forward(wide, wide, crew.after(2 * n_));
+    this->line().forward(wide, wide, workers.after(2 * n_));
     wide[0].imag(0);
     std::copy_n(wide, n_ / 2 + 1, this->out(rows));
   }
 
-  void inverse(RowGroup<T>& rows, BinLayout layout, T scale, const Crew<T>& crew) const override {
-    auto* wide = reinterpret_cast<Value*>(crew.scratch);
+  void inverse(RowGroup<T>& rows, BinLayout layout, T scale, const Workers<T>& workers) const override {
+    auto* wide = reinterpret_cast<Value*>(workers.scratch);
     const auto* bins = reinterpret_cast<const Value*>(rows.in[0] + layout.bin_one);
     wide[0] = rows.in[0][0];
     for (std::size_t k = 1; 2 * k < n_; ++k) {
       wide[k] = std::conj(bins[k - 1]);
       wide[n_ - k] = bins[k - 1];
     }
-    this->line().forward(wide, wide, crew.after(2 * n_));
+    this->line().forward(wide, wide, workers.after(2 * n_));
     for (std::size_t j = 0; j < n_; ++j) rows.out[0][j] = wide[j].real() * scale;
   }
 

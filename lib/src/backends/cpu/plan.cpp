@@ -1,6 +1,8 @@
 #include <cassert>
+#include <optional>
 
 #include "backends/cpu/edge_columns.hpp"
+#include "backends/cpu/scratch.hpp"
 #include "backends/cpu/steps.hpp"
 
 namespace phasor::cpu {
@@ -15,8 +17,7 @@ class RowColumnPlan final : public FftPlan<Sample> {
 
  public:
   RowColumnPlan(ThreadPool& pool, StepMaker<T>& steps, const Planes& planes)
-      : pool_(pool),
-        height_(planes.height),
+      : height_(planes.height),
         width_(planes.width),
         stride_(bins_per_row<Sample>(width_)),
         packed_(real && width_ % 2 == 0),
@@ -29,36 +30,38 @@ class RowColumnPlan final : public FftPlan<Sample> {
     if (height_ > 1) plan_columns(steps);
     plane_loop_ = {height_ > 1 ? planes.count : 1, height_ * column_count_, plane_scratch_size(1),
                    std::max(row_loop_.tasks(), column_loop_.tasks())};
-    slots_ = pool.slots_for(plane_loop_.tasks());
-    scratch_ = Array<T>(Shape{std::max(plane_loop_.scratch_size(slots_), plane_scratch_size(slots_))});
+    const std::size_t threads = pool.slots_for(plane_loop_.tasks());
+    scratch_.emplace(pool, threads, std::max(plane_loop_.scratch_size(threads), plane_scratch_size(threads)));
   }
 
-  void forward(std::size_t count, const RowSource<Sample>& source, Bin* bins) override {
-    if (height_ == 1) return forward_rows(source, 0, count, bins, whole_crew());
-    for_each_plane(count, [&](std::size_t plane, const Crew<T>& crew) {
-      forward_rows(source, plane * height_, height_, bins, crew);
+  void forward(std::size_t count, const RowSource<Sample>& source, Bin* bins) const override {
+    if (height_ == 1)
+      return scratch_->use([&](const Workers<T>& workers) { forward_rows(source, 0, count, bins, workers); });
+    for_each_plane(count, [&](std::size_t plane, const Workers<T>& workers) {
+      forward_rows(source, plane * height_, height_, bins, workers);
       Bin* corner = bins + plane * height_ * stride_;
-      transform_columns(corner, false, crew);
+      transform_columns(corner, false, workers);
       if (packed_) unpack_edge_columns(corner, height_, stride_);
     });
   }
 
-  void inverse(std::size_t count, const Bin* bins, T scale, Sample* samples) override {
+  void inverse(std::size_t count, const Bin* bins, T scale, Sample* samples) const override {
     if (height_ == 1) {
-      return inverse_rows(parts(bins), 2 * stride_, BinLayout::plain(width_), count, scale, samples,
-                          whole_crew());
+      return scratch_->use([&](const Workers<T>& workers) {
+        inverse_rows(parts(bins), 2 * stride_, BinLayout::plain(width_), count, scale, samples, workers);
+      });
     }
-    for_each_plane(count, [&](std::size_t plane, const Crew<T>& crew) {
+    for_each_plane(count, [&](std::size_t plane, const Workers<T>& workers) {
       Sample* out = samples + plane * height_ * width_;
       if constexpr (!real) {
         // Rows first, since they fetch a cold output in order.
-        inverse_rows(parts(bins + plane * height_ * stride_), 2 * stride_, {}, height_, scale, out, crew);
-        return transform_columns(out, true, crew);
+        inverse_rows(parts(bins + plane * height_ * stride_), 2 * stride_, {}, height_, scale, out, workers);
+        return transform_columns(out, true, workers);
       }
-      for_column_ranges(crew, [&](std::size_t begin, std::size_t end, const Crew<T>& own) {
+      for_column_ranges(workers, [&](std::size_t begin, std::size_t end, const Workers<T>& own) {
         inverse_columns(bins + plane * height_ * stride_, begin, end, parts(out), own);
       });
-      inverse_rows(parts(out), row_parts(), BinLayout::packed(width_), height_, scale, out, crew);
+      inverse_rows(parts(out), row_parts(), BinLayout::packed(width_), height_, scale, out, workers);
     });
   }
 
@@ -68,7 +71,6 @@ class RowColumnPlan final : public FftPlan<Sample> {
     return reinterpret_cast<std::conditional_t<std::is_const_v<Value>, const T, T>*>(values);
   }
   std::size_t row_parts() const { return real ? width_ : 2 * width_; }
-  Crew<T> whole_crew() { return {pool_, slots_, scratch_.data()}; }
 
   void plan_columns(StepMaker<T>& steps) {
     columns_ = steps.columns(height_, column_count_);
@@ -76,37 +78,39 @@ class RowColumnPlan final : public FftPlan<Sample> {
     const std::size_t groups = std::max<std::size_t>(1, column_count_ / group);
     if (real) staged_count_ = groups == 1 ? column_count_ : group;
     column_loop_ = {groups, group * height_,
-                    in_whole_lines(2 * staged_count_ * height_) + columns_->scratch_size(1)};
+                    cache_aligned(2 * staged_count_ * height_) + columns_->scratch_size(1)};
   }
 
-  std::size_t plane_scratch_size(std::size_t slots) const {
+  std::size_t plane_scratch_size(std::size_t threads) const {
     return std::max(
-        {row_loop_.scratch_size(slots), rows_->scratch_size(slots), column_loop_.scratch_size(slots)});
+        {row_loop_.scratch_size(threads), rows_->scratch_size(threads), column_loop_.scratch_size(threads)});
   }
 
   template <class Work>
-  void for_each_plane(std::size_t count, const Work& work) {
+  void for_each_plane(std::size_t count, const Work& work) const {
     Loop loop = plane_loop_;
     loop.items = count;
-    whole_crew().share(loop, [&](std::size_t begin, std::size_t end, const Crew<T>& crew) {
-      for (std::size_t plane = begin; plane < end; ++plane) work(plane, crew);
+    scratch_->use([&](const Workers<T>& all) {
+      all.parallel_for(loop, [&](std::size_t begin, std::size_t end, const Workers<T>& workers) {
+        for (std::size_t plane = begin; plane < end; ++plane) work(plane, workers);
+      });
     });
   }
 
-  /// Calls work(first row, group, crew) for each group, of which it has set the sizes.
+  /// Calls work(first row, group, workers) for each group, of which it has set the sizes.
   template <class Work>
-  void for_row_groups(std::size_t count, const Crew<T>& crew, const Work& work) const {
-    const auto visit = [&](std::size_t top, std::size_t next_size, const Crew<T>& own) {
+  void for_row_groups(std::size_t count, const Workers<T>& workers, const Work& work) const {
+    const auto visit = [&](std::size_t top, std::size_t next_size, const Workers<T>& own) {
       RowGroup<T> group;
       group.count = std::min(group_size_, count - top);
       group.next.size = next_size;
       work(top, group, own);
     };
-    if (count <= group_size_) return visit(0, 0, crew);
+    if (count <= group_size_) return visit(0, 0, workers);
     const bool cached = count * stride_ * sizeof(Bin) < least_uncached_bytes;
     Loop loop = row_loop_;
     loop.items = divide_up(count, group_size_);
-    crew.share(loop, [&](std::size_t begin, std::size_t end, const Crew<T>& own) {
+    workers.parallel_for(loop, [&](std::size_t begin, std::size_t end, const Workers<T>& own) {
       for (std::size_t top = begin * group_size_; top < end * group_size_; top += group_size_) {
         const bool last = top + 2 * group_size_ > std::min(end * group_size_, count);
         visit(top, cached || last ? 0 : group_size_ * row_parts(), own);
@@ -116,24 +120,23 @@ class RowColumnPlan final : public FftPlan<Sample> {
 
   /// The last range also takes the columns that do not fill a group.
   template <class Work>
-  void for_column_ranges(const Crew<T>& crew, const Work& work) const {
+  void for_column_ranges(const Workers<T>& workers, const Work& work) const {
     const std::size_t group = columns_->group_size();
-    crew.share(column_loop_, [&](std::size_t begin, std::size_t end, const Crew<T>& own) {
-      work(begin * group, end == column_loop_.items ? column_count_ : end * group,
-           Crew<T>{pool_, 1, own.scratch});
+    workers.parallel_for(column_loop_, [&](std::size_t begin, std::size_t end, const Workers<T>& own) {
+      work(begin * group, end == column_loop_.items ? column_count_ : end * group, own.alone());
     });
   }
 
-  void transform_columns(Bin* corner, bool inverse, const Crew<T>& crew) const {
+  void transform_columns(Bin* corner, bool inverse, const Workers<T>& workers) const {
     const Columns<T> all{parts(corner), 2 * stride_, parts(corner), 2 * stride_, column_count_};
-    for_column_ranges(crew, [&](std::size_t begin, std::size_t end, const Crew<T>& own) {
+    for_column_ranges(workers, [&](std::size_t begin, std::size_t end, const Workers<T>& own) {
       columns_->run(all.part(begin, end), inverse, own);
     });
   }
 
   void forward_rows(const RowSource<Sample>& source, std::size_t first, std::size_t count, Bin* bins,
-                    const Crew<T>& crew) const {
-    for_row_groups(count, crew, [&](std::size_t top, RowGroup<T>& group, const Crew<T>& own) {
+                    const Workers<T>& workers) const {
+    for_row_groups(count, workers, [&](std::size_t top, RowGroup<T>& group, const Workers<T>& own) {
       const std::size_t size = group.count;
       for (std::size_t i = 0, row = first + top; i < size; ++i, ++row) {
         // A row of bins is long enough to hold the samples first.
@@ -143,17 +146,13 @@ class RowColumnPlan final : public FftPlan<Sample> {
       group.next.out = parts(bins + (first + top + size) * stride_);
       group.next.in = source.data != nullptr ? group.in[size - 1] + row_parts() : group.next.out;
       rows_->forward(group, own);
-      for (std::size_t row = first + top; packed_ && height_ == 1 && row < first + top + size; ++row) {
-        Bin* edges = bins + row * stride_;
-        edges[stride_ - 1] = edges[0].imag();
-        edges[0].imag(0);
-      }
+      for (std::size_t i = 0; packed_ && height_ == 1 && i < size; ++i) unpack_row(group.out[i], width_);
     });
   }
 
   void inverse_rows(const T* bins, std::size_t stride, BinLayout layout, std::size_t count, T scale,
-                    Sample* samples, const Crew<T>& crew) const {
-    for_row_groups(count, crew, [&](std::size_t top, RowGroup<T>& group, const Crew<T>& own) {
+                    Sample* samples, const Workers<T>& workers) const {
+    for_row_groups(count, workers, [&](std::size_t top, RowGroup<T>& group, const Workers<T>& own) {
       const std::size_t size = group.count;
       for (std::size_t i = 0; i < size; ++i) {
         group.in[i] = bins + (top + i) * stride;
@@ -167,26 +166,26 @@ class RowColumnPlan final : public FftPlan<Sample> {
 
   /// Real rows are left packed, so an inverse needs no copy of the bins.
   void inverse_columns(const Bin* plane, std::size_t begin, std::size_t end, T* out,
-                       const Crew<T>& crew) const {
+                       const Workers<T>& workers) const {
     if (begin == 0) {
-      inverse_first_columns(plane, out, crew);
+      inverse_first_columns(plane, out, workers);
       begin = staged_count_;
     }
     if (begin == end) return;
     T* to = out + 2 * begin - row_parts() % 2;
-    columns_->run({parts(plane + begin), 2 * stride_, to, row_parts(), end - begin}, true, crew);
+    columns_->run({parts(plane + begin), 2 * stride_, to, row_parts(), end - begin}, true, workers);
   }
 
   /// Column 0 must be packed before its transform if the width is even, and after it otherwise, so its group
   /// goes through scratch.
-  void inverse_first_columns(const Bin* plane, T* out, const Crew<T>& crew) const {
+  void inverse_first_columns(const Bin* plane, T* out, const Workers<T>& workers) const {
     const std::size_t pitch = 2 * staged_count_;
-    T* staged = crew.scratch;
+    T* staged = workers.scratch;
     for (std::size_t y = 0; y < height_; ++y) {
       std::copy_n(parts(plane + y * stride_), pitch, staged + y * pitch);
       if (packed_) *reinterpret_cast<Bin*>(staged + y * pitch) = packed_edge(plane, height_, stride_, y);
     }
-    const Crew<T> inner = crew.after(pitch * height_);
+    const Workers<T> inner = workers.after(pitch * height_);
     if (packed_) return columns_->run({staged, pitch, out, width_, staged_count_}, true, inner);
     columns_->run({staged, pitch, staged, pitch, staged_count_}, true, inner);
     for (std::size_t y = 0; y < height_; ++y) {
@@ -195,7 +194,6 @@ class RowColumnPlan final : public FftPlan<Sample> {
     }
   }
 
-  ThreadPool& pool_;
   std::size_t height_;
   std::size_t width_;
   std::size_t stride_;
@@ -208,8 +206,7 @@ class RowColumnPlan final : public FftPlan<Sample> {
   Loop row_loop_;
   Loop column_loop_;
   Loop plane_loop_;
-  std::size_t slots_ = 1;
-  Array<T> scratch_;
+  std::optional<Scratch<T>> scratch_;
 };
 
 }  // namespace

@@ -5,7 +5,8 @@
 #include <memory>
 
 #include "backends/backend.hpp"
-#include "backends/cpu/crew.hpp"
+#include "backends/cpu/workers.hpp"
+#include "backends/dimensions.hpp"
 
 /// A CPU back end supplies transforms of rows and of columns, and make_plan composes them.
 namespace phasor::cpu {
@@ -16,8 +17,8 @@ class Step {
   virtual ~Step() = default;
   /// The most threads that one call could use.
   virtual std::size_t tasks() const { return 1; }
-  /// The floats or doubles that a crew of so many slots needs.
-  virtual std::size_t scratch_size(std::size_t slots) const = 0;
+  /// The floats or doubles that so many threads need.
+  virtual std::size_t scratch_size(std::size_t threads) const = 0;
 };
 
 /// Data of this size or more will not stay in the second-level cache.
@@ -55,14 +56,22 @@ struct BinLayout {
   static BinLayout packed(std::size_t width) { return {2 - width % 2, 1}; }
 };
 
+/// Turns the packed bins of a real row of even width into plain ones.
+template <class T>
+void unpack_row(T* bins, std::size_t width) {
+  bins[width] = bins[1];
+  bins[width + 1] = 0;
+  bins[1] = 0;
+}
+
 template <class T>
 class RowFft : public Step {
  public:
   /// The rows that one call takes at most.
   virtual std::size_t group_size() const { return 1; }
   /// A real row comes out packed if its width is even, and otherwise plain.
-  virtual void forward(RowGroup<T>& rows, const Crew<T>& crew) const = 0;
-  virtual void inverse(RowGroup<T>& rows, BinLayout layout, T scale, const Crew<T>& crew) const = 0;
+  virtual void forward(RowGroup<T>& rows, const Workers<T>& workers) const = 0;
+  virtual void inverse(RowGroup<T>& rows, BinLayout layout, T scale, const Workers<T>& workers) const = 0;
 };
 
 /// Adjacent complex columns. `to` is `from`, or apart from it. Strides count floats or doubles.
@@ -84,7 +93,7 @@ class ColumnFft : public Step {
  public:
   /// A call should take at least so many columns.
   virtual std::size_t group_size() const = 0;
-  virtual void run(const Columns<T>& columns, bool inverse, const Crew<T>& crew) const = 0;
+  virtual void run(const Columns<T>& columns, bool inverse, const Workers<T>& workers) const = 0;
 };
 
 /// Makes the steps of one back end at one precision. Threads may call it at once.
@@ -106,5 +115,8 @@ constexpr std::size_t line_length(std::size_t width, bool real) {
 template <class Sample>
 std::unique_ptr<FftPlan<Sample>> make_plan(ThreadPool& pool, StepMaker<RealOf<Sample>>& steps,
                                            const Planes& planes);
+template <class Sample>
+std::unique_ptr<FftPlan<Sample>> make_plan(ThreadPool& pool, StepMaker<RealOf<Sample>>& steps,
+                                           const Dimensions& dimensions);
 
 }  // namespace phasor::cpu

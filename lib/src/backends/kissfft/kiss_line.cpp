@@ -1,59 +1,37 @@
 #include "backends/kissfft/kiss_line.hpp"
 
-#include <kiss_fft.h>
-
 #include <kissfft.hh>
-#include <limits>
 
 #include "backends/fft_math.hpp"
-#include "phasor/engine.hpp"
 
 namespace phasor {
 namespace {
 
-/// KissFFT's C library, which is float only, with the interface of its C++ template.
-class KissFloat {
- public:
-  KissFloat(std::size_t n, bool inverse) {
-    if (n > static_cast<std::size_t>(std::numeric_limits<int>::max())) {
-      throw Error(ErrorKind::backend, codes::beyond_backend, "KissFFT cannot transform an axis this long");
-    }
-    std::size_t size = 0;
-    kiss_fft_alloc(static_cast<int>(n), inverse, nullptr, &size);
-    storage_ = Buffer(size);
-    plan_ = kiss_fft_alloc(static_cast<int>(n), inverse, storage_.data(), &size);
-  }
-
-  void transform(const Complex* in, Complex* out) const {
-    kiss_fft(plan_, reinterpret_cast<const kiss_fft_cpx*>(in), reinterpret_cast<kiss_fft_cpx*>(out));
-  }
-
- private:
-  Buffer storage_;
-  kiss_fft_cfg plan_;
-};
-
+/// Floats are transformed as doubles, because kissfft<float> computes its twiddle factors from float angles.
 template <class T>
 class KissLine final : public cpu::LineFft<T> {
   using Value = std::complex<T>;
+  using Wide = std::complex<double>;
 
  public:
   explicit KissLine(std::size_t n) : n_(n), plan_(n, false) {}
 
-  std::size_t scratch_size(std::size_t) const override { return 2 * n_; }
+  std::size_t scratch_size(std::size_t) const override { return 2 * n_ * sizeof(Wide) / sizeof(T); }
 
-  void run(const Value* in, Value* out, bool inverse, T scale, const cpu::Crew<T>& crew,
+  void run(const Value* in, Value* out, bool inverse, T scale, const cpu::Workers<T>& workers,
            const cpu::NextRows<T>&) const override {
-    // KissFFT would allocate for a single value, and for a transform in place.
-    auto* copy = n_ == 1 ? out : reinterpret_cast<Value*>(crew.scratch);
-    for (std::size_t j = 0; j < n_; ++j) copy[j] = in[j] * scale;
-    if (inverse) std::reverse(copy + 1, copy + n_);
-    if (n_ > 1) plan_.transform(copy, out);
+    auto* samples = reinterpret_cast<Wide*>(workers.scratch);
+    for (std::size_t j = 0; j < n_; ++j) samples[j] = in[j] * scale;
+    if (inverse) std::reverse(samples + 1, samples + n_);
+    // KissFFT would allocate for a single value.
+    Wide* bins = n_ == 1 ? samples : samples + n_;
+    if (n_ > 1) plan_.transform(samples, bins);
+    for (std::size_t k = 0; k < n_; ++k) out[k] = Value(bins[k]);
   }
 
  private:
   std::size_t n_;
-  std::conditional_t<std::is_same_v<T, float>, KissFloat, kissfft<double>> plan_;
+  kissfft<double> plan_;
 };
 
 }  // namespace
@@ -65,7 +43,7 @@ cpu::SharedLine<T> make_kiss_line(std::size_t n) {
     return cpu::make_bluestein_line<T>(n, make_kiss_line<T>(bluestein_length(n)),
                                        {cpu::untangle<T>, cpu::multiply<T>});
   }
-  require_memory(static_cast<double>(n) * sizeof(std::complex<T>));
+  require_memory(static_cast<double>(n) * sizeof(std::complex<double>));
   return std::make_shared<KissLine<T>>(n);
 }
 

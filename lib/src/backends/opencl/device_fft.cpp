@@ -50,7 +50,7 @@ void DeviceFft<Sample>::inverse(Workspace& workspace, std::size_t count, cl_mem 
 }
 
 template <class Sample>
-void DeviceFft<Sample>::forward(std::size_t count, const RowSource<Sample>& rows, Bin* bins) {
+void DeviceFft<Sample>::forward(std::size_t count, const RowSource<Sample>& rows, Bin* bins) const {
   if (plane_fits()) {
     for_pieces(session_, count, plane_bytes(),
                [&](Workspace& workspace, std::size_t first, std::size_t planes) {
@@ -70,7 +70,7 @@ void DeviceFft<Sample>::forward(std::size_t count, const RowSource<Sample>& rows
 }
 
 template <class Sample>
-void DeviceFft<Sample>::inverse(std::size_t count, const Bin* bins, Real scale, Sample* samples) {
+void DeviceFft<Sample>::inverse(std::size_t count, const Bin* bins, Real scale, Sample* samples) const {
   const std::size_t plane_bins = height_ * bins_;
   const std::size_t plane_samples = height_ * width_;
   if (plane_fits()) {

@@ -22,8 +22,8 @@ class DeviceFft final : public FftPlan<Sample> {
 
   /// From the host and back. Planes that fit the device's buffers stay there from rows to columns; a larger
   /// one goes through in bands of rows and in strips of columns.
-  void forward(std::size_t count, const RowSource<Sample>& rows, Bin* bins) override;
-  void inverse(std::size_t count, const Bin* bins, Real scale, Sample* samples) override;
+  void forward(std::size_t count, const RowSource<Sample>& rows, Bin* bins) const override;
+  void inverse(std::size_t count, const Bin* bins, Real scale, Sample* samples) const override;
 
   /// What one plane needs of the largest buffer.
   std::size_t plane_bytes() const { return std::max(height_ * row_bytes_, bins_ * column_bytes_); }

@@ -37,8 +37,7 @@ DeviceTraits traits_of(cl_device_id device) {
       {device_value<cl_ulong>(device, CL_DEVICE_MAX_MEM_ALLOC_SIZE),
        device_value<cl_ulong>(device, CL_DEVICE_GLOBAL_MEM_SIZE) / buffers_in_a_job, largest_buffer});
   traits.shares_memory = device_value<cl_bool>(device, CL_DEVICE_HOST_UNIFIED_MEMORY) == CL_TRUE;
-  // The specification sets this width to 0 on a device without doubles.
-  traits.has_double = device_value<cl_uint>(device, CL_DEVICE_PREFERRED_VECTOR_WIDTH_DOUBLE) > 0;
+  traits.has_double = device_value<cl_device_fp_config>(device, CL_DEVICE_DOUBLE_FP_CONFIG) != 0;
   // Without it, the magnitude of (3, 4) need not be 5.
   if ((device_value<cl_device_fp_config>(device, CL_DEVICE_SINGLE_FP_CONFIG) &
        CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0) {

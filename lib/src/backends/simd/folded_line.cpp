@@ -22,8 +22,8 @@ struct FoldHalf {
   /// Calls kernel(left, count, work). An overlapping last vector stays with the one before it, since both
   /// write the same values, rounded differently.
   template <class T, class Kernel>
-  void run(const cpu::Crew<T>& crew, const Kernel& kernel) const {
-    crew.share(loop, [&](std::size_t begin, std::size_t end, const cpu::Crew<T>& own) {
+  void run(const cpu::Workers<T>& workers, const Kernel& kernel) const {
+    workers.parallel_for(loop, [&](std::size_t begin, std::size_t end, const cpu::Workers<T>& own) {
       strips.for_each(begin * strips.lanes(), end == loop.items ? count : end * strips.lanes(),
                       [&](std::size_t left, std::size_t width) { kernel(left, width, own.scratch); });
     });
@@ -45,15 +45,15 @@ class FoldedLine final : public cpu::LineFft<T> {
         strips_size_(divide_up(height, kernels.lanes) * fold_.across.work_size() * 2 * kernels.lanes) {}
 
   std::size_t tasks() const override { return std::max(down_.loop.tasks(), across_.loop.tasks()); }
-  std::size_t scratch_size(std::size_t slots) const override {
-    return cpu::in_whole_lines(strips_size_) +
-           std::max(down_.loop.scratch_size(slots), across_.loop.scratch_size(slots));
+  std::size_t scratch_size(std::size_t threads) const override {
+    return cpu::cache_aligned(strips_size_) +
+           std::max(down_.loop.scratch_size(threads), across_.loop.scratch_size(threads));
   }
 
-  void run(const std::complex<T>* in, std::complex<T>* out, bool inverse, T scale, const cpu::Crew<T>& crew,
-           const cpu::NextRows<T>&) const override {
-    T* strips = crew.scratch;
-    const cpu::Crew<T> inner = crew.after(strips_size_);
+  void run(const std::complex<T>* in, std::complex<T>* out, bool inverse, T scale,
+           const cpu::Workers<T>& workers, const cpu::NextRows<T>&) const override {
+    T* strips = workers.scratch;
+    const cpu::Workers<T> inner = workers.after(strips_size_);
     down_.run(inner, [&](std::size_t left, std::size_t count, T* work) {
       kernels_.fold_down(fold_, reinterpret_cast<const T*>(in), left, count, inverse, scale, strips, work);
     });

@@ -5,7 +5,7 @@
 namespace phasor::simd {
 namespace {
 
-using cpu::Crew;
+using cpu::Workers;
 
 template <class T>
 class LaneRows final : public cpu::RowFft<T> {
@@ -22,17 +22,18 @@ class LaneRows final : public cpu::RowFft<T> {
   std::size_t group_size() const override { return (real_ && !even_ && in_plane_ ? 2 : 1) * kernels_.lanes; }
   std::size_t scratch_size(std::size_t) const override { return plan_->work_size() * 2 * kernels_.lanes; }
 
-  void forward(cpu::RowGroup<T>& rows, const Crew<T>& crew) const override {
+  void forward(cpu::RowGroup<T>& rows, const Workers<T>& workers) const override {
     fill_spare_lanes(rows);
-    if (!real_) return kernels_.complex_rows(*plan_, rows, false, 1, crew.scratch);
-    (even_ ? kernels_.forward_even_rows : kernels_.forward_odd_rows)(*plan_, rows, crew.scratch);
+    if (!real_) return kernels_.complex_rows(*plan_, rows, false, 1, workers.scratch);
+    (even_ ? kernels_.forward_even_rows : kernels_.forward_odd_rows)(*plan_, rows, workers.scratch);
   }
 
-  void inverse(cpu::RowGroup<T>& rows, cpu::BinLayout layout, T scale, const Crew<T>& crew) const override {
+  void inverse(cpu::RowGroup<T>& rows, cpu::BinLayout layout, T scale,
+               const Workers<T>& workers) const override {
     fill_spare_lanes(rows);
-    if (!real_) return kernels_.complex_rows(*plan_, rows, true, scale, crew.scratch);
+    if (!real_) return kernels_.complex_rows(*plan_, rows, true, scale, workers.scratch);
     (even_ ? kernels_.inverse_even_rows : kernels_.inverse_odd_rows)(*plan_, rows, layout, scale,
-                                                                     crew.scratch);
+                                                                     workers.scratch);
   }
 
  private:
@@ -63,11 +64,11 @@ class LaneColumns final : public cpu::ColumnFft<T> {
   std::size_t group_size() const override { return kernels_.lanes; }
   std::size_t scratch_size(std::size_t) const override { return strips_.work_size() + padded_size_; }
 
-  void run(const cpu::Columns<T>& columns, bool inverse, const Crew<T>& crew) const override {
-    if (columns.count < kernels_.lanes) return run_padded(columns, inverse, crew.scratch);
+  void run(const cpu::Columns<T>& columns, bool inverse, const Workers<T>& workers) const override {
+    if (columns.count < kernels_.lanes) return run_padded(columns, inverse, workers.scratch);
     strips_.for_each(0, columns.count, [&](std::size_t left, std::size_t count) {
       kernels_.columns(*plan_, columns.part(left, left + count), inverse, strip_after(columns, left, count),
-                       crew.scratch);
+                       workers.scratch);
     });
   }
 

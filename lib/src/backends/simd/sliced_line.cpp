@@ -14,10 +14,10 @@ class SlicedLine final : public cpu::LineFft<T> {
 
   std::size_t scratch_size(std::size_t) const override { return slicing_.turns.size(); }
 
-  void run(const std::complex<T>* in, std::complex<T>* out, bool inverse, T scale, const cpu::Crew<T>& crew,
-           const cpu::NextRows<T>& next) const override {
+  void run(const std::complex<T>* in, std::complex<T>* out, bool inverse, T scale,
+           const cpu::Workers<T>& workers, const cpu::NextRows<T>& next) const override {
     kernels_.sliced_line(slicing_, reinterpret_cast<const T*>(in), reinterpret_cast<T*>(out), inverse, scale,
-                         next, crew.scratch);
+                         next, workers.scratch);
   }
 
  private:

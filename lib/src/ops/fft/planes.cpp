@@ -4,6 +4,7 @@
 #include <cmath>
 #include <limits>
 
+#include "backends/fft_math.hpp"
 #include "core/numeric.hpp"
 #include "phasor/error.hpp"
 #include "phasor/text.hpp"
@@ -45,10 +46,36 @@ void require_float_range(const ArrayView& array, double headroom) {
   });
 }
 
+double plan_bytes(const Engine& engine, const Planes& planes, std::size_t real_size) {
+  // A short axis is transformed in every lane of a vector at once, and long columns a strip at a time.
+  constexpr double longest_in_lanes = 16384;
+  constexpr double lines_at_once = 16;
+  const auto axis_bytes = [&](std::size_t length, std::size_t lines, bool is_column) {
+    const bool is_direct = is_smooth(length, largest_prime_radix);
+    const auto own = static_cast<double>(length);
+    const auto padded = static_cast<double>(is_direct ? 0 : bluestein_length(length));
+    const double together =
+        std::min(static_cast<double>(lines), own <= longest_in_lanes || is_column ? lines_at_once : 1);
+    const double threads =
+        std::min<double>(engine.pool().size(), std::ceil(static_cast<double>(lines) / together));
+    const double tables = is_direct ? 0 : own + padded;
+    return (tables + threads * (together * own + 2 * padded)) * 2 * static_cast<double>(real_size);
+  };
+  const bool is_even = planes.width % 2 == 0;
+  // An odd row is also widened to complex numbers.
+  const double rows = is_even ? axis_bytes(planes.width / 2, planes.rows(), false)
+                              : 2 * axis_bytes(planes.width, planes.rows(), false);
+  return rows + (planes.height > 1 ? axis_bytes(planes.height, planes.count * planes.bins(), true) : 0);
+}
+
 ArrayView plane_of(const ArrayView& array, std::size_t index) {
-  const Planes planes = planes_of(array.shape);
-  const std::size_t offset = index * planes.height * planes.width * size_of(array.type);
-  return {static_cast<const std::byte*>(array.data) + offset, array.type, {planes.height, planes.width}};
+  ArrayView rest = array;
+  while (rest.shape.size() > 2) {
+    const std::size_t planes_in_entry = planes_of(rest.shape).count / rest.shape.front();
+    rest = entry_of(rest, index / planes_in_entry);
+    index %= planes_in_entry;
+  }
+  return first_plane(rest);
 }
 
 }  // namespace phasor

@@ -5,6 +5,7 @@
 
 #include "backends/chains.hpp"
 #include "core/numeric.hpp"
+#include "core/overlap.hpp"
 #include "ops/fft/prepared_rows.hpp"
 #include "phasor/error.hpp"
 
@@ -21,13 +22,19 @@ void require_finite_result(const ArrayView& input, const ArrayView& result) {
 }
 
 template <class T>
-Array<std::complex<T>> forward(Engine& engine, const ArrayView& input, const PreparedRows<T>& rows) {
+void forward_into(Engine& engine, const ArrayView& input, const PreparedRows<T>& rows,
+                  std::span<std::complex<T>> bins) {
   const Planes& planes = rows.planes();
-  Array<std::complex<T>> bins(rows.bins_shape());
   RealFft<T>(engine, {planes.height, planes.width}, planes.count)
       .forward([&](std::size_t row, T* out) { rows.fill(row, out); }, bins);
   rows.restore_offsets(bins.data());
-  if (rows.may_overflow()) require_finite_result(input, bins);
+  if (rows.may_overflow()) require_finite_result(input, ArrayView::of(bins));
+}
+
+template <class T>
+Array<std::complex<T>> forward(Engine& engine, const ArrayView& input, const PreparedRows<T>& rows) {
+  Array<std::complex<T>> bins(rows.bins_shape());
+  forward_into<T>(engine, input, rows, bins);
   return bins;
 }
 
@@ -59,11 +66,15 @@ std::optional<Array<float>> part_on_device(Chains& chains, const PreparedRows<fl
   return values;
 }
 
+std::size_t inverse_width(std::size_t columns, const InverseFftOptions& options) {
+  return options.width > 0 ? options.width : std::max<std::size_t>(1, 2 * columns - 2);
+}
+
 template <class T>
 Array<T> inverse(Engine& engine, const Array<std::complex<T>>& bins, const InverseFftOptions& options) {
   Planes planes = planes_of(bins.shape());
   const std::size_t columns = planes.width;
-  planes.width = options.width > 0 ? options.width : std::max<std::size_t>(1, 2 * columns - 2);
+  planes.width = inverse_width(columns, options);
   if (planes.bins() != columns) {
     throw Error(ErrorKind::input,
                 "has " + std::to_string(columns) + " columns of bins, which do not fit a width of " +
@@ -97,6 +108,20 @@ Array<Complex> rfft2d(Engine& engine, const ArrayView& input, const FftOptions& 
   return forward(engine, input, PreparedRows<float>(engine.pool(), input, options));
 }
 
+void rfft2d(Engine& engine, const ArrayView& input, std::span<Complex> bins, const FftOptions& options) {
+  const PreparedRows<float> rows(engine.pool(), input, options);
+  if (bins.size() != checked_size(rows.bins_shape())) {
+    throw Error(ErrorKind::usage, "the span holds " + std::to_string(bins.size()) +
+                                      " bins, but the result is " + format_shape(rows.bins_shape()));
+  }
+  const Extent extent = extent_of(input.shape, input.strides);
+  const std::size_t size = size_of(input.type);
+  if (overlap(std::span(static_cast<const std::byte*>(input.data) - extent.origin * size, extent.size * size),
+              bins))
+    throw Error(ErrorKind::usage, "the input and the bins overlap; give each its own buffer");
+  forward_into(engine, input, rows, bins);
+}
+
 Array<std::complex<double>> rfft2d_double(Engine& engine, const ArrayView& input, const FftOptions& options) {
   return forward(engine, input, PreparedRows<double>(engine.pool(), input, options));
 }
@@ -116,6 +141,18 @@ Array<float> irfft2d(Engine& engine, const Array<Complex>& bins, const InverseFf
 Array<double> irfft2d(Engine& engine, const Array<std::complex<double>>& bins,
                       const InverseFftOptions& options) {
   return inverse(engine, bins, options);
+}
+
+double bytes_needed(const Engine& engine, const InverseFftOptions& options, const Shape& bins,
+                    ElementType type) {
+  if (checked_size(bins) == 0) return 0;
+  Planes planes = planes_of(bins);
+  // A width that does not fit the bins is refused before it costs anything.
+  planes.width = std::min(inverse_width(planes.width, options), 2 * planes.width - 1);
+  if (options.rows_only) planes = {planes.rows(), 1, planes.width};
+  const std::size_t real_size = fits_float32(type) ? sizeof(float) : sizeof(double);
+  return static_cast<double>(planes.rows() * planes.width) * static_cast<double>(real_size) +
+         plan_bytes(engine, planes, real_size);
 }
 
 bool proves_odd_width(const ArrayView& bins, bool rows_only) {
@@ -141,9 +178,12 @@ bool proves_odd_width(const ArrayView& bins, bool rows_only) {
     bins.read(row * planes.width, planes.width, line.data());
     for (const auto bin : line) total += power_of(bin);
   }
-  // Single-precision rounding spreads an error of about 1e-7 of the whole over all the columns.
+  // Single-precision rounding spreads an error of about 1e-7 of the whole over all the columns. These are
+  // shares of the power.
+  constexpr double least_asymmetry = 1e-6;
+  constexpr double rounding = 1e-12;
   return planes.width == 1 ||
-         asymmetry > 1e-6 * last_column + 1e-12 * total / static_cast<double>(planes.width);
+         asymmetry > least_asymmetry * last_column + rounding * total / static_cast<double>(planes.width);
 }
 
 std::size_t fast_length(std::size_t n) {

@@ -4,6 +4,7 @@
 
 #include "core/listener.hpp"
 #include "core/numeric.hpp"
+#include "ops/fft/planes.hpp"
 #include "phasor/text.hpp"
 
 namespace phasor {
@@ -26,6 +27,14 @@ void report_crop(const Shape& plane, const FftOptions& fft, const TransformOptio
   }
 }
 
+FftOptions with_lengths(const Shape& plane, const TransformOptions& options) {
+  FftOptions fft = options.fft;
+  if (fft.height == 0)
+    fft.height = options.padded != nullptr && !fft.rows_only ? options.padded(plane[0]) : plane[0];
+  if (fft.width == 0) fft.width = options.padded != nullptr ? options.padded(plane[1]) : plane[1];
+  return fft;
+}
+
 AnyArray bins_of(Engine& engine, const ArrayView& values, const FftOptions& fft,
                  const TransformOptions& options) {
   const std::optional<Part>& part = options.only_part;
@@ -42,10 +51,7 @@ Transform transform(Engine& engine, const ArrayView& input, const TransformOptio
   const AnyArray frames = options.framing ? cut_frames(input, *options.framing) : AnyArray();
   const ArrayView values = options.framing ? frames.view() : input;
   const Shape plane = first_plane(values).shape;
-  FftOptions fft = options.fft;
-  if (fft.height == 0)
-    fft.height = options.padded != nullptr && !fft.rows_only ? options.padded(plane[0]) : plane[0];
-  if (fft.width == 0) fft.width = options.padded != nullptr ? options.padded(plane[1]) : plane[1];
+  const FftOptions fft = with_lengths(plane, options);
   report_crop(plane, fft, options);
 
   const PixelSize& pixel = options.pixel;
@@ -54,6 +60,35 @@ Transform transform(Engine& engine, const ArrayView& input, const TransformOptio
   return {bins_of(engine, values, fft, options), fft.rows_only ? 1 : fft.height, fft.width,
           options.rate > 0 ? Sampling{options.rate / hop} : sampling_of_pixels(pixel.y, unit),
           options.rate > 0 ? Sampling{options.rate} : sampling_of_pixels(pixel.x, unit)};
+}
+
+double bytes_needed(const Engine& engine, const TransformOptions& options, const Shape& input,
+                    ElementType type) {
+  if (checked_size(input) == 0) return 0;
+  Planes source = planes_of(input);
+  double frames = 0;
+  if (const std::optional<Framing>& framing = options.framing) {
+    source = {source.rows(), static_cast<std::size_t>(framing->count(source.width)), framing->frame};
+    frames = static_cast<double>(checked_size({source.count, source.height, source.width}, size_of(type)));
+    if (frames == 0) return 0;
+  }
+  const FftOptions fft = with_lengths({source.height, source.width}, options);
+  Planes planes{source.count, fft.height, fft.width};
+  const std::size_t real_size = options.double_precision ? sizeof(double) : sizeof(float);
+  const auto bins =
+      static_cast<double>(checked_size({planes.count, planes.height, planes.bins()}, 2 * real_size));
+  if (fft.rows_only) planes = {planes.rows(), 1, planes.width};
+  const double plan = plan_bytes(engine, planes, real_size);
+  // Windows and padding need the weights, and the spectrum of a constant, in double precision.
+  const bool is_weighted = fft.window != Window::none || fft.norm != FftNorm::backward;
+  const bool is_padded = fft.height > source.height || fft.width > source.width;
+  const double line = static_cast<double>(planes.height + planes.width) * sizeof(double);
+  const double constant = fft.window != Window::none || is_padded
+                              ? line + plan_bytes(engine, {1, 1, planes.width}, sizeof(double))
+                              : 0;
+  const double offsets = static_cast<double>(planes.count) * sizeof(double);
+  return frames + bins + offsets + (is_weighted ? line : 0) +
+         std::max({plan, options.double_precision ? 0 : constant, options.only_part ? bins / 2 : 0});
 }
 
 std::vector<StrongBin> strongest_bins(const Transform& transform, std::size_t count) {

@@ -9,8 +9,13 @@
 
 namespace phasor::cpu {
 
+inline constexpr std::size_t cache_line_bytes = 64;
+
 /// Rounds up a count of floats or doubles, so that what follows starts on a cache line.
-constexpr std::size_t in_whole_lines(std::size_t size) { return divide_up(size, 16) * 16; }
+constexpr std::size_t cache_aligned(std::size_t size) {
+  constexpr std::size_t floats = cache_line_bytes / sizeof(float);
+  return divide_up(size, floats) * floats;
+}
 
 /// A step of a transform, as items that threads can share. Which thread takes an item never changes its
 /// arithmetic, so the bytes are the same for any number of threads.
@@ -26,18 +31,18 @@ struct Loop {
   /// The most threads that could have work.
   std::size_t tasks() const { return std::max(tasks_across(), tasks_within); }
   /// Whether threads take whole items, rather than all working within each.
-  bool is_dealt(std::size_t slots) const {
-    return tasks_across() >= std::min(tasks_within, tasks_per_slot * slots);
+  bool splits_by_item(std::size_t threads) const {
+    return tasks_across() >= std::min(tasks_within, tasks_per_thread * threads);
   }
-  std::size_t slots_used(std::size_t slots) const {
-    return is_dealt(slots) ? std::min(slots, tasks_across()) : 1;
+  std::size_t threads_used(std::size_t threads) const {
+    return splits_by_item(threads) ? std::min(threads, tasks_across()) : 1;
   }
-  std::size_t scratch_size(std::size_t slots) const {
-    return slots_used(slots) * in_whole_lines(scratch_each);
+  std::size_t scratch_size(std::size_t threads) const {
+    return threads_used(threads) * cache_aligned(scratch_each);
   }
   /// A power of two where it can be, which keeps strips of columns whole.
-  std::size_t grain(std::size_t slots) const {
-    return std::max(least_grain(), std::bit_floor(items / (tasks_per_slot * slots)));
+  std::size_t grain(std::size_t threads) const {
+    return std::max(least_grain(), std::bit_floor(items / (tasks_per_thread * threads)));
   }
 
  private:
@@ -46,7 +51,7 @@ struct Loop {
   /// About a microsecond of work.
   static constexpr std::size_t least_task_size = 1024;
   /// Enough for the other threads to make up for a slow one.
-  static constexpr std::size_t tasks_per_slot = 4;
+  static constexpr std::size_t tasks_per_thread = 4;
 
   std::size_t least_grain() const { return divide_up(least_task_size, item_size); }
   std::size_t tasks_across() const {
@@ -56,22 +61,24 @@ struct Loop {
 
 /// The threads that a step may use, and the scratch memory that the plan has set aside for them.
 template <class T>
-struct Crew {
+struct Workers {
   ThreadPool& pool;
-  std::size_t slots;
+  std::size_t threads;
   T* scratch;
 
   /// The same threads, for a step within one that keeps `size` values of the scratch.
-  Crew after(std::size_t size) const { return {pool, slots, scratch + in_whole_lines(size)}; }
+  Workers after(std::size_t size) const { return {pool, threads, scratch + cache_aligned(size)}; }
+  /// The calling thread only, for a step whose scratch is sized for one.
+  Workers alone() const { return {pool, 1, scratch}; }
 
-  /// Calls work(begin, end, crew) for ranges that cover the loop.
+  /// Calls work(begin, end, workers) for ranges that cover the loop.
   template <class Work>
-  void share(const Loop& loop, const Work& work) const {
-    const std::size_t used = slots == 1 ? 1 : loop.slots_used(slots);
+  void parallel_for(const Loop& loop, const Work& work) const {
+    const std::size_t used = threads == 1 ? 1 : loop.threads_used(threads);
     if (used == 1) return work(0, loop.items, *this);
     pool.for_ranges(loop.items, loop.grain(used), used,
                     [&](std::size_t begin, std::size_t end, std::size_t slot) {
-                      work(begin, end, Crew{pool, 1, scratch + slot * in_whole_lines(loop.scratch_each)});
+                      work(begin, end, Workers{pool, 1, scratch + slot * cache_aligned(loop.scratch_each)});
                     });
   }
 };

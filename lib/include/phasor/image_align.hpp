@@ -1,16 +1,18 @@
 #pragma once
 
 #include <optional>
+#include <string>
+#include <vector>
 
 #include "phasor/image_lag.hpp"
 
 namespace phasor {
 
 /// Undoes a lag: image b as it lies on an image A of `height` by `width`, with zeros where b has nothing.
-/// Leading axes, such as channels, move together. The type stays, except that float16 becomes float32.
-/// A whole number of pixels is an exact copy.
+/// Leading axes, such as channels, move together. A whole number of pixels is an exact copy. The result has
+/// the real `type`, or else b's; float16 becomes float32.
 AnyArray align_image(Engine& engine, const ArrayView& b, const ImageLag& lag, std::size_t height,
-                     std::size_t width);
+                     std::size_t width, std::optional<ElementType> type = {});
 
 /// The mean over any leading axes: one plane on which to measure the lag of an image with channels.
 Array<double> mean_plane(const ArrayView& image);
@@ -19,7 +21,14 @@ struct StackOptions {
   ImageLagOptions search = {};
   bool want_pages = true;
   bool want_average = true;
+  /// Of the moved pages, as for align_image.
+  std::optional<ElementType> type = {};
 };
+
+/// The most that a StackAlignment allocates for pages of this size, type and number of channels, with one
+/// moved page. Without want_average, it is also the need of find_image_lag and align_image on a pair.
+double bytes_needed(const Engine& engine, const StackOptions& options, std::size_t height, std::size_t width,
+                    ElementType type = ElementType::float64, std::size_t channels = 1);
 
 struct AlignedPage {
   ImageLag lag;
@@ -40,16 +49,31 @@ class StackAlignment {
   /// The guide is the page's mean_plane.
   AlignedPage add(const ArrayView& page);
 
+  /// The two halves of `add`, for pages that share one lag, such as the slices of a frame.
+  ImageLag measure(const ArrayView& guide);
+  AnyArray move(const ArrayView& page, const ImageLag& lag);
+
+  /// Gives the search's `notify` one warning for each kind of doubt so far, which lists what was measured by
+  /// its number and this noun.
+  void report_doubts(const std::string& noun = "page") const;
+
   /// Each pixel's mean over the pages that cover it.
   Array<float> average() const;
 
  private:
-  void require_like_first(const ArrayView& page, const ArrayView& guide) const;
-  ImageLag measure(const ArrayView& guide);
+  /// The pages that have one kind of doubt, and the first one's message.
+  struct Doubt {
+    Message message;
+    std::vector<std::size_t> pages;
+  };
+
+  void require_like_first(const ArrayView& page);
 
   Engine& engine_;
   StackOptions options_;
-  std::size_t pages_ = 0;
+  std::size_t measured_ = 0;
+  std::size_t moved_ = 0;
+  std::vector<Doubt> doubts_;
   Shape shape_;
   ElementType type_ = ElementType::float32;
   std::optional<ImageRegistration> registration_;

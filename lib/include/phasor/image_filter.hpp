@@ -38,16 +38,19 @@ struct ImageFilterOptions {
   std::optional<Deconvolution> deconvolution = {};
   /// Convolves, with the image mirrored beyond its borders. The centre of n taps is at (n - 1) / 2.
   std::optional<ArrayView> kernel = {};
-  /// Hears of an image or a point-spread function that had to be adjusted, or that will move the result.
+  /// Hears of gratings that were found, and of inputs that had to be adjusted or look mistaken.
   Notify notify = {};
+  /// Also removes the gratings that find_interference sees in the image.
+  bool find_notches = false;
 };
 
 /// Filters the last two axes: notches, stripes, mask, deconvolution, kernel and cut-offs, in that order.
 /// Opposite edges do not meet. Apart from a deconvolution or a kernel, the phase is zero and the mean stays.
 Array<float> filter_image(Engine& engine, const ArrayView& image, const ImageFilterOptions& options);
 
-/// What filter_image allocates for each pixel of a plane of this size.
-double filter_image_bytes(const ImageFilterOptions& options, std::size_t height, std::size_t width);
+/// The most that filter_image allocates for `planes` planes of this size, with its result.
+double bytes_needed(const Engine& engine, const ImageFilterOptions& options, std::size_t height,
+                    std::size_t width, std::size_t planes = 1);
 
 }  // namespace phasor
 
@@ -55,3 +58,5 @@ namespace phasor::codes {
 /// A notch lies outside what the image can hold.
 inline constexpr Code no_such_grating{"no_such_grating"};
 }  // namespace phasor::codes
+
+#include "phasor/legacy/image_filter.hpp"

@@ -19,7 +19,8 @@ struct ImageLag {
   /// In (-180, 180].
   double angle_deg = 0;
   double scale = 1;
-  /// The likely cause of a confidence below doubtful_confidence, said of B. It has one of the codes below.
+  /// The likely cause of a confidence below doubtful_confidence, said of B, with one of the codes below.
+  /// ImageLagOptions::notify hears it too.
   std::optional<Message> doubt = {};
 };
 template <>
@@ -31,6 +32,8 @@ struct ImageLagOptions {
   double max_lag = std::numeric_limits<double>::infinity();
   /// Also finds any angle, and a scale from 0.7 to 1.4.
   bool rotation = false;
+  /// Hears that a match is doubtful.
+  Notify notify = {};
 };
 
 /// How far down and right the 2-D image b shows what a shows. Sizes may differ, and either image may be a
@@ -40,8 +43,9 @@ ImageLag find_image_lag(Engine& engine, const ArrayView& a, const ArrayView& b,
 ImageLag find_image_lag(Engine& engine, const ArrayView& a, const ArrayView& b,
                         const ImageLagOptions& options);
 
-/// What find_image_lag may allocate for each pixel of A, when both images have this size.
-double image_lag_bytes(std::size_t height, std::size_t width);
+/// The most that find_image_lag or an ImageRegistration allocates, when both images have this size and type.
+double bytes_needed(const Engine& engine, const ImageLagOptions& options, std::size_t height,
+                    std::size_t width, ElementType type = ElementType::float64);
 
 /// Measures many images against one, which it copies and prepares once. The engine must outlive it.
 class ImageRegistration {
@@ -70,3 +74,5 @@ inline constexpr Code turned_image{"turned_image"};
 /// An array of several planes was given where one image is needed.
 inline constexpr Code not_one_image{"not_one_image"};
 }  // namespace phasor::codes
+
+#include "phasor/legacy/image_lag.hpp"

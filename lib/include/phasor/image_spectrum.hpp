@@ -37,8 +37,10 @@ struct ImageSpectrumOptions {
 ImageSpectrum image_spectrum(Engine& engine, const ArrayView& image, const PixelSize& pixel = {},
                              const ImageSpectrumOptions& options = {});
 
-/// What image_spectrum allocates for each pixel of a plane, as io::ReadOptions::working_bytes wants it.
-inline constexpr double image_spectrum_bytes = 6;
+/// The most that image_spectrum allocates for planes of this size. It also covers any one of the functions
+/// below on the result.
+double bytes_needed(const Engine& engine, const ImageSpectrumOptions& options, std::size_t height,
+                    std::size_t width);
 
 /// The same average for images of one size that come one after another. The engine must outlive it.
 class ImageSpectrumAverage {
@@ -112,3 +114,5 @@ namespace phasor::codes {
 /// A density over the plane needs more than one row and one column.
 inline constexpr Code density_of_line{"density_of_line"};
 }  // namespace phasor::codes
+
+#include "phasor/legacy/image_spectrum.hpp"

@@ -9,6 +9,7 @@
 #include "phasor/engine.hpp"
 #include "phasor/error.hpp"
 #include "phasor/polar_options.hpp"
+#include "phasor/texture.hpp"
 
 namespace phasor {
 
@@ -64,37 +65,6 @@ double bytes_needed(const Engine& engine, const PolarOptions& options, const Sha
 /// The summed magnitude in `bins` equal bins of phase, from 0 to `turn`. Negative phases wrap around.
 /// A weak pair is spread over the angles that its grain stands for, or it would favour multiples of 45°.
 std::vector<double> phase_histogram(const Polar& polar, std::size_t bins, double turn);
-
-struct TextureSummary {
-  /// Along the fibres, anticlockwise on screen, in [0, 180).
-  double orientation_deg = 0;
-  /// 0 for no preferred direction, 1 for perfect stripes.
-  double coherence = 0;
-  /// The RMS gradient after a Gaussian of sigma 1, over that after sigma 3, both less what noise adds. It is
-  /// 1 where no detail stands out from the noise, and 0 for a constant image.
-  double sharpness = 0;
-};
-
-/// From the structure tensor of the last two axes, summed over any others.
-TextureSummary summarize_texture(Engine& engine, const ArrayView& image);
-
-struct TextureMap {
-  /// The centres of the tiles, in pixels.
-  std::vector<double> rows;
-  std::vector<double> columns;
-  /// Row by row.
-  std::vector<TextureSummary> tiles;
-  std::size_t side = 0;
-};
-
-/// Smaller tiles than this would be smaller than the gradient's own reach.
-inline constexpr std::size_t smallest_texture_tile = 4;
-
-/// The same for each tile of `side` pixels. What is left at the bottom or right is a tile of its own if it is
-/// at least half of one, and otherwise joins its neighbour.
-TextureMap map_texture(Engine& engine, const ArrayView& image, std::size_t side);
-/// What map_texture allocates for each pixel. A side of 0 stands for summarize_texture.
-double map_texture_bytes(std::size_t side);
 
 }  // namespace phasor
 

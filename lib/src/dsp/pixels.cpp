@@ -10,8 +10,6 @@
 namespace phasor {
 namespace {
 
-constexpr std::size_t pixel_block = 512;
-
 /// `mean` holds the block's share of the mean distance from `first`.
 ValueRange range_of_block(const double* values, std::size_t count, double first, double share) {
   constexpr std::size_t lanes = 8;
@@ -44,6 +42,13 @@ float highest_of(std::span<const float> values) {
   std::int32_t highest = 0;
   for (const float value : values) highest = std::max(highest, std::bit_cast<std::int32_t>(value));
   return std::bit_cast<float>(highest);
+}
+
+double transform_scratch_bytes(ThreadPool& pool, std::size_t height, std::size_t width) {
+  // A thread holds 80 lines of complex values, but all threads together hold no more than a plane of them.
+  constexpr std::size_t lines_per_thread = 80;
+  const std::size_t lines = std::min(pool.size() * lines_per_thread, std::min(height, width));
+  return static_cast<double>(lines) * static_cast<double>(std::max(height, width)) * sizeof(Complex);
 }
 
 double ValueRange::unit_scale() const {

@@ -9,6 +9,9 @@
 
 namespace phasor {
 
+/// Pixels are converted in runs of this many, which fit on the stack.
+inline constexpr std::size_t pixel_block = 512;
+
 /// The sum of term(i) for i below `count`, in an order that vectorises and is the same on every machine.
 template <class Term>
 double lane_sum(std::size_t count, const Term& term) {
@@ -39,6 +42,9 @@ void for_each_row(ThreadPool& pool, std::size_t rows, std::size_t width, const W
     for (std::size_t y = begin; y < end; ++y) work(y);
   });
 }
+
+/// The scratch memory of the threads that transform a plane.
+double transform_scratch_bytes(ThreadPool& pool, std::size_t height, std::size_t width);
 
 struct ValueRange {
   double lowest = 0;

@@ -14,6 +14,16 @@ namespace {
 
 /// Fast transform lengths lie about this far apart.
 constexpr double fast_length_slack = 1.04;
+/// The Nyquist frequency, with room for a measured peak's error.
+constexpr double highest_notch_frequency = 0.51;
+
+/// The planes of float32 that each stage holds, at its padded size.
+constexpr double cutoff_planes = 2.5;
+constexpr double notch_planes = 2.5;
+constexpr double mask_planes = 6;
+constexpr double stripe_planes = 2.25;
+constexpr double kernel_planes = 3;
+constexpr double deconvolution_planes = 6.5;
 
 void check_image_filter_options(const ImageFilterOptions& options) {
   require_positive(options.pixel);
@@ -37,7 +47,7 @@ void check_image_frequencies(const Planes& planes, const ImageFilterOptions& opt
     const double fx = std::abs(notch.fx * options.pixel.x);
     const double cycles =
         std::hypot(fy * static_cast<double>(planes.height), fx * static_cast<double>(planes.width));
-    if (fy < 0.51 && fx < 0.51 && cycles >= 1) continue;
+    if (std::max(fy, fx) < highest_notch_frequency && cycles >= 1) continue;
     throw Error(ErrorKind::input, codes::no_such_grating,
                 "cannot hold a grating at " + rounded(notch.fy) + "," + rounded(notch.fx) + unit);
   }
@@ -57,6 +67,19 @@ Array<float> checked_mask(const ArrayView& mask, const Planes& planes) {
   return Array<float>(first_plane(mask));
 }
 
+ImageFilterOptions with_found_notches(Engine& engine, const ArrayView& image, ImageFilterOptions options) {
+  const Listener listener(options);
+  const std::vector<ImagePeak> peaks = find_interference(image_spectrum(engine, image, options.pixel));
+  if (peaks.empty()) listener.note("found no periodic pattern to remove");
+  for (const ImagePeak& peak : peaks) {
+    options.notches.push_back({peak.fy, peak.fx});
+    listener.note("removing a grating at " + rounded(peak.fy, 5) + "," + rounded(peak.fx, 5) +
+                  " cycles per " + options.pixel.unit);
+  }
+  options.find_notches = false;
+  return options;
+}
+
 /// The options with their arrays checked and converted, for planes of one size.
 class ImageFilterStages {
  public:
@@ -74,7 +97,7 @@ class ImageFilterStages {
   void apply(const ArrayView& plane, float* out) {
     const ValueRange range = value_range_of(engine_.pool(), plane);
     const Pixels source(plane, range);
-    image_filter::Canvas image{out, source.height(), source.width(), range.mean * source.scale()};
+    image_filter::WorkingPlane image{out, source.height(), source.width(), range.mean * source.scale()};
     for_each_row(engine_.pool(), image.height, image.width,
                  [&](std::size_t y) { source.read_row(y, image.row(y)); });
     if (!options_.notches.empty()) keeping_mean(image, [&] { apply_notches(engine_, image, options_); });
@@ -94,14 +117,14 @@ class ImageFilterStages {
 
  private:
   template <class Stage>
-  void keeping_mean(const image_filter::Canvas& image, const Stage& stage) const {
+  void keeping_mean(const image_filter::WorkingPlane& image, const Stage& stage) const {
     const double before = value_range_of(engine_.pool(), image.view()).mean;
     stage();
     const auto lost = static_cast<float>(before - value_range_of(engine_.pool(), image.view()).mean);
     for (float& pixel : image.all()) pixel += lost;
   }
 
-  void deconvolve(image_filter::Canvas& image) {
+  void deconvolve(image_filter::WorkingPlane& image) {
     const Deconvolution& method = *options_.deconvolution;
     if (method.iterations == 0) return apply_wiener(engine_, image, psf_, method.wiener);
     if (apply_lucy(engine_, image, psf_, method.iterations) && !std::exchange(has_noted_negatives_, true))
@@ -120,48 +143,51 @@ class ImageFilterStages {
 
 }  // namespace
 
-double filter_image_bytes(const ImageFilterOptions& options, std::size_t height, std::size_t width) {
+double bytes_needed(const Engine& engine, const ImageFilterOptions& options, std::size_t height,
+                    std::size_t width, std::size_t planes) {
   // The stages run in turn, so the largest counts. Each holds some planes of float32, padded at both ends.
   double largest = 0;
-  const auto stage = [&](double planes, double reach_down, double reach_across) {
+  const auto stage = [&](double held, double reach_down, double reach_across) {
     const auto growth = [](double reach, std::size_t length) {
       return std::min(2.0, fast_length_slack * (1 + 2 * reach / static_cast<double>(length)));
     };
-    largest = std::max(largest, planes * growth(reach_down, height) * growth(reach_across, width));
+    largest = std::max(largest, held * growth(reach_down, height) * growth(reach_across, width));
   };
-  const auto kernel_stage = [&](double planes, const ArrayView& kernel, double share) {
+  const auto kernel_stage = [&](double held, const ArrayView& kernel, double share) {
     const Shape taps = first_plane(kernel).shape;
-    stage(planes, share * static_cast<double>(taps[0]), share * static_cast<double>(taps[1]));
+    stage(held, share * static_cast<double>(taps[0]), share * static_cast<double>(taps[1]));
   };
   for (const double cutoff : {options.lowpass, options.highpass}) {
     if (cutoff > 0)
-      stage(2.5, image_filter::cutoff_reach(cutoff * options.pixel.y),
+      stage(cutoff_planes, image_filter::cutoff_reach(cutoff * options.pixel.y),
             image_filter::cutoff_reach(cutoff * options.pixel.x));
   }
-  for (const auto& notch : options.notches) {
-    const double reach =
-        image_filter::notch_reach(std::hypot(notch.fy * options.pixel.y, notch.fx * options.pixel.x));
-    stage(2.5, reach, reach);
+  if (options.find_notches || !options.notches.empty()) {
+    const double reach = image_filter::notch_reach(image_filter::slowest_notch(options));
+    stage(notch_planes, reach, reach);
   }
-  if (options.mask) stage(5, 0, 0);
+  if (options.mask) stage(mask_planes, 0, 0);
   if (options.stripes_deg)
-    stage(2.25, image_filter::stripe_padding / 2 * static_cast<double>(height),
+    stage(stripe_planes, image_filter::stripe_padding / 2 * static_cast<double>(height),
           image_filter::stripe_padding / 2 * static_cast<double>(width));
-  if (options.kernel) kernel_stage(3, *options.kernel, 0.5);
+  if (options.kernel) kernel_stage(kernel_planes, *options.kernel, 0.5);
   if (options.deconvolution)
-    kernel_stage(6.5, options.deconvolution->psf, options.deconvolution->iterations > 0 ? 0.5 : 1.5);
-  return sizeof(float) * (1 + (options.mask ? 1 : 0) + largest);
+    kernel_stage(deconvolution_planes, options.deconvolution->psf,
+                 options.deconvolution->iterations > 0 ? 0.5 : 1.5);
+  const double plane_bytes = static_cast<double>(height) * static_cast<double>(width) * sizeof(float);
+  return plane_bytes * (static_cast<double>(planes) + largest) +
+         transform_scratch_bytes(engine.pool(), height, width);
 }
 
 Array<float> filter_image(Engine& engine, const ArrayView& image, const ImageFilterOptions& options) {
   require_samples(image);
   require_finite(image);
   Faintness(image).require_above(Faintness::least_in_single);
+  if (options.find_notches) return filter_image(engine, image, with_found_notches(engine, image, options));
   const Planes planes = planes_of(image.shape);
   ImageFilterStages stages(engine, planes, options);
   const std::size_t size = planes.height * planes.width;
-  require_memory(static_cast<double>(size) * (filter_image_bytes(options, planes.height, planes.width) +
-                                              static_cast<double>((planes.count - 1) * sizeof(float))));
+  require_memory(bytes_needed(engine, options, planes.height, planes.width, planes.count));
   Array<float> result(image.shape);
   for (std::size_t index = 0; index < planes.count; ++index)
     stages.apply(plane_of(image, index), result.data() + index * size);

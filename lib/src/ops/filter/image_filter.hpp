@@ -14,7 +14,7 @@
 namespace phasor::image_filter {
 
 /// One plane, filtered in place. Its pixels are scaled to about 1, and `level` has been taken from them.
-struct Canvas {
+struct WorkingPlane {
   float* pixels;
   std::size_t height;
   std::size_t width;
@@ -27,17 +27,17 @@ struct Canvas {
   void copy_from(const Array<float>& padded) const;
 };
 
-/// A canvas with its mirror image appended, as far as a filter reaches from either end. It fills rows.
+/// A plane with its mirror image appended, as far as a filter reaches from either end. It fills rows.
 class MirroredPlane {
  public:
-  MirroredPlane(const Canvas& image, double reach_down, double reach_across);
+  MirroredPlane(const WorkingPlane& image, double reach_down, double reach_across);
 
   std::size_t height() const { return down_.size(); }
   std::size_t width() const { return across_.size(); }
   void operator()(std::size_t y, float* out) const;
 
  private:
-  const Canvas& image_;
+  const WorkingPlane& image_;
   std::vector<std::size_t> down_;
   std::vector<std::size_t> across_;
 };
@@ -79,6 +79,9 @@ class PlaneFilter {
   Array<Complex> bins_;
 };
 
+/// The index of the tap that stays in place, as in SciPy's convolution of the same size.
+inline std::size_t centre_tap(std::size_t taps) { return (taps - 1) / 2; }
+
 /// The spectrum of a kernel on a larger plane, with its centre at the origin.
 Array<Complex> transfer_of(Engine& engine, const Array<float>& kernel, std::size_t height, std::size_t width);
 
@@ -88,14 +91,20 @@ std::vector<double> curvatures(std::size_t length);
 /// The share by which a plane grows each way, so that streaks need not wrap around.
 inline constexpr double stripe_padding = 0.15;
 /// How many pixels a filter at a frequency, in cycles per pixel, reaches to either side.
-inline double cutoff_reach(double frequency) { return 8 + 3 / frequency; }
+inline double cutoff_reach(double frequency) {
+  constexpr double least_pixels = 8;
+  constexpr double periods = 3;
+  return least_pixels + periods / frequency;
+}
 double notch_reach(double frequency);
+/// The lowest frequency among the notches, in cycles per pixel; 1 if there are none.
+double slowest_notch(const ImageFilterOptions& options);
 
-void apply_cutoffs(Engine& engine, const Canvas& image, const ImageFilterOptions& options);
-void apply_notches(Engine& engine, const Canvas& image, const ImageFilterOptions& options);
-void apply_mask(Engine& engine, const Canvas& image, const Array<float>& mask);
-void remove_stripes(Engine& engine, const Canvas& image, const ImageFilterOptions& options);
-void apply_kernel(Engine& engine, Canvas& image, const Array<float>& kernel);
+void apply_cutoffs(Engine& engine, const WorkingPlane& image, const ImageFilterOptions& options);
+void apply_notches(Engine& engine, const WorkingPlane& image, const ImageFilterOptions& options);
+void apply_mask(Engine& engine, const WorkingPlane& image, const Array<float>& mask);
+void remove_stripes(Engine& engine, const WorkingPlane& image, const ImageFilterOptions& options);
+void apply_kernel(Engine& engine, WorkingPlane& image, const Array<float>& kernel);
 
 /// Throws ErrorKind::input unless `kernel` is one plane that is not all zero and fits in the image. `what`
 /// names it.
@@ -104,8 +113,8 @@ Array<float> checked_kernel(const ArrayView& kernel, const std::string& what, st
 /// The same, scaled to sum to 1, and for Richardson-Lucy without negative values.
 Array<float> checked_psf(const Deconvolution& deconvolution, std::size_t height, std::size_t width,
                          const Listener& listener);
-void apply_wiener(Engine& engine, Canvas& image, const Array<float>& psf, double noise_ratio);
+void apply_wiener(Engine& engine, WorkingPlane& image, const Array<float>& psf, double noise_ratio);
 /// Says whether the image had negative values, which were lifted to 0 meanwhile.
-bool apply_lucy(Engine& engine, const Canvas& image, const Array<float>& psf, std::size_t iterations);
+bool apply_lucy(Engine& engine, const WorkingPlane& image, const Array<float>& psf, std::size_t iterations);
 
 }  // namespace phasor::image_filter

@@ -1,3 +1,4 @@
+#include "dsp/correlation.hpp"
 #include "ops/fft/planes.hpp"
 #include "ops/filter/image_filter.hpp"
 #include "phasor/rfft2d.hpp"
@@ -11,6 +12,12 @@ constexpr double usual_notch_sigma = 0.005;
 constexpr double widest_notch_share = 0.2;
 /// The padding, in standard deviations of the notch's blur.
 constexpr double notch_padding = 4.5;
+/// The padding stops at this many times the image's length.
+constexpr double longest_notch_padding = 8;
+/// A Gaussian is taken as 0 beyond this many standard deviations.
+constexpr double notch_gaussian_reach = 5;
+/// The taper rises over this many periods of the slowest grating.
+constexpr double notch_taper_periods = 3;
 
 /// One axis of a notch. Gratings are measured through a taper, which keeps the picture's own borders out of
 /// the notch; dividing by the taper as the notch blurs it then restores their full strength up to the border.
@@ -18,18 +25,16 @@ struct NotchAxis {
   NotchAxis(std::size_t length, double lowest_frequency)
       : sigma(std::min(std::max(usual_notch_sigma, 1.0 / static_cast<double>(length)),
                        widest_notch_share * lowest_frequency)),
-        padded(length == 1
-                   ? 1
-                   : fast_length(length + static_cast<std::size_t>(std::min(
-                                              notch_padding * blur(), 8.0 * static_cast<double>(length))))),
+        padded(length == 1 ? 1
+                           : fast_length(length + static_cast<std::size_t>(std::min(
+                                                      notch_padding * blur(),
+                                                      longest_notch_padding * static_cast<double>(length))))),
         taper(length),
         coverage(length) {
-    const double ramp = std::min(3 / lowest_frequency, static_cast<double>(length) / 2);
-    for (std::size_t i = 0; i < length; ++i) {
-      const double inset = static_cast<double>(std::min(i, length - 1 - i)) + 0.5;
-      taper[i] = square(std::sin(pi / 2 * std::min(1.0, inset / ramp)));
-    }
-    const auto reach = static_cast<std::size_t>(std::min(5 * blur(), static_cast<double>(length)));
+    const double ramp = std::min(notch_taper_periods / lowest_frequency, static_cast<double>(length) / 2);
+    for (std::size_t i = 0; i < length; ++i) taper[i] = end_fade(i, length, ramp);
+    const auto reach =
+        static_cast<std::size_t>(std::min(notch_gaussian_reach * blur(), static_cast<double>(length)));
     std::vector<double> kernel(reach + 1);
     for (std::size_t i = 0; i <= reach; ++i) {
       kernel[i] = length == 1
@@ -52,7 +57,8 @@ struct NotchAxis {
     for (std::size_t bin = 0; bin < limit; ++bin) {
       const double distance =
           padded == 1 ? 0 : std::remainder(bin_frequency(bin, padded) - frequency, 1.0) / sigma;
-      if (std::abs(distance) < 5) depths.emplace_back(bin, std::exp(-square(distance) / 2));
+      if (std::abs(distance) < notch_gaussian_reach)
+        depths.emplace_back(bin, std::exp(-square(distance) / 2));
     }
     return depths;
   }
@@ -69,10 +75,15 @@ double notch_reach(double frequency) {
   return notch_padding / 2 / (2 * pi * std::min(usual_notch_sigma, widest_notch_share * frequency));
 }
 
-void apply_notches(Engine& engine, const Canvas& image, const ImageFilterOptions& options) {
+double slowest_notch(const ImageFilterOptions& options) {
   double lowest = 1;
   for (const auto& notch : options.notches)
     lowest = std::min(lowest, std::hypot(notch.fy * options.pixel.y, notch.fx * options.pixel.x));
+  return lowest;
+}
+
+void apply_notches(Engine& engine, const WorkingPlane& image, const ImageFilterOptions& options) {
+  const double lowest = slowest_notch(options);
   const NotchAxis down(image.height, lowest);
   const NotchAxis across(image.width, lowest);
   const Planes padded{1, down.padded, across.padded};

@@ -25,8 +25,8 @@ constexpr double flank_reach = 3;
 /// Scenes favour the vertical and the horizontal, so this much more power than the flanks' is no streak.
 constexpr double natural_excess = 1.5;
 constexpr int stripe_rounds = 12;
-/// Of a canvas's values, which reach 1 or 2. Each round takes up to the limit from a streak, so a picture
-/// without noise needs some. A higher one would take the scene's own strong lines too.
+/// Of a working plane's values, which reach 1 or 2. Each round takes up to the limit from a streak, so a
+/// picture without noise needs some. A higher one would take the scene's own strong lines too.
 constexpr float least_slope_limit = 0.01F;
 
 /// The bins near the line, sorted into rings by frequency and into lanes by distance from the line.
@@ -102,7 +102,7 @@ struct CleanSlopes {
     return x + 1 < image.width ? at(y, x + 1) - at(y, x) : 0;
   }
 
-  const Canvas& image;
+  const WorkingPlane& image;
   const Array<float>& streaks;
 };
 
@@ -135,7 +135,7 @@ struct SlopeClip {
 
 }  // namespace
 
-void remove_stripes(Engine& engine, const Canvas& image, const ImageFilterOptions& options) {
+void remove_stripes(Engine& engine, const WorkingPlane& image, const ImageFilterOptions& options) {
   const auto padded = [](std::size_t length) {
     return fast_length(length + static_cast<std::size_t>(stripe_padding * static_cast<double>(length)));
   };

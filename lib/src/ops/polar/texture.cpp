@@ -1,3 +1,5 @@
+#include "phasor/texture.hpp"
+
 #include <algorithm>
 #include <cmath>
 
@@ -5,7 +7,6 @@
 #include "core/numeric.hpp"
 #include "dsp/pixels.hpp"
 #include "ops/fft/planes.hpp"
-#include "phasor/magphase.hpp"
 
 namespace phasor {
 namespace {
@@ -190,7 +191,8 @@ std::vector<double> tile_centres(const std::vector<std::size_t>& borders) {
 
 }  // namespace
 
-TextureMap map_texture(Engine& engine, const ArrayView& image, std::size_t side) {
+TextureMap map_texture(Engine& engine, const ArrayView& image, const TextureOptions& options) {
+  const std::size_t side = options.tile > 0 ? options.tile : SIZE_MAX;
   if (side < smallest_texture_tile)
     throw Error(ErrorKind::usage, "a tile needs a side of at least " + std::to_string(smallest_texture_tile));
   require_samples(image);
@@ -206,13 +208,20 @@ TextureMap map_texture(Engine& engine, const ArrayView& image, std::size_t side)
   return map;
 }
 
-double map_texture_bytes(std::size_t side) {
-  // The rows that the coarse gradient holds at once come to less than a byte for each pixel.
-  return 1 + (side > 0 ? sizeof(TextureSums) / static_cast<double>(side) : 0);
+double bytes_needed(const Engine& engine, const TextureOptions& options, std::size_t height,
+                    std::size_t width, std::size_t planes) {
+  // Each thread holds the rows that the coarse gradient reaches, and a few more.
+  constexpr std::size_t rows_per_thread = 32;
+  constexpr std::size_t row_padding = 1024;
+  const std::size_t columns = options.tile > 0 ? divide_up(width, options.tile) : 1;
+  const std::size_t rows = options.tile > 0 ? divide_up(height, options.tile) : 1;
+  return static_cast<double>(columns) * (static_cast<double>(planes * height) * sizeof(TextureSums) +
+                                         static_cast<double>(rows) * sizeof(TextureSummary)) +
+         static_cast<double>(engine.pool().size() * rows_per_thread * (width + row_padding)) * sizeof(float);
 }
 
-TextureSummary summarize_texture(Engine& engine, const ArrayView& image) {
-  return map_texture(engine, image, std::numeric_limits<std::size_t>::max()).tiles.front();
+TextureSummary summarize_texture(Engine& engine, const ArrayView& image, const Notify& notify) {
+  return map_texture(engine, image, {.notify = notify}).tiles.front();
 }
 
 }  // namespace phasor

@@ -2,7 +2,7 @@
 #include <cmath>
 
 #include "core/numeric.hpp"
-#include "ops/spectrum/image_lobe.hpp"
+#include "dsp/peak_fit.hpp"
 #include "ops/spectrum/image_spectrum.hpp"
 
 namespace phasor {
@@ -19,7 +19,7 @@ class PeakFinder {
       : spectrum_(spectrum),
         height_(static_cast<double>(spectrum.height)),
         width_(static_cast<double>(spectrum.width)),
-        lobe_(spectrum.window),
+        fit_(spectrum.window),
         wider_(std::max<std::ptrdiff_t>(0, std::lround(main_lobe_bins(spectrum.window)) - 3)),
         floor_(1e-4 * *std::ranges::max_element(spectrum.amplitude)) {}
 
@@ -84,8 +84,8 @@ class PeakFinder {
 
   ImagePeak interpolated(PlaneBin bin) const {
     const double centre = at(bin.y, bin.x);
-    const LobeShape::Place down = lobe_.place(at(bin.y - 1, bin.x), centre, at(bin.y + 1, bin.x));
-    const LobeShape::Place across = lobe_.place(at(bin.y, bin.x - 1), centre, at(bin.y, bin.x + 1));
+    const PeakFit::Place down = fit_.place(at(bin.y - 1, bin.x), centre, at(bin.y + 1, bin.x));
+    const PeakFit::Place across = fit_.place(at(bin.y, bin.x - 1), centre, at(bin.y, bin.x + 1));
     double y = static_cast<double>(bin.y) + down.offset;
     double x = static_cast<double>(bin.x) + across.offset;
     // Closer to an axis than the estimate can tell, the sign would flip the angle between 0 and 180.
@@ -128,7 +128,7 @@ class PeakFinder {
   const ImageSpectrum& spectrum_;
   double height_;
   double width_;
-  LobeShape lobe_;
+  PeakFit fit_;
   /// How many bins further out the surroundings lie, to clear a wide window's lobe.
   std::ptrdiff_t wider_;
   /// Below this lies only rounding, which would give a clean image's peaks boundless prominence.

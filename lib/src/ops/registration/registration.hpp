@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "ops/lag/image_motion.hpp"
+#include "ops/registration/motion.hpp"
 #include "phasor/fft.hpp"
 
 /// The stages of find_image_lag: a search on small copies of the images, and then a fit at each finer size.

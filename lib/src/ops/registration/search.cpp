@@ -2,7 +2,7 @@
 #include <tuple>
 
 #include "dsp/correlation.hpp"
-#include "ops/lag/registration.hpp"
+#include "ops/registration/registration.hpp"
 #include "phasor/lag.hpp"
 
 namespace phasor::registration {

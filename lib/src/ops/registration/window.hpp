@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "ops/lag/image_motion.hpp"
+#include "ops/registration/motion.hpp"
 
 namespace phasor::registration {
 

@@ -3,7 +3,7 @@
 
 #include "core/numeric.hpp"
 #include "dsp/interpolator.hpp"
-#include "ops/lag/registration_tiles.hpp"
+#include "ops/registration/tiles.hpp"
 
 namespace phasor::registration {
 namespace {

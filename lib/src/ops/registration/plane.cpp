@@ -1,7 +1,7 @@
 #include <numeric>
 
 #include "dsp/correlation.hpp"
-#include "ops/lag/registration.hpp"
+#include "ops/registration/registration.hpp"
 #include "phasor/rfft2d.hpp"
 
 namespace phasor::registration {

@@ -1,5 +1,5 @@
 #include "core/numeric.hpp"
-#include "ops/lag/registration.hpp"
+#include "ops/registration/registration.hpp"
 
 namespace phasor::registration {
 namespace {

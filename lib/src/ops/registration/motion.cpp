@@ -1,4 +1,4 @@
-#include "ops/lag/image_motion.hpp"
+#include "ops/registration/motion.hpp"
 
 #include <algorithm>
 #include <numeric>
@@ -176,6 +176,12 @@ void for_each_moved_run(ThreadPool& pool, const Pixels& image, const Motion& mot
       use(top + y, left + begin, {&values[y * wide + begin], end - begin});
     }
   });
+}
+
+double moving_bytes(ThreadPool& pool, std::size_t width) {
+  // The ring and the two lines of a shift, or the source of a turned block.
+  const std::size_t values = std::max((2 * picture_taps + 2) * width, square(3 * moved_block));
+  return static_cast<double>(pool.size() * values) * sizeof(double);
 }
 
 template void sample_image(const Pixels&, const Motion&, std::size_t, std::size_t, float*);

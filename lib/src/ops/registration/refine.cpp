@@ -2,7 +2,7 @@
 #include <array>
 
 #include "core/numeric.hpp"
-#include "ops/lag/registration_tiles.hpp"
+#include "ops/registration/tiles.hpp"
 
 namespace phasor::registration {
 namespace {

@@ -3,7 +3,7 @@
 #include <optional>
 
 #include "dsp/correlation.hpp"
-#include "ops/lag/registration.hpp"
+#include "ops/registration/registration.hpp"
 
 namespace phasor::registration {
 namespace {

@@ -1,11 +1,11 @@
-#include "ops/lag/registration_window.hpp"
+#include "ops/registration/window.hpp"
 
 #include <algorithm>
 #include <array>
 #include <cassert>
 
 #include "core/numeric.hpp"
-#include "ops/lag/registration_tiles.hpp"
+#include "ops/registration/tiles.hpp"
 
 namespace phasor::registration {
 

@@ -48,4 +48,7 @@ template <class T>
 void for_each_moved_run(ThreadPool& pool, const Pixels& image, const Motion& motion, std::size_t height,
                         std::size_t width, UseRun<T> use);
 
+/// The scratch memory of that.
+double moving_bytes(ThreadPool& pool, std::size_t width);
+
 }  // namespace phasor::registration

@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "ops/lag/registration.hpp"
+#include "ops/registration/registration.hpp"
 
 namespace phasor::registration {
 
@@ -12,7 +12,7 @@ std::vector<std::size_t> level_factors(const Pixels& a, const Pixels& b);
 /// The last level to try when the coarser ones leave a doubt.
 std::size_t finest_searched_level(const Pixels& a, const Pixels& b, const std::vector<std::size_t>& factors);
 /// The most that the levels and their searches allocate.
-double search_bytes(const Pixels& a, const Pixels& b);
+double search_bytes(ThreadPool& pool, const Pixels& a, const Pixels& b, bool rotation);
 
 /// An image and its smaller copies. The image must outlive it.
 class Pyramid {

@@ -1,7 +1,7 @@
 #include <algorithm>
 
 #include "core/numeric.hpp"
-#include "ops/lag/registration.hpp"
+#include "ops/registration/registration.hpp"
 
 // Normalised cross-correlation from running sums (Lewis, "Fast normalized cross-correlation", 1995), over
 // whatever part of the images overlaps at each shift.

@@ -1,11 +1,11 @@
-#include "ops/lag/registration_tiles.hpp"
+#include "ops/registration/tiles.hpp"
 
 #include <algorithm>
 #include <map>
 #include <numeric>
 
 #include "dsp/correlation.hpp"
-#include "ops/lag/registration_window.hpp"
+#include "ops/registration/window.hpp"
 
 namespace phasor::registration {
 namespace {

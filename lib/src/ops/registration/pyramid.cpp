@@ -1,4 +1,4 @@
-#include "ops/lag/registration_pyramid.hpp"
+#include "ops/registration/pyramid.hpp"
 
 #include <algorithm>
 
@@ -62,16 +62,19 @@ std::size_t finest_searched_level(const Pixels& a, const Pixels& b, const std::v
   return level;
 }
 
-double search_bytes(const Pixels& a, const Pixels& b) {
+double search_bytes(ThreadPool& pool, const Pixels& a, const Pixels& b, bool rotation) {
   const std::vector<std::size_t> factors = level_factors(a, b);
-  const auto shrink = static_cast<double>(square(factors[finest_searched_level(a, b, factors)]));
+  const auto shrink =
+      static_cast<double>(square(rotation ? factors.back() : factors[finest_searched_level(a, b, factors)]));
   // Four spectra and a surface, each a little over the plane's least size, and a third more for coarser
   // levels.
   constexpr double planes = 6.5;
   const double plane =
       static_cast<double>(a.height() + b.height()) * static_cast<double>(a.width() + b.width());
   const auto pixels = static_cast<double>(a.area() + b.area());
-  return sizeof(float) * ((planes * plane + pixels) / shrink + pixels / 4);
+  constexpr double bytes_per_thread = 1 << 18;
+  const double levels = factors.size() > 1 ? pixels / static_cast<double>(square(factors[1]) - 1) : 0;
+  return sizeof(float) * ((planes * plane + pixels) / shrink + levels) + bytes_per_thread * pool.size();
 }
 
 Pyramid::Pyramid(ThreadPool& pool, const Pixels& image, const std::vector<std::size_t>& factors)

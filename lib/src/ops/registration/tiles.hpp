@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ops/lag/registration.hpp"
+#include "ops/registration/registration.hpp"
 
 namespace phasor::registration {
 

@@ -3,9 +3,10 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/listener.hpp"
 #include "core/numeric.hpp"
 #include "ops/fft/planes.hpp"
-#include "ops/lag/registration_pyramid.hpp"
+#include "ops/registration/pyramid.hpp"
 #include "phasor/lag.hpp"
 #include "phasor/text.hpp"
 
@@ -106,9 +107,10 @@ std::optional<Fit> harmful_turn(const ImagePair& pair, const Motion& start) {
 
 Message turn_message(Point gain) {
   const std::string angle = rounded(std::round(std::arg(gain) * degrees_per_radian * 100) / 100 + 0.0, 5);
-  return {codes::turned_image, "the match is doubtful: the images differ by a rotation of " + angle +
-                                   " degrees and a scale of " + rounded(std::abs(gain)) +
-                                   ", so no shift fits them"};
+  return {codes::turned_image,
+          "the match is doubtful: the images differ by a rotation of " + angle + " degrees and a scale of " +
+              rounded(std::abs(gain)) + ", so no shift fits them",
+          {{"angle", angle}}};
 }
 
 }  // namespace
@@ -121,6 +123,13 @@ class ImageRegistration::Reference {
   }
 
   ImageLag find(const ArrayView& image) {
+    const ImageLag lag = measure(image);
+    if (lag.doubt) Listener(options_).warn(*lag.doubt);
+    return lag;
+  }
+
+ private:
+  ImageLag measure(const ArrayView& image) {
     const Pixels b = single_image(engine_.pool(), image);
     prepare_for(b);
     const registration::Pyramid pyramid_b(engine_.pool(), b, factors_);
@@ -136,7 +145,6 @@ class ImageRegistration::Reference {
     return lag;
   }
 
- private:
   static AnyArray copy_of(const ArrayView& image) {
     require_samples(image);
     AnyArray copy(image.type, image.shape);
@@ -150,7 +158,7 @@ class ImageRegistration::Reference {
     searches_.clear();
     factors_ = registration::level_factors(pixels_, b);
     finest_searched_ = registration::finest_searched_level(pixels_, b, factors_);
-    require_memory(registration::search_bytes(pixels_, b));
+    require_memory(registration::search_bytes(engine_.pool(), pixels_, b, options_.rotation));
     pyramid_.emplace(engine_.pool(), pixels_, factors_);
     searches_.resize(factors_.size());
     shape_b_ = {b.height(), b.width()};
@@ -190,7 +198,7 @@ class ImageRegistration::Reference {
     if (!is_doubtful && (hint > harmless_turn / 2 || is_small)) {
       if (const std::optional<Fit> fit = harmful_turn(pair, shift.motion)) return fit;
     }
-    // The pages of a dim stack all match weakly, and one sweep shows that the light is to blame.
+    // The pages of a dim stack all match weakly, so one sweep stands for all of them.
     const bool is_usual = !is_doubtful && shift.strength > usual_strength_share * unturned_strength_;
     if (shift.confidence() >= unturned_confidence || is_usual || !can_sweep(pair, largest_quick_ratio))
       return std::nullopt;
@@ -222,11 +230,12 @@ ImageRegistration::~ImageRegistration() = default;
 
 ImageLag ImageRegistration::find(const ArrayView& b) { return reference_->find(b); }
 
-double image_lag_bytes(std::size_t height, std::size_t width) {
+double bytes_needed(const Engine& engine, const ImageLagOptions& options, std::size_t height,
+                    std::size_t width, ElementType type) {
   const Pixels image(
       {nullptr, ElementType::float32, {std::max<std::size_t>(height, 1), std::max<std::size_t>(width, 1)}});
-  // A is copied, in a type of up to eight bytes.
-  return sizeof(double) + registration::search_bytes(image, image) / static_cast<double>(image.area());
+  return static_cast<double>(image.area()) * static_cast<double>(size_of(type)) +
+         registration::search_bytes(engine.pool(), image, image, options.rotation);
 }
 
 ImageLag find_image_lag(Engine& engine, const ArrayView& a, const ArrayView& b,

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <vector>
+
+#include "phasor/array.hpp"
+#include "phasor/engine.hpp"
+
+namespace phasor {
+
+struct TextureSummary {
+  /// Along the fibres, anticlockwise on screen, in [0, 180).
+  double orientation_deg = 0;
+  /// 0 for no preferred direction, 1 for perfect stripes.
+  double coherence = 0;
+  /// The RMS gradient after a Gaussian of sigma 1, over that after sigma 3, both less what noise adds. It is
+  /// 1 where no detail stands out from the noise, and 0 for a constant image.
+  double sharpness = 0;
+};
+
+struct TextureOptions {
+  /// The side of map_texture's tiles, in pixels. 0 makes one tile of the whole image.
+  std::size_t tile = 0;
+  /// Hears that a result may not describe the scene.
+  Notify notify = {};
+};
+
+/// From the structure tensor of the last two axes, summed over any others.
+TextureSummary summarize_texture(Engine& engine, const ArrayView& image, const Notify& notify = {});
+
+struct TextureMap {
+  /// The centres of the tiles, in pixels.
+  std::vector<double> rows;
+  std::vector<double> columns;
+  /// Row by row.
+  std::vector<TextureSummary> tiles;
+  std::size_t side = 0;
+};
+
+/// Smaller tiles than this would be smaller than the gradient's own reach.
+inline constexpr std::size_t smallest_texture_tile = 4;
+
+/// The same for each tile. What is left at the bottom or right is a tile of its own if it is
+/// at least half of one, and otherwise joins its neighbour.
+TextureMap map_texture(Engine& engine, const ArrayView& image, const TextureOptions& options);
+
+/// The most that map_texture or summarize_texture allocates for `planes` planes of this size.
+double bytes_needed(const Engine& engine, const TextureOptions& options, std::size_t height,
+                    std::size_t width, std::size_t planes = 1);
+
+}  // namespace phasor
+
+#include "phasor/legacy/texture.hpp"

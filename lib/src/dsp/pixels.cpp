@@ -27,7 +27,7 @@ ValueRange range_of_block(const double* values, std::size_t count, double first,
   }
   for (; i < count; ++i) include(0, values[i]);
   return {std::ranges::min(lowest), std::ranges::max(highest),
-          lane_sum(count, [=](std::size_t k) { return (values[k] - first) * share; })};
+          sum_in_lanes(count, [=](std::size_t k) { return (values[k] - first) * share; })};
 }
 
 void include_range(ValueRange& whole, const ValueRange& part) {

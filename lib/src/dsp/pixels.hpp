@@ -5,32 +5,13 @@
 #include <span>
 
 #include "core/thread_pool.hpp"
+#include "dsp/sums.hpp"
 #include "phasor/array.hpp"
 
 namespace phasor {
 
 /// Pixels are converted in runs of this many, which fit on the stack.
 inline constexpr std::size_t pixel_block = 512;
-
-/// The sum of term(i) for i below `count`, in an order that vectorises and is the same on every machine.
-template <class Term>
-double lane_sum(std::size_t count, const Term& term) {
-  using Value = decltype(term(0));
-  constexpr std::size_t lanes = 16;
-  constexpr std::size_t block = 1024;  // short enough for float32 to keep six digits
-  double total = 0;
-  std::size_t i = 0;
-  while (i + lanes <= count) {
-    std::array<Value, lanes> sums{};
-    for (const std::size_t end = std::min(count, i + block); i + lanes <= end; i += lanes) {
-#pragma GCC unroll 1  // or GCC vectorises the outer loop, with shuffles
-      for (std::size_t lane = 0; lane < lanes; ++lane) sums[lane] += term(i + lane);
-    }
-    for (const Value sum : sums) total += sum;
-  }
-  for (; i < count; ++i) total += term(i);
-  return total;
-}
 
 /// The largest value, or 0 if that is larger. It vectorises, unlike std::ranges::max.
 float highest_of(std::span<const float> values);

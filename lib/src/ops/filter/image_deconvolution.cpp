@@ -56,7 +56,7 @@ class Margin {
 };
 
 double margin_dot(const std::vector<double>& a, const std::vector<double>& b) {
-  return lane_sum(a.size(), [&](std::size_t i) { return a[i] * b[i]; });
+  return sum_in_lanes(a.size(), [&](std::size_t i) { return a[i] * b[i]; });
 }
 
 /// A mirrored margin is not what the blur would have made, and the gain turns the difference into ripples. So
@@ -182,7 +182,7 @@ Array<float> checked_psf(const Deconvolution& deconvolution, std::size_t height,
                          const Listener& listener) {
   Array<float> psf = checked_kernel(deconvolution.psf, "point-spread function", height, width);
   const auto total = [&] { return std::accumulate(psf.begin(), psf.end(), 0.0); };
-  const double size = lane_sum(psf.size(), [&](std::size_t i) { return std::abs(double{psf[i]}); });
+  const double size = sum_in_lanes(psf.size(), [&](std::size_t i) { return std::abs(double{psf[i]}); });
   // Taps that cancel to within their rounding sum to 0.
   constexpr double rounding_share = 1e-5;
   if (total() <= rounding_share * size)

@@ -58,7 +58,7 @@ GradientTaps gaussian_taps(double sigma) {
 double noise_energy_gain(double sigma) {
   const GradientTaps taps = gaussian_taps(sigma);
   const auto squares = [](const std::vector<float>& half) {
-    return 2 * lane_sum(half.size(), [&](std::size_t i) { return square(half[i]); }) - square(half[0]);
+    return 2 * sum_in_lanes(half.size(), [&](std::size_t i) { return square(half[i]); }) - square(half[0]);
   };
   return 2 * squares(taps.smooth) * squares(taps.slope);
 }
@@ -85,13 +85,13 @@ class RowSums {
         sums_({planes_.rows(), borders_.size() - 1}, {}) {
     add_gradients(fine_sigma, [](TextureSums& sums, const float* gx, const float* gy, std::size_t count) {
       sums.pixels = static_cast<double>(count);
-      sums.xx = lane_sum(count, [=](std::size_t x) { return square<double>(gx[x]); });
-      sums.yy = lane_sum(count, [=](std::size_t x) { return square<double>(gy[x]); });
-      sums.xy = lane_sum(count, [=](std::size_t x) { return double{gx[x]} * gy[x]; });
+      sums.xx = sum_in_lanes(count, [=](std::size_t x) { return square<double>(gx[x]); });
+      sums.yy = sum_in_lanes(count, [=](std::size_t x) { return square<double>(gy[x]); });
+      sums.xy = sum_in_lanes(count, [=](std::size_t x) { return double{gx[x]} * gy[x]; });
     });
     add_gradients(coarse_sigma, [](TextureSums& sums, const float* gx, const float* gy, std::size_t count) {
       sums.coarse_energy =
-          lane_sum(count, [=](std::size_t x) { return square<double>(gx[x]) + square<double>(gy[x]); });
+          sum_in_lanes(count, [=](std::size_t x) { return square<double>(gx[x]) + square<double>(gy[x]); });
     });
     if (margin_ > 0) add_noise();
   }
@@ -148,8 +148,8 @@ class RowSums {
             for_each_run(row, [&](TextureSums& sums, std::size_t first, std::size_t count) {
               const float* left = bend + first - 1;
               sums.noise_variance =
-                  lane_sum(count,
-                           [=](std::size_t x) { return square(left[x] - 2 * left[x + 1] + left[x + 2]); }) /
+                  sum_in_lanes(
+                      count, [=](std::size_t x) { return square(left[x] - 2 * left[x + 1] + left[x + 2]); }) /
                   squared_taps;
             });
           }

@@ -42,7 +42,7 @@ struct Octave {
     // An even slope, as of uneven light, matches at any shift.
     for (const std::size_t direction : {0, 1}) {
       const std::span<float> slopes(details.row(direction), height * width);
-      const double sum = lane_sum(slopes.size(), [=](std::size_t i) { return slopes[i]; });
+      const double sum = sum_in_lanes(slopes.size(), [=](std::size_t i) { return slopes[i]; });
       const auto mean = static_cast<float>(sum / static_cast<double>(slopes.size()));
       for (float& slope : slopes) slope -= mean;
     }
@@ -66,7 +66,7 @@ struct Octave {
   double dot(const Octave& other, std::size_t step = 0) const {
     const float* first = details.data();
     const float* second = other.details.data() + step;
-    return lane_sum(details.size() - step, [=](std::size_t i) { return first[i] * second[i]; });
+    return sum_in_lanes(details.size() - step, [=](std::size_t i) { return first[i] * second[i]; });
   }
 
   std::size_t height;
@@ -85,7 +85,7 @@ Agreement octave_agreement(const Octave& a, const Octave& b) {
   const float* first = a.details.data();
   const float* second = b.details.data();
   const double peakedness =
-      lane_sum(a.details.size(), [=](std::size_t i) { return square(first[i] * second[i]); }) / powers;
+      sum_in_lanes(a.details.size(), [=](std::size_t i) { return square(first[i] * second[i]); }) / powers;
   double witnesses =
       std::min(static_cast<double>(a.details.size()), (1 + 2 * square(correlation)) / peakedness);
   // So are details that resemble their neighbours (Bartlett, 1935).

@@ -27,8 +27,8 @@ class WindowSums {
   explicit WindowSums(const Array<float>& image)
       : image_(image), columns_(image.shape()[1]), running_(columns_.size() + 1) {
     const auto size = static_cast<double>(image.size());
-    mean_ = lane_sum(image.size(), [&](std::size_t i) { return double{image[i]}; }) / size;
-    variance_ = lane_sum(image.size(), [&](std::size_t i) { return square(image[i] - mean_); }) / size;
+    mean_ = sum_in_lanes(image.size(), [&](std::size_t i) { return double{image[i]}; }) / size;
+    variance_ = sum_in_lanes(image.size(), [&](std::size_t i) { return square(image[i] - mean_); }) / size;
   }
 
   void cover_rows(std::size_t top, std::size_t count) {
@@ -110,7 +110,7 @@ double exact_correlation(const Array<float>& a, const Array<float>& b, const Pea
     for (std::size_t y = 0; y < down.length; ++y) {
       const float* first = a.row(down.in_a + y) + across.in_a;
       const float* second = b.row(down.in_b + y) + across.in_b;
-      sum += lane_sum(across.length, [&](std::size_t x) { return term(first[x], second[x]); });
+      sum += sum_in_lanes(across.length, [&](std::size_t x) { return term(first[x], second[x]); });
     }
     return sum / static_cast<double>(down.length * across.length);
   };

@@ -68,7 +68,7 @@ Array<Complex> CorrelationPlane::faded_spectrum(const Array<float>& image, const
   double sum = 0;
   for (std::size_t y = 0; y < down.size(); ++y) {
     const float* row = image.row(y);
-    sum += down[y] * lane_sum(across.size(), [&](std::size_t x) { return (row[x] - first) * across[x]; });
+    sum += down[y] * sum_in_lanes(across.size(), [&](std::size_t x) { return (row[x] - first) * across[x]; });
   }
   const auto mean = static_cast<float>(first + sum / std::accumulate(down.begin(), down.end(), 0.0) /
                                                    std::accumulate(across.begin(), across.end(), 0.0));
@@ -92,7 +92,8 @@ Array<Complex> CorrelationPlane::spectrum(const Array<float>& image) {
 Array<Complex> CorrelationPlane::phases(const Array<float>& image) {
   Array<Complex> bins = faded_spectrum(image, border_fade(image.shape()[0]), border_fade(image.shape()[1]));
   const Complex* values = bins.data();
-  const double total = lane_sum(bins.size(), [=](std::size_t i) { return std::sqrt(power_of(values[i])); });
+  const double total =
+      sum_in_lanes(bins.size(), [=](std::size_t i) { return std::sqrt(power_of(values[i])); });
   if (total == 0) return bins;
   const auto floor = static_cast<float>(whitening_floor * total / static_cast<double>(bins.size()));
   const std::size_t count = bins.shape()[1];

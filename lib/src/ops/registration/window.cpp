@@ -47,7 +47,7 @@ void TileWindow::apply(const float* tile, float* __restrict out, std::size_t out
     }
   }
   const auto fitted = [&](double norm, const auto& term) {
-    return static_cast<float>(lane_sum(width, term) / norm);
+    return static_cast<float>(sum_in_lanes(width, term) / norm);
   };
   const float mean = fitted(down_.total * across_.total, [&](std::size_t x) { return sums[x] * weights[x]; });
   const float slope_down =

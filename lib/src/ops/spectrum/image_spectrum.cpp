@@ -29,7 +29,8 @@ std::pair<double, double> slopes_of(ThreadPool& pool, const Pixels& image) {
     std::vector<double> line(image.width());
     image.read_row(y, line.data());
     down[y] = from_centre(y, image.height()) * std::accumulate(line.begin(), line.end(), 0.0);
-    across[y] = lane_sum(line.size(), [&](std::size_t x) { return from_centre(x, line.size()) * line[x]; });
+    across[y] =
+        sum_in_lanes(line.size(), [&](std::size_t x) { return from_centre(x, line.size()) * line[x]; });
   });
   const auto slope = [&](const std::vector<double>& moments, std::size_t length) {
     const double spread = static_cast<double>(image.area()) * (square(static_cast<double>(length)) - 1) / 12;

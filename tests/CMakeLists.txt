@@ -31,10 +31,14 @@ target_link_libraries(library_tests PRIVATE phasor_test_support phasor::render)
 phasor_use_library(library_tests z zlib1g-dev)
 add_test(NAME library COMMAND library_tests)
 
-# Written against the headers of 1.0, and never to be edited.
-add_executable(released_program released/1.0/program.cpp)
-target_link_libraries(released_program PRIVATE phasor::io)
-add_test(NAME released_program COMMAND released_program WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/released/1.0)
+# Each is written against the headers of its release, and is never to be edited.
+function(phasor_released_program release library)
+  add_executable(released_${release} released/${release}/program.cpp)
+  target_link_libraries(released_${release} PRIVATE ${library})
+  add_test(NAME released_${release} COMMAND released_${release} WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/released/${release})
+endfunction()
+phasor_released_program(1.0 phasor::io)
+phasor_released_program(1.1 phasor::render)
 
 include(package/examples.cmake)
 phasor_manual_example(spectrogram phasor::render)

@@ -1,7 +1,10 @@
+#include <optional>
 #include <string>
 #include <vector>
 
+#include "args/parser.hpp"
 #include "manual/manual.hpp"
+#include "phasor/process.hpp"
 #include "present/console.hpp"
 #include "present/screen.hpp"
 #include "run/runner.hpp"
@@ -9,32 +12,30 @@
 namespace phasor::app {
 namespace {
 
-const CommandEntry& find_command(const std::string& name) {
-  std::vector<std::string> names{"--help", "--version"};
-  for (const CommandEntry* entry : all_commands()) {
-    if (name == entry->name) return *entry;
-    names.emplace_back(entry->name);
-  }
-  fail_usage("there is no command '" + name + "'" + suggestion(name, names) + "; phasor --help lists them");
+/// For every request but a run.
+std::string text_for(const CommandLine& line, const std::optional<BoundCommand>& bound) {
+  using enum CommandLine::Request;
+  if (line.request == version) return "phasor " PHASOR_VERSION "\n";
+  if (line.request == generate)
+    return line.operands.back() == "man" ? man_page() : completion_script(line.operands.back());
+  return bound ? command_help(*bound, line.request == all_help) : program_help();
 }
 
-int show(const std::string& text) {
-  print_to_stdout(text);
-  return 0;
-}
-
-int dispatch(const std::vector<std::string>& words) {
-  if (words.empty()) fail_usage("no command; phasor --help lists them");
-  const std::string& first = words.front();
-  if (first == "--version") return show("phasor " PHASOR_VERSION "\n");
-  if (first == "--generate")
-    return show(words.back() == "man" ? man_page() : completion_script(words.back()));
-  if (first == "--help" || first == "-h" || first == "help") {
-    return show(words.size() > 1 ? command_help(BoundCommand(find_command(words[1]))) : program_help());
+int dispatch(std::vector<std::string> words) {
+  const std::vector<const CommandEntry*> commands = all_commands();
+  std::vector<std::string> names(commands.size());
+  std::ranges::transform(commands, names.begin(), &CommandEntry::name);
+  std::optional<BoundCommand> bound;
+  CommandLine line = parse_command_line(std::move(words), names, [&](std::size_t index) -> const FlagSet& {
+    return bound.emplace(*commands[index]).flags;
+  });
+  if (line.request != CommandLine::Request::run || !bound) {
+    print_to_stdout(text_for(line, bound));
+    return 0;
   }
-  BoundCommand bound(find_command(first));
-  bound.parse({words.begin() + 1, words.end()});
-  return bound.wants_help || bound.wants_all_help ? show(command_help(bound)) : run_command(bound);
+  bound->settings.operands = std::move(line.operands);
+  bound->settings.given = std::move(line.given);
+  return run_command(*bound);
 }
 
 }  // namespace
@@ -42,6 +43,7 @@ int dispatch(const std::vector<std::string>& words) {
 
 int main(int count, char** words) {
   try {
+    phasor::process::reserve_standard_streams();
     return phasor::app::dispatch({words + 1, words + count});
   } catch (const std::exception&) {
     return phasor::app::Console().report(std::current_exception());

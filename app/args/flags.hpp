@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <set>
 #include <string>
 #include <utility>
 #include <vector>
@@ -10,17 +11,38 @@
 
 namespace phasor::app {
 
-/// The inputs that a flag makes sense for.
-enum class Suits { all, signals, images };
+/// What a job must have for a flag to do anything.
+enum class Scope {
+  signals,
+  /// And arrays.
+  images,
+  text_inputs,
+  /// Signals that are read a block at a time.
+  streams,
+  text_outputs,
+  number_outputs,
+  /// A picture or a figure, in a file or a terminal.
+  drawings,
+  figure_files,
+};
 
-/// The one definition of a flag. The parser, the help, the man page and the completions are made from these.
+using Scopes = std::set<Scope>;
+
+/// The one definition of a flag. The parser, the help, the man page, the completions and the warning about a
+/// flag that does nothing are made from these.
 struct Flag {
+  struct Condition {
+    /// Completes "it is for".
+    std::string purpose;
+    std::function<bool(const Scopes& of_job)> holds;
+  };
+
   /// "--output".
-  std::string name;
+  std::string name = {};
   /// Empty for a switch. A name ending in FILE completes as a path.
-  std::string value_name;
-  std::string help;
-  std::function<void(const std::string& value)> set;
+  std::string value_name = {};
+  std::string help = {};
+  std::function<void(const std::string& value)> set = {};
   std::string group = {};
   /// "-o", or empty.
   std::string letter = {};
@@ -28,7 +50,28 @@ struct Flag {
   bool repeats = false;
   /// Shown in the short help by name only.
   bool is_shared = false;
-  Suits suits = Suits::all;
+  /// The other flags that must be given with it, and those that must not.
+  std::vector<std::string> needed = {};
+  std::vector<std::string> excluded = {};
+
+  /// It does something only where all of these hold.
+  Scopes scopes = {};
+  std::vector<Condition> conditions = {};
+  /// The wrong kind of input is an error, and not a warning.
+  bool refuses_other_inputs = false;
+  /// This command takes it, as all do, but has no use for it.
+  bool is_ignored = false;
+
+  Flag& needs(std::string other) { return needed.push_back(std::move(other)), *this; }
+  Flag& excludes(std::string other) { return excluded.push_back(std::move(other)), *this; }
+  Flag& only_for(Scope scope) { return scopes.insert(scope), *this; }
+  Flag& only_for(std::string purpose, std::function<bool(const Scopes& of_job)> holds) {
+    conditions.push_back({std::move(purpose), std::move(holds)});
+    return *this;
+  }
+
+  /// Why it does nothing in such a job. Empty if it does something.
+  std::string why_idle(const Scopes& of_job) const;
 };
 
 template <class T>
@@ -37,27 +80,16 @@ using Choices = std::vector<std::pair<std::string, T>>;
 class FlagSet {
  public:
   /// Starts the heading under which the next flags are listed.
-  void group(std::string title, bool is_shared = false) {
-    group_ = std::move(title);
-    is_shared_ = is_shared;
-    suits_ = Suits::all;
-  }
+  void group(std::string title) { next_ = {.group = std::move(title)}; }
+  /// The same, for flags that all commands have.
+  void shared_group(std::string title) { next_ = {.group = std::move(title), .is_shared = true}; }
   /// The same, for flags that are refused on the other kind of input.
-  void group(std::string title, Suits suits) {
-    group(std::move(title));
-    suits_ = suits;
+  void group(std::string title, Scope input) {
+    next_ = {.group = std::move(title), .scopes = {input}, .refuses_other_inputs = true};
   }
 
   Flag& add(std::string name, std::string value_name, std::string help,
-            std::function<void(const std::string&)> set) {
-    return flags_.emplace_back(Flag{.name = std::move(name),
-                                    .value_name = std::move(value_name),
-                                    .help = std::move(help),
-                                    .set = std::move(set),
-                                    .group = group_,
-                                    .is_shared = is_shared_,
-                                    .suits = suits_});
-  }
+            std::function<void(const std::string&)> set);
 
   Flag& toggle(std::string name, std::string help, bool& target) {
     return add(std::move(name), "", std::move(help), [&target](const std::string&) { target = true; });
@@ -88,6 +120,13 @@ class FlagSet {
                       [&target, choices](std::size_t index) { target = choices[index].second; });
   }
 
+  /// A flag that has been added.
+  Flag& operator[](std::string_view name);
+  /// Marks the flags so far that this command has no use for.
+  void ignore(std::initializer_list<std::string_view> names);
+  void ignore(Scope scope);
+
+  /// The command's own flags, and then the shared ones.
   const std::vector<Flag>& all() const { return flags_; }
 
  private:
@@ -95,17 +134,8 @@ class FlagSet {
                    const std::function<void(std::size_t)>& pick);
 
   std::vector<Flag> flags_;
-  std::string group_;
-  bool is_shared_ = false;
-  Suits suits_ = Suits::all;
+  /// What the flags of the present group start from.
+  Flag next_ = {};
 };
-
-struct Arguments {
-  std::vector<std::string> operands;
-  std::vector<const Flag*> given;
-};
-
-/// Sets the flags that `arguments` name, through CLI11.
-Arguments parse_arguments(const FlagSet& flags, std::vector<std::string> arguments);
 
 }  // namespace phasor::app

@@ -6,7 +6,7 @@ namespace phasor::app {
 
 void add_input_flags(FlagSet& flags, Settings& settings) {
   io::ReadOptions& read = settings.read;
-  flags.group("Input", true);
+  flags.shared_group("Input");
   flags
       .value("--channel", "WHICH",
              "mix, all, a number from 0, left, right, a colour, a column's name, or a list", settings.channel,

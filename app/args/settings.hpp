@@ -32,13 +32,15 @@ struct Settings {
   std::vector<std::string> named_inputs;
   /// What each operand is paired with, for commands that take two inputs.
   std::string reference;
+  /// The other files that flags name: those that every job reads, and those that the one job writes.
+  std::vector<std::string> side_inputs;
+  std::vector<std::string> side_outputs;
   io::ReadOptions read;
   std::optional<io::ChannelChoice> channel;
   std::optional<PixelSize> pixel_size;
   bool automatic_pixel_size = false;
   bool each_page = false;
-  /// The flags that were given and suit only one kind of input.
-  std::vector<std::pair<std::string, Suits>> narrow_flags;
+  std::vector<const Flag*> given;
 
   std::vector<Destination> outputs;
   const render::Format* stdout_format = nullptr;
@@ -62,9 +64,14 @@ struct Settings {
 void add_shared_flags(FlagSet& flags, Settings& settings);
 
 /// For the commands that they make sense for.
-void add_output_flag(FlagSet& flags, Settings& settings, const std::string& role, const std::string& help);
-void add_picture_flags(FlagSet& flags, Settings& settings, bool offers_figure, bool has_frequencies);
-void add_pixel_size_flag(FlagSet& flags, Settings& settings);
+Flag& add_output_flag(FlagSet& flags, Settings& settings, const std::string& role, const std::string& help);
+/// A file that every job reads.
+Flag& add_side_input_flag(FlagSet& flags, Settings& settings, const char* name, const char* value_name,
+                          const std::string& help, std::string& path);
+void add_picture_flags(FlagSet& flags, Settings& settings, bool offers_figure);
+/// After add_picture_flags. `limit_numbers` says whether the limits bear on more than a picture.
+void add_frequency_flags(FlagSet& flags, Settings& settings, const std::function<bool()>& limit_numbers = {});
+Flag& add_pixel_size_flag(FlagSet& flags, Settings& settings);
 void add_keep_partial_flag(FlagSet& flags, Settings& settings);
 
 }  // namespace phasor::app

@@ -77,7 +77,7 @@ double parse_positive(std::string_view text) {
 double parse_non_negative(std::string_view text) { return in_units(text, {{"", 1}}, "a number from 0 up"); }
 
 double parse_signed_frequency(std::string_view text) {
-  const std::string expected = "a frequency such as 50, 2.5k, 100M or 2.4GHz";
+  const std::string expected = "a frequency such as 0.25, 50 or 2.5k";
   auto [value, prefix] = split_quantity(text, expected);
   if (lowercase(prefix).ends_with("hz")) prefix.remove_suffix(2);
   // Case matters, since a small m would be milli.

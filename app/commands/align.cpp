@@ -1,13 +1,128 @@
+#include <algorithm>
 #include <array>
+#include <cmath>
 
-#include "commands/align_audio.hpp"
-#include "commands/align_image.hpp"
-#include "commands/pair_command.hpp"
+#include "commands/shared/image_lag.hpp"
+#include "commands/shared/signal_lag.hpp"
+#include "phasor/image_align.hpp"
+#include "run/samples.hpp"
 
 namespace phasor::app {
 namespace {
 
-using Align = PairCommand<AudioAlignCommand, ImageAlignCommand>;
+std::string described(const AudioLag& lag, double rate) {
+  const double samples = round_to_places(std::abs(lag.samples), 3);
+  std::string text = "was " + rounded(samples, 12) + " samples (" + rounded(samples / rate * 1e3, 7) +
+                     " ms) " + (lag.samples < 0 ? "early" : "late");
+  if (lag.polarity < 0) text += ", inverted";
+  if (lag.drift_ppm != 0) text += ", drifting by " + rounded(round_to_places(lag.drift_ppm, 3), 7) + " ppm";
+  return text;
+}
+
+void align_signals(Job& job, const Pair& inputs, const LagFlags& flags) {
+  auto [lag, rate, length, data, format] = measure_signal_lag(job, inputs, flags, true);
+  if (inputs.b != nullptr) {
+    job.messages.note(described(lag, rate), inputs.b->name());
+    data.values = align_audio(job.engine, data.values, lag, length, data.rate / rate);
+    data.rate = rate;
+    // Markers and a place on the timeline would now be wrong.
+    std::erase_if(format.blocks, [](const io::MetadataBlock& block) {
+      return block.id == "bext" || block.id == "cue " || block.id == "smpl";
+    });
+  } else {
+    job.messages.note("the second channel " + described(lag, rate));
+    const AnyArray second = align_audio(job.engine, entry_of(data.values, 1), lag, length);
+    std::copy_n(second.bytes(), second.byte_size(), data.values.bytes() + second.byte_size());
+  }
+  const bool is_array = (inputs.b != nullptr ? *inputs.b : inputs.a).is_array();
+  is_array ? deliver_samples(job, std::move(data), Rounding::to_stored_type)
+           : deliver_recording(job, std::move(data), format);
+}
+
+/// For each pixel and up to four channels: a guide, the moved page, and the sums and counts of an average.
+constexpr double guide_and_page_bytes = 16;
+constexpr double average_bytes = 16;
+
+/// The plane to measure on: the mean of an image's channels, without alpha. Empty if that is the image
+/// itself.
+Array<double> mixed_guide(const io::Data& image) {
+  if (!image.has_channel_axis) return {};
+  ArrayView colours = image.values;
+  if (colours.shape.size() > 3)
+    throw Error(ErrorKind::input, codes::not_one_image,
+                "is " + format_shape(colours.shape) + ", not one image");
+  if (!image.separate_channels && (colours.shape[0] == 2 || colours.shape[0] == 4)) --colours.shape[0];
+  return mean_plane(colours);
+}
+
+ArrayView guide_or_image(const Array<double>& guide, const io::Data& image) {
+  return guide.size() > 0 ? ArrayView(guide) : image.values.view();
+}
+
+void align_image_pair(Job& job, const Pair& inputs, const ImageLagOptions& options) {
+  if (job.outputs.wants("average"))
+    throw Error(ErrorKind::input,
+                "is one of a pair, but --average takes the pages of a single stack; drop it");
+  const auto [a, b] = load_image_pair(job, inputs, guide_and_page_bytes);
+  const ImageLag lag = measure_image_pair(
+      job, inputs, guide_or_image(about(inputs.a.name(), [&a = a] { return mixed_guide(a); }), a),
+      guide_or_image(about(inputs.b->name(), [&b = b] { return mixed_guide(b); }), b), options);
+  const auto shown = [](double value, int places) { return rounded(round_to_places(value, places), 7); };
+  job.messages.note("undid dy " + shown(lag.dy, 2) + ", dx " + shown(lag.dx, 2) +
+                        (options.rotation ? ", an angle of " + shown(lag.angle_deg, 2) +
+                                                " degrees and a scale of " + shown(lag.scale, 4)
+                                          : ""),
+                    inputs.b->name());
+  const Shape size = first_plane(a.values).shape;
+  io::Data moved = b.with_values(align_image(job.engine, b.values, lag, size[0], size[1]));
+  // The pixels now lie on A's grid.
+  if (options.rotation || a.calibration) moved.calibration = a.calibration;
+  deliver_samples(job, std::move(moved));
+}
+
+void align_stack(Job& job, io::Input& input, const ImageLagOptions& search) {
+  const StackOptions options{search, job.outputs.wants(""), job.outputs.wants("average")};
+  const auto pages = open_stack(input, guide_and_page_bytes + (options.want_average ? average_bytes : 0));
+  StackAlignment stack(job.engine, options);
+  std::optional<render::Writer> writer;
+  std::vector<ImageLag> lags;
+  io::Data first;
+  for (std::size_t index = 0; index < pages->count(); ++index) {
+    const io::Data page = pages->read(index);
+    if (!writer) {
+      first = page.with_values({});
+      writer.emplace(open_pages(job, page, {pages->count()}));
+    }
+    AlignedPage aligned = stack.add(page.values, guide_or_image(mixed_guide(page), page));
+    lags.push_back(std::move(aligned.lag));
+    if (options.want_pages) writer->append_page(std::move(aligned.pixels));
+  }
+  warn_of_pages(job, lags,
+                options.want_average ? "; such pages stay unmoved, and out of the average"
+                                     : "; such pages stay unmoved");
+  if (options.want_average)
+    deliver_samples(job, first.with_values(stack.average()), Rounding::none, "average");
+  if (options.want_pages && writer) writer->finish();
+}
+
+class Align final : public Command {
+ public:
+  void add_flags(FlagSet& flags, Settings& settings) override {
+    flags_.add_to(flags, settings);
+    add_output_flag(flags, settings, "average", "write the mean of a stack's aligned pages here");
+  }
+
+  void run(Job& job) const override {
+    // A signal A is only measured, but an image A is mixed without its alpha, as B is.
+    const Pair inputs(job, {io::ChannelChoice::mix, io::ChannelChoice::keep}, kept_channels, kept_channels);
+    if (inputs.a.kind() == io::Kind::audio) return align_signals(job, inputs, flags_);
+    inputs.b != nullptr ? align_image_pair(job, inputs, image_lag_options(flags_))
+                        : align_stack(job, inputs.a, image_lag_options(flags_));
+  }
+
+ private:
+  LagFlags flags_;
+};
 
 constexpr std::array align_examples{
     Example{"line up two microphones", "phasor align mics.wav -o together.wav"},

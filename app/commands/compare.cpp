@@ -36,6 +36,7 @@ class Compare final : public Command {
     flags.toggle("--explain", "name the fault, such as a conjugate, a shift or a wrap", explains_);
     add_output_flag(flags, settings, "diff", "write A - B here, or draw where they differ");
     flags.text("--reference", "FILE", "take this as B, and each input as A", settings.reference);
+    flags.ignore({"--backend", "--device"});
   }
 
   void prepare(Settings& settings) override {
@@ -52,7 +53,7 @@ class Compare final : public Command {
   }
 
   void run(Job& job) const override {
-    io::Data a = job.inputs.open(0, io::ChannelChoice::keep).load();
+    io::Data a = job.inputs.open(0, kept_channels).load();
     io::ReadOptions plain = job.inputs.read_options(1, io::ChannelChoice::keep);
     plain.raw_audio.reset();
     plain.raw_array.reset();

@@ -5,15 +5,25 @@
 #include <cmath>
 #include <memory>
 
-#include "commands/samples.hpp"
 #include "phasor/io/delay_state.hpp"
 #include "phasor/io/npy.hpp"
-#include "run/audio_stream.hpp"
+#include "run/samples.hpp"
 
 namespace phasor::app {
 namespace {
 
 bool is_fraction(double samples) { return samples != std::floor(samples); }
+
+/// Rounds the values to a type, and reports clipping.
+AnyArray as_type(Job& job, AnyArray values, ElementType type) {
+  if (type == ElementType::float16 || type == ElementType::boolean)
+    type = values.type() == type ? type : ElementType::float32;
+  if (values.type() == type) return values;
+  Converted result = converted(values, type);
+  if (result.clipped > 0)
+    job.messages.warn("clipped " + counted(result.clipped, "value") + " to " + std::string(name_of(type)));
+  return std::move(result.values);
+}
 
 class DelayCommand final : public Command {
  public:
@@ -36,6 +46,7 @@ class DelayCommand final : public Command {
                 });
     flags.text("--state", "FILE", "carry pending samples from run to run in this NPY", state_path_);
     add_keep_partial_flag(flags, settings);
+    flags.ignore({"--backend", "--device"});
   }
 
   void prepare(Settings& settings) override {
@@ -47,19 +58,19 @@ class DelayCommand final : public Command {
     };
     if (fractional_ || !std::ranges::all_of(by_, is_plain))
       fail_usage("--state needs whole delays that are not negative");
-    if (state_path_ == "-" ||
-        std::ranges::find(settings.outputs, state_path_, &Destination::path) != settings.outputs.end()) {
-      fail_usage("--state needs a file of its own");
-    }
+    if (state_path_ == "-") fail_usage("--state needs a file of its own");
+    settings.side_outputs.push_back(state_path_);
     state_file_ = std::make_shared<io::DelayStateFile>(state_path_);
   }
 
   void run(Job& job) const override {
-    io::Input& input = job.inputs.open(0, io::ChannelChoice::keep, 4);
+    io::Input& input = job.inputs.open(0, kept_channels, 4);
     if (input.options().resample == io::Resampling::automatic)
       input.options().resample = io::Resampling::never;
-    input.kind() == io::Kind::audio && !input.is_array() ? delay_stream(job, input)
-                                                         : delay_array(job, input.load());
+    // An array keeps its own type and can be delayed along any axis, and its state has its shape.
+    const bool streams = input.kind() == io::Kind::audio &&
+                         (!input.is_array() || (input.metadata().is_text() && axis_ == -1 && !state_file_));
+    streams ? delay_stream(job, input) : delay_array(job, input.load());
   }
 
  private:
@@ -91,7 +102,7 @@ class DelayCommand final : public Command {
         by_, [&](const io::Duration& by) { return by.in_seconds ? fractional_ : is_fraction(by.value); });
     input.options().precise = may_interpolate;
     // A whole delay computes nothing, so reading ahead would only add a copy.
-    const auto reader = may_interpolate ? overlapped(job, input.stream(true)) : input.stream(false);
+    const auto reader = may_interpolate ? job.inputs.stream(input, true) : input.stream(input.is_array());
     const io::AudioFormat& format = reader->format();
     DelayOptions options = in_samples(job, format.rate);
     if (format.frames_are_exact && !state_file_) options.most_frames = format.frames;
@@ -100,7 +111,7 @@ class DelayCommand final : public Command {
       line->restore(state_file_->load(format.type, {format.channels, options.longest()},
                                       1 / io::full_scale(format.type)));
     }
-    stream_to_outputs(job, *reader, *line, tail_ ? options.longest() : 0);
+    stream_to_outputs(job, input, *reader, *line, tail_ ? options.longest() : 0, Rounding::none);
     report(job, line->losses());
     if (state_file_) save_state(job, io::normalised(line->state(), format.value_type()));
   }
@@ -118,7 +129,7 @@ class DelayCommand final : public Command {
       state = state_file_->load(data.values.type(), delay_state_shape(data.values.shape(), options));
     Delayed delayed = delay(data.values, options, state_file_ ? &state : nullptr);
     data.values = as_type(job, std::move(delayed.values), type);
-    job.outputs.deliver(result_like_input(job, std::move(data)));
+    deliver_samples(job, std::move(data));
     report(job, delayed.losses);
     if (state_file_) save_state(job, state);
   }

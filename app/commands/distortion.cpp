@@ -1,7 +1,7 @@
 #include <array>
 
 #include "args/window_flag.hpp"
-#include "commands/signal_flags.hpp"
+#include "commands/shared/signal_flags.hpp"
 #include "phasor/render/audio_spectrum_view.hpp"
 
 namespace phasor::app {
@@ -13,19 +13,21 @@ class DistortionCommand final : public Command {
     flags.count("--harmonics", "count harmonics up to the Nth (10)", options_.harmonics, 2);
     flags.count("--frame", "samples in each frame (a second or more)", options_.frame, shortest_frame);
     add_window_flag(flags, options_.window, "kaiser");
-    signal_.add_level_flags(flags);
+    signal_.add_level_flags(flags, settings);
     add_keep_partial_flag(flags, settings);
-    add_picture_flags(flags, settings, false, true);
+    add_picture_flags(flags, settings, false);
+    add_frequency_flags(flags, settings, [] { return true; });
+    flags.ignore(Scope::images);
+    flags.ignore({"--colormap"});
   }
 
   void prepare(Settings& settings) override {
-    signal_.prepare();
     options_.min_hz = settings.style.min_frequency;
     options_.max_hz = settings.style.max_frequency;
   }
 
   void run(Job& job) const override {
-    const OpenSignal signal = signal_.open(job, job.inputs.open(0, io::ChannelChoice::keep));
+    const OpenSignal signal = signal_.open(job, job.inputs.open(0, kept_channels));
     signal.legend.require_one_unit();
     DistortionOptions options = options_;
     options.notify = job.messages.listener();

@@ -30,6 +30,7 @@ class Info final : public Command {
   void add_flags(FlagSet& flags, Settings&) override {
     flags.toggle("--backends", "list the back ends, SIMD targets and OpenCL devices; device 0 is the default",
                  backends_);
+    flags.ignore({"--backend", "--device"});
   }
 
   void prepare(Settings& settings) override {
@@ -40,7 +41,8 @@ class Info final : public Command {
   void run(Job& job) const override {
     if (backends_) return job.outputs.deliver(render::answer_of(device_table()));
     constexpr std::array kinds{"audio", "image", "array"};
-    const io::Description file = job.inputs.open(0, io::ChannelChoice::all).describe();
+    const io::Description file =
+        job.inputs.open(0, DefaultChannels{io::ChannelChoice::all, io::ChannelChoice::all}).describe();
     const std::optional<double> duration =
         file.rate && !file.shape.empty() ? std::optional(static_cast<double>(file.shape[0]) / *file.rate)
                                          : std::nullopt;

@@ -1,7 +1,7 @@
 #include <array>
 #include <cmath>
 
-#include "commands/fft_flags.hpp"
+#include "commands/shared/fft_flags.hpp"
 #include "phasor/transform.hpp"
 #include "run/job.hpp"
 
@@ -25,14 +25,16 @@ class Irfft2d final : public Command {
   void add_flags(FlagSet& flags, Settings&) override {
     flags.count("--width", "the original width, which settles even or odd", width_);
     fft_.add_to(flags);
-    flags.text("--from-magnitude", "FILE", "take the bins' magnitudes from here", magnitude_path_);
-    flags.text("--from-phase", "FILE", "and their phases, in degrees, from here", phase_path_);
-    flags.toggle("--radians", "those phases are in radians", radians_);
+    flags.text("--from-magnitude", "FILE", "take the bins' magnitudes from here", magnitude_path_)
+        .needs("--from-phase");
+    flags.text("--from-phase", "FILE", "and their phases, in degrees, from here", phase_path_)
+        .needs("--from-magnitude");
+    flags.toggle("--radians", "those phases are in radians", radians_)
+        .only_for("--from-phase", [this](const Scopes&) { return !phase_path_.empty(); });
+    flags.ignore(Scope::signals);
   }
 
   void prepare(Settings& settings) override {
-    if (magnitude_path_.empty() != phase_path_.empty())
-      fail_usage("--from-magnitude and --from-phase go together; give both");
     if (!magnitude_path_.empty()) settings.named_inputs = {magnitude_path_, phase_path_};
     // The rate is the output's; the bins are no signal.
     rate_ = std::exchange(settings.read.rate, 0);
@@ -68,9 +70,9 @@ class Irfft2d final : public Command {
 
  private:
   io::Data read_bins(Job& job) const {
-    io::Data data = job.inputs.open(0, io::ChannelChoice::mix, 8).load();
+    io::Data data = job.inputs.open(0, mixed_channels, 8).load();
     if (job.inputs.paths().size() == 2) {
-      io::Input& phase = job.inputs.open(1, io::ChannelChoice::mix);
+      io::Input& phase = job.inputs.open(1, mixed_channels);
       data.values =
           about(phase.name(), [&] { return from_polar(data.values, phase.load().values, radians_); });
     }

@@ -2,9 +2,8 @@
 
 #include <algorithm>
 #include <array>
-#include <future>
+#include <atomic>
 
-#include "phasor/io/npy.hpp"
 #include "phasor/render/polar_view.hpp"
 #include "phasor/render/texture_view.hpp"
 #include "run/job.hpp"
@@ -18,8 +17,8 @@ class Magphase final : public Command {
     using enum Gradient;
     add_output_flag(flags, settings, "magnitude", "write the magnitude here; -o gives both");
     add_output_flag(flags, settings, "phase", "write the phase here");
-    flags.text("--gx", "FILE", "take x from here", x_path_);
-    flags.text("--gy", "FILE", "and y from here", y_path_);
+    flags.text("--gx", "FILE", "take x from here", x_path_).needs("--gy");
+    flags.text("--gy", "FILE", "and y from here", y_path_).needs("--gx");
     flags.choice(
         "--gradient", "for an image", gradient_,
         Choices<Gradient>{{"sobel3", sobel3}, {"sobel5", sobel5}, {"sobel7", sobel7}, {"scharr", scharr}});
@@ -32,20 +31,26 @@ class Magphase final : public Command {
     flags.toggle("--radians", "phase in radians", options_.radians);
     flags.toggle("--integer", "Arm's integer results", integer_);
     flags.count("--histogram", "magnitude summed in N bins of phase", histogram_bins_, 1, 1 << 24);
-    flags.toggle("--summary", "one row: orientation, coherence and sharpness", summary_);
-    flags.count("--tile", "with --summary, a row for each tile of N by N pixels", tile_,
-                smallest_texture_tile);
-    add_picture_flags(flags, settings, true, false);
+    flags.toggle("--summary", "one row: orientation, coherence and sharpness", summary_)
+        .excludes("--histogram")
+        .excludes("--gx");
+    flags
+        .count("--tile", "with --summary, a row for each tile of N by N pixels", tile_, smallest_texture_tile)
+        .needs("--summary");
+    add_picture_flags(flags, settings, true);
+    const auto gives_polar = [this, &settings](const Scopes&) {
+      return !summary_ || !std::ranges::all_of(settings.outputs, &std::string::empty, &Destination::role);
+    };
+    for (const char* name : {"--gradient", "--norm", "--phase-range", "--radians", "--integer"})
+      flags[name].only_for("the magnitude and the phase, and not the summary", gives_polar);
+    flags["--gradient"].only_for("real images",
+                                 [this](const Scopes&) { return has_taken_gradients_.load(); });
   }
 
   void prepare(Settings& settings) override {
-    if (x_path_.empty() != y_path_.empty()) fail_usage("--gx and --gy go together; give both");
     if (!x_path_.empty()) settings.named_inputs = {x_path_, y_path_};
     if (integer_ && (options_.radians || options_.range == PhaseRange::centered))
       fail_usage("--integer has no radians and no centered range; use signed or unsigned");
-    if (summary_ && (histogram_bins_ > 0 || !x_path_.empty()))
-      fail_usage("--summary takes one image, and no --histogram");
-    if (tile_ > 0 && !summary_) fail_usage("--tile divides the summary; add --summary");
     // The table needs somewhere to go.
     const bool has_own_output =
         std::ranges::any_of(settings.outputs, &std::string::empty, &Destination::role);
@@ -56,19 +61,18 @@ class Magphase final : public Command {
     PolarOptions options = options_;
     options.want_magnitude = job.outputs.wants("magnitude") || (job.outputs.wants("") && !summary_);
     options.want_phase = job.outputs.wants("phase") || (job.outputs.wants("") && !summary_);
-    io::Input& input = job.inputs.open(0, io::ChannelChoice::mix, working_bytes(job, options));
-    if (job.inputs.paths().size() == 1 && !job.settings.channel && input.kind() == io::Kind::audio)
-      input.options().channel.mode = io::ChannelChoice::keep;
+    io::Input& input =
+        job.inputs.open(0, x_path_.empty() ? grey_or_channels : mixed_channels, working_bytes(job, options));
     const io::Data data = input.load();
     if (summary_) job.outputs.deliver(summarize(job, data));
     if (!options.want_magnitude && !options.want_phase) return;
 
     const render::PolarViews views(compute(job, input, data, options),
                                    {job.name(), options, data.rate, data.frequencies, job.settings.style});
-    std::future<void> phase_written = start_writing_phase(job, views);
-    if (job.outputs.wants("magnitude")) job.outputs.deliver(views.magnitude(), "magnitude");
-    if (job.outputs.wants("phase")) job.outputs.deliver(views.phase(), "phase");
-    if (phase_written.valid()) phase_written.get();
+    std::vector<std::pair<std::string, render::Result>> parts;
+    if (job.outputs.wants("magnitude")) parts.emplace_back("magnitude", views.magnitude());
+    if (job.outputs.wants("phase")) parts.emplace_back("phase", views.phase());
+    job.outputs.deliver(parts);
     if (!summary_ && job.outputs.wants(""))
       job.outputs.deliver(histogram_bins_ > 0 ? views.histogram(histogram_bins_) : views.both());
   }
@@ -88,20 +92,6 @@ class Magphase final : public Command {
            (summary_ ? map_texture_bytes(tile_) : 0);
   }
 
-  /// Writing the two arrays takes longer than computing them, so one is written beside the other.
-  static std::future<void> start_writing_phase(Job& job, const render::PolarViews& views) {
-    const auto& outputs = job.outputs.destinations();
-    const auto phase = std::ranges::find(outputs, "phase", &Destination::role);
-    if (phase == outputs.end() || phase->path == "-" || phase->format != render::format_named("npy") ||
-        job.outputs.is_merged(*phase) || !job.outputs.wants("magnitude") || job.settings.as ||
-        job.settings.engine.threads == 1) {
-      return {};
-    }
-    return std::async(
-        std::launch::async | std::launch::deferred,
-        [&sink = job.outputs.take(*phase), result = views.phase()] { io::write_npy(sink, result.array()); });
-  }
-
   /// Audio as the integers that the file holds.
   static AnyArray stored_samples(const io::Input& input, const io::Data& data) {
     const bool is_pcm = data.kind == io::Kind::audio && !input.is_array();
@@ -119,7 +109,7 @@ class Magphase final : public Command {
     const AnyArray& values = rounds ? whole : data.values;
     if (job.inputs.paths().size() == 2) {
       require_finite(values);
-      io::Input& second = job.inputs.open(1, io::ChannelChoice::mix);
+      io::Input& second = job.inputs.open(1, mixed_channels);
       io::Data y = second.load();
       if (integer_ && is_integer(y.stored_type)) y.values = stored_samples(second, y);
       return about(second.name(), [&] { return of_pair(job, values, y.values, options); });
@@ -137,6 +127,7 @@ class Magphase final : public Command {
                   "is not stereo, so it has no I and Q; for the magnitude and phase of its spectrum, pipe "
                   "phasor rfft2d --rows into magphase");
     }
+    has_taken_gradients_ = true;
     return integer_ ? integer_gradient_magphase(job.engine, values, gradient_, options)
                     : gradient_magphase(job.engine, values, gradient_, options);
   }
@@ -159,6 +150,7 @@ class Magphase final : public Command {
   std::size_t histogram_bins_ = 0;
   bool summary_ = false;
   std::size_t tile_ = 0;
+  mutable std::atomic<bool> has_taken_gradients_ = false;
 };
 
 constexpr std::array magphase_examples{

@@ -5,9 +5,8 @@
 #include <cmath>
 
 #include "args/window_flag.hpp"
-#include "commands/lag_flags.hpp"
+#include "commands/shared/pair.hpp"
 #include "phasor/render/response_view.hpp"
-#include "run/audio_stream.hpp"
 #include "run/whole_signal.hpp"
 
 namespace phasor::app {
@@ -24,8 +23,11 @@ class ResponseCommand final : public Command {
                   return text == "auto" ? std::nullopt : std::optional(parse_duration(text));
                 });
     add_output_flag(flags, settings, "impulse", "write the impulse response, latency included");
-    flags.text("--reference", "FILE", "take this as A, and each input as B", settings.reference);
-    add_picture_flags(flags, settings, false, true);
+    add_reference_flag(flags, settings);
+    add_picture_flags(flags, settings, false);
+    add_frequency_flags(flags, settings);
+    flags.ignore(Scope::images);
+    flags.ignore({"--colormap", "--log-frequency"});
   }
 
   void prepare(Settings& settings) override {
@@ -35,11 +37,9 @@ class ResponseCommand final : public Command {
   }
 
   void run(Job& job) const override {
-    const LagInputs inputs(job);
-    if (inputs.b == nullptr && !job.settings.channel)
-      inputs.a.options().channel.mode = io::ChannelChoice::keep;
-    const auto a = overlapped(job, Inputs::require_signal(inputs.a));
-    const auto b = inputs.b != nullptr ? overlapped(job, Inputs::require_signal(*inputs.b)) : nullptr;
+    const Pair inputs(job, mixed_channels, mixed_channels, kept_channels);
+    const auto a = job.inputs.stream(inputs.a, true);
+    const auto b = inputs.b != nullptr ? job.inputs.stream(*inputs.b, true) : nullptr;
     const double rate = a->format().rate;
     ResponseOptions options = options_for(job, rate);
     const BlockSource from_a = blocks_of(inputs.a, *a, b ? 1 : 2);

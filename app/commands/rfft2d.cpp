@@ -2,7 +2,7 @@
 #include <bit>
 
 #include "args/window_flag.hpp"
-#include "commands/fft_flags.hpp"
+#include "commands/shared/fft_flags.hpp"
 #include "phasor/render/transform_view.hpp"
 #include "run/job.hpp"
 
@@ -25,13 +25,14 @@ class Rfft2d final : public Command {
                                               {"power", power},
                                               {"db", db},
                                               {"phase", phase}});
-    flags.toggle("--grid", "print a real part as a bare grid", as_grid_);
+    flags.toggle("--grid", "print a real part as a bare grid", as_grid_).only_for(Scope::text_outputs);
     add_pixel_size_flag(flags, settings);
     flags.group("Audio");
     flags.count("--frame", "samples in a row (1024; a 1-D array is one row)", frame_);
     flags.count("--hop", "samples from row to row (the frame)", hop_);
     flags.toggle("--whole-frames", "drop a last row that would need padding", whole_frames_);
-    add_picture_flags(flags, settings, true, true);
+    add_picture_flags(flags, settings, true);
+    add_frequency_flags(flags, settings);
   }
 
   void prepare(Settings& settings) override {
@@ -40,7 +41,7 @@ class Rfft2d final : public Command {
   }
 
   void run(Job& job) const override {
-    io::Input& input = job.inputs.open(0, io::ChannelChoice::mix, fft_.double_precision ? 8 : 4);
+    io::Input& input = job.inputs.open(0, mixed_channels, fft_.double_precision ? 8 : 4);
     io::Data data = input.load();
     TransformOptions options{.padded = padded_,
                              .double_precision = fft_.double_precision,

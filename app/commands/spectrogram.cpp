@@ -1,7 +1,7 @@
 #include <array>
 
 #include "args/window_flag.hpp"
-#include "commands/signal_flags.hpp"
+#include "commands/shared/signal_flags.hpp"
 #include "phasor/render/spectrogram_view.hpp"
 
 namespace phasor::app {
@@ -16,23 +16,25 @@ class Spectrogram final : public Command {
     flags.toggle("--whole-frames", "drop a last frame that would need padding",
                  options_.framing.whole_frames);
     flags.count("--peaks", "list each frame's N strongest tones", peaks_);
-    flags.count("--mel", "N log-mel bands in place of the bins", mel_, 1, most_mel_bands);
-    flags.choice(
-        "--like", "whose mel bands (librosa)", like_,
-        Choices<RowValues>{{"librosa", RowValues::librosa_mel}, {"tensorflow", RowValues::tensorflow_mel}});
-    signal_.add_level_flags(flags);
+    flags.count("--mel", "N log-mel bands in place of the bins", mel_, 1, most_mel_bands)
+        .excludes("--peaks")
+        .excludes("--unit")
+        .excludes("--calibrate")
+        .excludes("--whole-frames");
+    flags
+        .choice("--like", "whose mel bands (librosa)", like_,
+                Choices<RowValues>{{"librosa", RowValues::librosa_mel},
+                                   {"tensorflow", RowValues::tensorflow_mel}})
+        .needs("--mel");
+    signal_.add_level_flags(flags, settings);
     signal_.add_centre_flag(flags);
     add_keep_partial_flag(flags, settings);
-    add_picture_flags(flags, settings, false, true);
+    add_picture_flags(flags, settings, false);
+    add_frequency_flags(flags, settings, [this] { return peaks_ > 0 || mel_ > 0; });
+    flags.ignore(Scope::images);
   }
 
   void prepare(Settings& settings) override {
-    signal_.prepare();
-    if (mel_ > 0 && peaks_ > 0) fail_usage("--mel and --peaks give different results; drop one");
-    if (like_ && mel_ == 0) fail_usage("--like says whose mel bands to compute; add --mel N");
-    if (mel_ > 0 && (signal_.has_unit() || signal_.is_calibrated() || options_.framing.whole_frames))
-      fail_usage(
-          "--mel takes its levels and frames from --like; drop --unit, --calibrate and --whole-frames");
     if (mel_ > 0) options_.values = like_.value_or(RowValues::librosa_mel);
     if (peaks_ > 0) options_.values = RowValues::tones;
     options_.count = std::max({mel_, peaks_, std::size_t{1}});
@@ -44,10 +46,14 @@ class Spectrogram final : public Command {
   }
 
   void run(Job& job) const override {
-    const OpenSignal signal = signal_.open(job, job.inputs.open(0, io::ChannelChoice::mix));
+    const OpenSignal signal = signal_.open(job, job.inputs.open(0, mixed_channels));
     SpectrogramOptions options = options_;
     options.notify = job.messages.listener();
-    render::SpectrogramView view(job.engine, signal.format, options, signal.legend, needs_of(job, signal));
+    // A table of bins has one channel after another, so it must wait for the end.
+    const bool has_rows = signal.format.signals() == 1 || options.values != RowValues::decibels;
+    render::Writer writer = job.outputs.open({has_rows ? render::Pieces::rows : render::Pieces::whole});
+    render::SpectrogramView view(job.engine, signal.format, options, signal.legend,
+                                 needs_of(job, signal, writer));
     job.inputs.for_each_block(*signal.reader, [&](const ArrayView& block) {
       view.add(block);
       if (!signal.is_live()) return;
@@ -55,21 +61,29 @@ class Spectrogram final : public Command {
       if (!job.outputs.is_redraw_due()) return;
       if (const auto recent = view.recent()) job.outputs.redraw(*recent);
     });
-    job.outputs.deliver(view.finish());
+    writer.append(view.finish());
+    writer.finish();
   }
 
  private:
   static constexpr std::size_t most_mel_bands = 1 << 16;
 
-  render::SpectrogramNeeds needs_of(Job& job, const OpenSignal& signal) const {
+  /// The last column of bins or bands holds the values, which --as converts.
+  render::Result result_of(const io::Table& rows) const {
+    render::Result result{.table = [&] { return rows; }};
+    if (peaks_ == 0)
+      result.array = [&] {
+        return ArrayView{rows.columns.back().data, rows.columns.back().type, {rows.rows}};
+      };
+    return result;
+  }
+
+  render::SpectrogramNeeds needs_of(Job& job, const OpenSignal& signal, render::Writer& writer) const {
     render::SpectrogramNeeds needs;
     needs.channel_axis = job.settings.channel && job.settings.channel->mode == io::ChannelChoice::all;
-    // A table of bins has one channel after another, so it must wait for the end.
-    const bool can_stream = signal.format.signals() == 1 || options_.values != RowValues::decibels;
-    if (can_stream && job.outputs.stream_rows())
-      needs.rows = [&job](const io::Table& rows) { job.outputs.append_rows(rows); };
-    needs.figure = job.outputs.wants_drawing();
-    needs.numbers = job.outputs.wants_numbers();
+    if (writer.streams()) needs.rows = [&](const io::Table& rows) { writer.append_rows(result_of(rows)); };
+    needs.figure = writer.waits_for_figure();
+    needs.numbers = writer.waits_for_numbers();
     needs.waterfall = signal.is_live() && job.outputs.wants_view();
     if (signal.reader->format().frames_are_exact) needs.samples = signal.reader->format().frames;
     return needs;

@@ -1,6 +1,6 @@
 #include <array>
 
-#include "commands/signal_flags.hpp"
+#include "commands/shared/signal_flags.hpp"
 #include "phasor/render/audio_spectrum_view.hpp"
 
 namespace phasor::app {
@@ -10,14 +10,13 @@ class Stats final : public Command {
  public:
   void add_flags(FlagSet& flags, Settings& settings) override {
     signal_.add_weighting_flag(flags);
-    signal_.add_level_flags(flags);
+    signal_.add_level_flags(flags, settings);
     add_keep_partial_flag(flags, settings);
+    flags.ignore(Scope::images);
   }
 
-  void prepare(Settings&) override { signal_.prepare(); }
-
   void run(Job& job) const override {
-    const OpenSignal signal = signal_.open(job, job.inputs.open(0, io::ChannelChoice::keep));
+    const OpenSignal signal = signal_.open(job, job.inputs.open(0, kept_channels));
     signal.legend.require_one_unit();
     StatsOptions options = io::stats_options(signal.reader->format());
     options.weighting = signal.legend.weighting;

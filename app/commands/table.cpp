@@ -11,7 +11,7 @@ std::vector<CommandGroup> command_groups() {
            {&spectrum_command, &spectrogram_command, &distortion_command, &response_command, &stats_command}},
           {"Clean and line up", {&filter_command, &lag_command, &align_command}},
           {"Operators", {&rfft2d_command, &irfft2d_command, &delay_command, &magphase_command}},
-          {"Check", {&compare_command, &info_command}}};
+          {"Check", {&info_command, &compare_command}}};
 }
 
 std::vector<const CommandEntry*> all_commands() {

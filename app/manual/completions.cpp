@@ -19,7 +19,7 @@ std::string bash_script() {
   for (const CommandEntry* entry : all_commands()) {
     commands.append(entry->name) += " ";
     const BoundCommand bound(*entry);
-    flag_cases.append("    ").append(entry->name) += ") flags=\"";
+    flag_cases.append("    ").append(entry->name) += ") flags=\"--help --help-all ";
     for (const Flag& flag : bound.flags.all()) {
       flag_cases += flag.name + " ";
       if (flag.choices.empty()) continue;

@@ -26,7 +26,7 @@ std::string synopsis_of(const Flag& flag) {
 }
 
 std::string description_of(const Flag& flag) {
-  if (flag.value_name != "NAME") return flag.help;
+  if (flag.value_name != "NAME" || flag.choices.empty()) return flag.help;
   return joined(flag.choices, ", ") + (flag.help.empty() ? "" : ": " + flag.help);
 }
 
@@ -47,26 +47,32 @@ std::string program_help() {
   return text;
 }
 
-std::string command_help(const BoundCommand& bound) {
+std::string command_help(const BoundCommand& bound, bool in_full) {
   const CommandEntry& entry = bound.entry;
   std::string text =
       hanging("", 0, entry.summary) + "\nUsage: phasor " + entry.name + " " + entry.usage + "\n";
-  const std::vector<Flag>& flags = bound.flags.all();
+  std::vector<Flag> flags = bound.flags.all();
+  std::erase_if(flags, [in_full](const Flag& flag) { return flag.is_ignored && !in_full; });
   bool brief_before = false;
   for (auto first = flags.begin(), last = first; first != flags.end(); first = last) {
     last = std::find_if(first, flags.end(), [&](const Flag& flag) { return flag.group != first->group; });
-    if (first->is_shared && !bound.wants_all_help) {
+    if (first->is_shared && !in_full) {
       if (!std::exchange(brief_before, true)) text += "\nShared flags (--help-all explains them):\n";
       std::vector<std::string> names;
       for (auto flag = first; flag != last; ++flag)
         names.push_back(flag->letter.empty() ? flag->name : flag->letter);
       if (first->group == "Output") names.push_back(std::string(" (") + entry.formats() + ")");
-      if (first->group != "Help") text += hanging("  " + first->group, 11, joined(names, " "));
+      text += hanging("  " + first->group, 11, joined(names, " "));
       continue;
     }
     text += "\n" + first->group + ":\n";
     for (auto flag = first; flag != last; ++flag)
-      text += hanging("  " + synopsis_of(*flag), 25, description_of(*flag));
+      text += hanging("  " + synopsis_of(*flag), 25,
+                      flag->is_ignored ? "ignored by this command" : description_of(*flag));
+  }
+  if (in_full) {
+    text += "\nHelp:\n" + hanging("  -h, --help", 25, "show this command's own flags") +
+            hanging("  --help-all", 25, "show the shared flags in full too");
   }
   text += "\nExamples:\n";
   for (const Example& example : entry.examples)

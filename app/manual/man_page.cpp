@@ -13,7 +13,8 @@ std::string roff(std::string_view text) {
 std::string entries_for(const FlagSet& flags, bool shared) {
   std::string text;
   for (const Flag& flag : flags.all()) {
-    if (flag.is_shared == shared) text += ".TP\n.B " + roff(synopsis_of(flag)) + roff(description_of(flag));
+    if (flag.is_shared == shared && !flag.is_ignored)
+      text += ".TP\n.B " + roff(synopsis_of(flag)) + roff(description_of(flag));
   }
   return text;
 }

@@ -13,7 +13,8 @@ std::string synopsis_of(const Flag& flag);
 std::string description_of(const Flag& flag);
 
 std::string program_help();
-std::string command_help(const BoundCommand& bound);
+/// The short form leaves out the flags that the command ignores, and only names the shared ones.
+std::string command_help(const BoundCommand& bound, bool in_full);
 std::string man_page();
 /// For bash, zsh or fish.
 std::string completion_script(const std::string& shell);

@@ -1,17 +1,12 @@
 #include "run/batch.hpp"
 
-#include <filesystem>
-#include <future>
+#include <deque>
 
+#include "phasor/task.hpp"
 #include "run/job.hpp"
 
 namespace phasor::app {
 namespace {
-
-bool is_regular_file(const std::string& path) {
-  std::error_code absent;
-  return path != "-" && std::filesystem::is_regular_file(path, absent);
-}
 
 /// Parallel jobs share one memory budget. One that does not fit beside the others is run again alone.
 class Batch {
@@ -48,11 +43,10 @@ class Batch {
       Engine engine(options);
       for (std::size_t index = 0; (index = take_next(end)) < end;) attempt(index, engine, jobs > 1);
     };
-    // Where the system refuses a thread, its share is deferred, and the others have done it by then.
-    std::vector<std::future<void>> workers(jobs - 1);
-    for (auto& worker : workers) worker = std::async(std::launch::async | std::launch::deferred, work);
+    std::deque<Task> workers;
+    while (workers.size() < jobs - 1) workers.emplace_back(work);
     work();
-    for (auto& worker : workers) worker.get();
+    for (Task& worker : workers) worker.wait();
     return first_postponed_ == SIZE_MAX;
   }
 
@@ -62,7 +56,7 @@ class Batch {
     return first_postponed_ == SIZE_MAX && next_ < end ? next_++ : end;
   }
 
-  void attempt(std::size_t index, Engine& engine, bool has_company) {
+  void attempt(std::size_t index, Engine& engine, bool shares_memory) {
     const bool skipped = run_.settings.skip_existing && run_.plan.has_all_outputs(index);
     int code = 0;
     bool failed = false;
@@ -72,8 +66,8 @@ class Batch {
       return;
     } catch (const std::exception& failure) {
       const auto* error = dynamic_cast<const Error*>(&failure);
-      if (has_company && error != nullptr && error->kind() == ErrorKind::too_large &&
-          std::ranges::all_of(run_.plan.inputs(index), is_regular_file)) {
+      if (shares_memory && error != nullptr && error->kind() == ErrorKind::too_large &&
+          run_.plan.can_run_again(index)) {
         const std::lock_guard lock(mutex_);
         first_postponed_ = std::min(first_postponed_, index);
         return run_.merged.postpone(index);
@@ -120,6 +114,9 @@ int run_job(const Command& command, const Run& run, std::size_t index, Engine& e
     }
     job.outputs.commit();
     job.messages.flush();
+    Scopes scopes = job.inputs.scopes();
+    scopes.merge(job.outputs.scopes());
+    run.idle_flags.add(scopes);
   });
   return job.exit_code;
 }

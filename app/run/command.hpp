@@ -15,6 +15,7 @@ class Command {
  public:
   virtual ~Command() = default;
 
+  /// The shared flags are there already, so that the command can say which it ignores.
   virtual void add_flags(FlagSet& flags, Settings& settings) = 0;
   /// Checks the flags against each other, before any file is opened.
   virtual void prepare(Settings& /*settings*/) {}
@@ -47,7 +48,7 @@ struct CommandEntry {
   Operands operands = Operands::each;
 
   /// Their names, parted by spaces.
-  std::string formats() const;
+  std::string formats(render::Content most = render::Content::sound) const;
 };
 
 template <class T>
@@ -61,14 +62,10 @@ struct BoundCommand {
   BoundCommand(const BoundCommand&) = delete;
   BoundCommand& operator=(const BoundCommand&) = delete;
 
-  void parse(std::vector<std::string> words);
-
   const CommandEntry& entry;
   std::unique_ptr<Command> command;
   Settings settings;
   FlagSet flags;
-  bool wants_help = false;
-  bool wants_all_help = false;
 };
 
 }  // namespace phasor::app

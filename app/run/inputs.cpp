@@ -1,17 +1,16 @@
 #include "run/inputs.hpp"
 
 #include "phasor/process.hpp"
+#include "run/paths.hpp"
 
 namespace phasor::app {
 
 Inputs::Inputs(const Run& run, std::size_t job, Messages& messages)
     : run_(run), page_(run.plan.page(job)), messages_(messages), paths_(run.plan.inputs(job)) {}
 
-io::ReadOptions Inputs::read_options(std::size_t input, io::ChannelChoice::Mode by_default,
-                                     double working_bytes) {
+io::ReadOptions Inputs::read_options(std::size_t input, io::ChannelChoice::Mode by_default) {
   io::ReadOptions options = run_.settings.read;
   options.channel = run_.settings.channel.value_or(io::ChannelChoice{by_default});
-  options.working_bytes = working_bytes;
   options.threads = run_.plan.size() > 1 ? 1 : run_.settings.engine.threads;
   // The reference is one picture, whichever pages it is held against.
   if (input > 0 && !run_.settings.reference.empty()) options.page.reset();
@@ -19,12 +18,24 @@ io::ReadOptions Inputs::read_options(std::size_t input, io::ChannelChoice::Mode 
   return options;
 }
 
-io::Input& Inputs::open(std::size_t input, io::ChannelChoice::Mode by_default, double working_bytes) {
-  return open(input, read_options(input, by_default, working_bytes));
+io::Input& Inputs::open(std::size_t input, DefaultChannels channels, double working_bytes) {
+  io::ReadOptions options = read_options(input, channels.of_image);
+  options.working_bytes = working_bytes;
+  io::Input& opened = open(input, std::move(options));
+  if (!run_.settings.channel && channels.of_signal != channels.of_image && opened.is_signal())
+    opened.options().channel.mode = channels.of_signal;
+  return opened;
 }
 
 io::Input& Inputs::open(std::size_t input, io::ReadOptions options) {
-  if (!is_paged(input)) return open(paths_.at(input), std::move(options));
+  if (!is_paged(input)) {
+    // A table in a pipe is read to its end when it is opened, so Ctrl-C must be able to end that too.
+    const bool may_be_ended = run_.settings.keep_partial && is_pipe(paths_.at(input));
+    if (may_be_ended) process::handle_signals(true);
+    io::Input& opened = open(paths_.at(input), std::move(options));
+    if (may_be_ended && !opened.is_signal()) process::handle_signals(false);
+    return opened;
+  }
   const std::string name = name_of_input(input);
   io::Data page = about(name, [&] { return page_->stacks[input]->read(page_->number, options); });
   return opened_.emplace_back(name, std::move(page), std::move(options));
@@ -37,13 +48,17 @@ std::string Inputs::name_of_input(std::size_t input) const {
 
 io::Input& Inputs::open(const std::string& path, io::ReadOptions options) {
   if (!options.notify) options.notify = messages_.listener(io::input_name(path));
-  return opened_.emplace_back(path, std::move(options));
+  options.name = io::input_name(path);
+  return opened_.emplace_back(run_.plan.readable_path(path), std::move(options));
 }
 
 void Inputs::reject_unfit_flags(io::Input& input) const {
   const io::Kind kind = input.is_signal() ? io::Kind::audio : input.kind();
-  for (const auto& [flag, suits] : run_.settings.narrow_flags) {
-    if ((suits == Suits::signals) == (kind == io::Kind::audio)) continue;
+  for (const Flag* given : run_.settings.given) {
+    if (!given->refuses_other_inputs ||
+        given->scopes.contains(kind == io::Kind::audio ? Scope::signals : Scope::images))
+      continue;
+    const std::string& flag = given->name;
     throw Error(ErrorKind::input,
                 kind == io::Kind::audio ? "is audio, but " + flag + " is for images; drop it"
                                         : "is not audio, so " + flag + " does not apply; drop it" +
@@ -74,25 +89,39 @@ void Inputs::reject_complex_signal(io::Input& input) {
         .with_subject(input.name());
 }
 
-std::unique_ptr<io::AudioReader> Inputs::require_signal(io::Input& input) {
+std::unique_ptr<io::AudioReader> Inputs::stream(io::Input& input, bool as_floats) const {
   if (input.kind() == io::Kind::image)
     throw Error(ErrorKind::input, "is an image, not audio; phasor spectrum reads images", input.name());
   if (!input.is_signal())
     throw Error(ErrorKind::input, codes::needs_rate, "has no sample rate").with_subject(input.name());
-  return input.stream(true);
+  auto reader = input.stream(as_floats || input.is_array());
+  return run_.settings.engine.threads != 1 ? io::read_ahead(std::move(reader)) : std::move(reader);
 }
 
-void Inputs::for_each_block(io::AudioReader& reader, const std::function<void(const ArrayView&)>& use) const {
+void Inputs::for_each_block(io::AudioReader& reader, const std::function<void(const ArrayView&)>& use) {
+  has_streamed_ = true;
+  // What came through a pipe before the interruption is all still to be used.
+  const bool has_ended = process::is_interrupted();
+  if (run_.settings.keep_partial && !has_ended) process::handle_signals(true);
   const io::AudioFormat& format = reader.format();
   const std::optional<double> total =
       format.frames ? std::optional(static_cast<double>(*format.frames) / format.rate) : std::nullopt;
   std::uint64_t frames = 0;
-  for (ArrayView block; !process::is_interrupted() && (block = reader.next()).size() > 0;) {
+  for (ArrayView block; (has_ended || !process::is_interrupted()) && (block = reader.next()).size() > 0;) {
     use(block);
     frames += block.shape[0];
     if (!run_.plan.is_batch())
       run_.console.progress(static_cast<double>(frames) / format.rate, total, "s of audio");
   }
+}
+
+Scopes Inputs::scopes() {
+  Scopes scopes;
+  if (has_streamed_) scopes.insert(Scope::streams);
+  if (!opened_.empty()) scopes.insert(opened_.front().is_signal() ? Scope::signals : Scope::images);
+  if (std::ranges::any_of(opened_, [](io::Input& input) { return input.metadata().is_text(); }))
+    scopes.insert(Scope::text_inputs);
+  return scopes;
 }
 
 }  // namespace phasor::app

@@ -9,8 +9,8 @@ namespace phasor::app {
 void Messages::add(const std::string& subject, const Message& message, Severity severity) {
   const std::lock_guard lock(mutex_);
   Line line{(subject.empty() ? subject_ : subject) + ": " + advised(message), severity};
-  // Several outputs can have the same thing to say.
-  if (waiting_.empty() || waiting_.back().text != line.text) waiting_.push_back(std::move(line));
+  // Several outputs or pages can have the same thing to say.
+  if (said_.insert(line.text).second) waiting_.push_back(std::move(line));
 }
 
 Notify Messages::listener(const std::string& subject) {

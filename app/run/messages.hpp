@@ -1,6 +1,7 @@
 #pragma once
 
 #include <mutex>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -41,6 +42,7 @@ class Messages {
   Console& console_;
   std::string subject_;
   std::mutex mutex_;
+  std::set<std::string> said_;
   std::vector<Line> waiting_;
 };
 

@@ -1,50 +1,41 @@
 #pragma once
 
 #include <deque>
-#include <functional>
-#include <list>
 #include <string>
+#include <utility>
 #include <vector>
 
+#include "phasor/render/writer.hpp"
 #include "present/screen.hpp"
 #include "run/messages.hpp"
 #include "run/run.hpp"
 
 namespace phasor::app {
 
-/// Where a job's results go. No file appears before `commit`.
+/// Where a job's results go. A role says which of a command's results an output takes, and is empty for -o.
+/// No file appears before `commit`.
 class Outputs {
  public:
   Outputs(const Run& run, std::size_t job, Engine& engine, Messages& messages);
 
   const std::vector<Destination>& destinations() const { return destinations_; }
   bool wants(const std::string& role) const;
-  /// Whether an output is a terminal that is to get a view, not data.
-  bool is_view(const Destination& output) const;
-  bool is_merged(const Destination& output) const;
   /// Whether an output takes the result's picture or figure, and not its numbers.
   bool is_drawing(const Destination& output) const;
-  /// Of the outputs of -o that `deliver` has still to serve: whether any is a view, a drawing, or neither.
-  bool wants_view() const;
+  /// Whether any output of -o is a drawing, or a terminal's view.
   bool wants_drawing() const;
-  bool wants_numbers() const;
+  bool wants_view() const;
 
-  /// Writes the result to every output of its role that has not been taken.
-  void deliver(const render::Result& result, const std::string& role = {});
-  void deliver_to(const Destination& output, const render::Result& result);
-
-  /// Takes an output for the caller to write as the data flows.
-  io::Sink& take(const Destination& output);
+  /// A writer to every output of a role. An output that names no format gets `pipe_format`.
+  render::Writer open(render::WriterOptions options, const std::string& pipe_format = "csv",
+                      const std::string& role = {});
+  void deliver(const render::Result& result, const std::string& role = {}) { deliver({{role, result}}); }
+  /// Writes the results of several roles side by side.
+  void deliver(const std::vector<std::pair<std::string, render::Result>>& results);
   /// A further file. Files are committed together, in the order of opening.
   io::Sink& open_sink(const std::string& path);
 
-  /// Takes the text outputs of -o that are this job's alone, for append_rows; false if there are none.
-  /// `pipe_format` is the result's.
-  bool stream_rows(const std::string& pipe_format = "csv");
-  /// The rows reach a pipe at once.
-  void append_rows(const io::Table& rows);
-
-  /// Whether a terminal is waiting for a live view. `deliver` then draws the last one.
+  /// Whether a terminal is waiting for a live view. The writer then draws the last one.
   bool is_redraw_due() const;
   void redraw(const render::Result& result);
 
@@ -53,28 +44,26 @@ class Outputs {
   void make_durable(std::shared_ptr<const void> lock) { lock_ = std::move(lock); }
   void commit();
 
- private:
-  struct RowStream {
-    RowStream(io::Sink& its_sink, io::TextFormat format) : sink(its_sink), writer(sink, format) {}
-    io::Sink& sink;
-    io::TableWriter writer;
-  };
+  /// What the outputs were, for the flags that depend on that.
+  Scopes scopes() const;
 
-  std::size_t index_of(const Destination& output) const { return &output - destinations_.data(); }
-  bool any_waiting(const std::function<bool(const Destination&)>& matches) const;
+ private:
+  bool is_view(const Destination& output) const;
+  void merge(std::size_t output, const render::Result& result);
   void show(const render::Result& result);
-  /// With the leading columns that say which input the rows are of.
-  io::Table labelled(io::Table table) const;
+  /// The leading columns that say which input the rows are of.
+  std::vector<io::Column> labels() const;
+  io::Table labelled_table(const render::Result& result) const;
 
   const Run& run_;
   std::size_t job_;
   Engine& engine_;
   Messages& messages_;
   std::vector<Destination> destinations_;
-  std::vector<bool> taken_;
+  /// A PNG then has one pixel for each value, unless the user asks for a figure.
+  bool has_picture_ = false;
   std::shared_ptr<const void> lock_;
   std::deque<io::Sink> sinks_;
-  std::list<RowStream> row_streams_;
   LiveScreen screen_;
 };
 

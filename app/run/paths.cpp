@@ -15,13 +15,16 @@ fs::file_status status_of(const std::string& path) {
 
 bool is_folder(const std::string& path) { return path != "-" && fs::is_directory(status_of(path)); }
 
+bool is_pipe(const std::string& path) { return path == "-" || fs::is_other(status_of(path)); }
+
 std::vector<std::string> files_in(const std::string& folder) {
   std::vector<std::string> files;
   std::error_code error;
   for (fs::directory_iterator entry(folder, error); !error && entry != fs::directory_iterator();
        entry.increment(error)) {
     std::error_code ignored;
-    if (!entry->path().filename().string().starts_with('.') && !entry->is_directory(ignored))
+    if (!entry->path().filename().string().starts_with('.') && !entry->is_directory(ignored) &&
+        !entry->is_other(ignored))
       files.push_back(entry->path());
   }
   if (error)
@@ -67,8 +70,14 @@ std::string expanded(std::string_view pattern, const std::string& input, const s
 
 std::string identity_of(const std::string& path) {
   std::error_code error;
-  const fs::path resolved = fs::weakly_canonical(fs::absolute(path, error), error);
-  return error || path == "-" ? path : resolved.string();
+  fs::path file = fs::absolute(path, error);
+  // A link leads to the file that it names even before that exists.
+  constexpr int most_links = 40;
+  for (int links = 0; links < most_links && !fs::exists(status_of(file)) && fs::is_symlink(file, error);
+       ++links)
+    file = file.parent_path() / fs::read_symlink(file, error);
+  file = fs::weakly_canonical(file, error);
+  return error || path == "-" ? path : file.string();
 }
 
 bool is_pattern(const std::string& path) { return expanded(path, "x", "0") != path; }

@@ -13,7 +13,9 @@ namespace phasor::app {
 /// Of no type if there is no such file.
 std::filesystem::file_status status_of(const std::string& path);
 bool is_folder(const std::string& path);
-/// A folder's own files in order of name, without hidden ones or those of its subfolders.
+/// Standard input, a FIFO or a device, which can be read only once.
+bool is_pipe(const std::string& path);
+/// A folder's own files in order of name, without hidden ones, pipes or those of its subfolders.
 std::vector<std::string> files_in(const std::string& folder);
 /// The names in --files-from.
 std::vector<std::string> listed_files(const Settings& settings);

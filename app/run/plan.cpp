@@ -16,10 +16,33 @@ void check_format(const CommandEntry& entry, const Destination& output) {
              entry.formats());
 }
 
-void settle_formats(const CommandEntry& entry, Settings& settings) {
-  const auto is_stream = [](const Destination& output) {
-    return output.path == "-" || fs::is_other(status_of(output.path)) || output.path == "/dev/stdout";
-  };
+/// For advice only, so a file that cannot be read is no error yet.
+bool is_image_file(const std::string& path) {
+  try {
+    return !is_pipe(path) && io::Input(path).kind() == io::Kind::image;
+  } catch (const Error&) {
+    return false;
+  }
+}
+
+}  // namespace
+
+Plan::Plan(const CommandEntry& entry, Settings& settings) : entry_(entry), settings_(settings) {
+  settle_formats(settings);
+  find_inputs();
+  const auto uses_of_stdin = std::ranges::count(firsts_, "-") + std::ranges::count(seconds_, "-") +
+                             std::ranges::count(settings.side_inputs, "-") +
+                             (settings.files_from == "-" ? 1 : 0);
+  if (uses_of_stdin > 1) fail_usage("standard input can be read only once; save it to a file first");
+  names_files_ = is_batch_ || settings.with_filename;
+  if (settings.each_page) split_into_pages();
+  check_merged_outputs();
+  check_clashes();
+  for (const std::string& path : settings.side_inputs) spool(path);
+  if (is_batch_ && !settings.reference.empty()) spool(settings.reference);
+}
+
+void Plan::settle_formats(Settings& settings) const {
   if (settings.outputs.empty() ||
       (settings.stdout_format &&
        std::ranges::none_of(settings.outputs, [&](const Destination& output) { return !output.format; }))) {
@@ -27,30 +50,33 @@ void settle_formats(const CommandEntry& entry, Settings& settings) {
   }
   for (Destination& output : settings.outputs) {
     if (!output.format) output.format = settings.stdout_format;
-    check_format(entry, output);
+    check_format(entry_, output);
     // {name} brings the input's own extension.
-    if (output.format || is_stream(output) || output.path.ends_with("{name}")) continue;
+    if (output.format || is_pipe(output.path) || output.path == "/dev/stdout" ||
+        output.path.ends_with("{name}"))
+      continue;
     if (is_folder(output.path))
       fail_usage(output.path + " is a folder; give a pattern such as '" +
                  (fs::path(output.path) / "{stem}.npy").string() + "'");
-    fail_usage("the extension of " + output.path + " names no format; end it in one of " + entry.formats() +
+    const bool is_of_image = !settings.operands.empty() && is_image_file(settings.operands.front());
+    fail_usage("the extension of " + output.path + " names no format; end it in one of " +
+               entry_.formats(is_of_image ? render::Content::drawing : render::Content::sound) +
                ", or add -f");
   }
 }
 
-}  // namespace
+void Plan::spool(const std::string& path) {
+  if (is_pipe(path)) about(io::input_name(path), [&] { spooled_.try_emplace(path, path); });
+}
 
-Plan::Plan(const CommandEntry& entry, Settings& settings) : entry_(entry), settings_(settings) {
-  settle_formats(entry, settings);
-  find_inputs();
-  if (std::ranges::count(firsts_, "-") + std::ranges::count(seconds_, "-") * (is_batch_ ? 2 : 1) +
-          (settings.files_from == "-" ? 1 : 0) >
-      1) {
-    fail_usage("standard input can be read only once; save it to a file first");
-  }
-  names_files_ = is_batch_ || settings.with_filename;
-  if (settings.each_page) split_into_pages();
-  check_outputs();
+std::string Plan::readable_path(const std::string& path) const {
+  const auto copy = spooled_.find(path);
+  return copy != spooled_.end() ? copy->second.path() : path;
+}
+
+bool Plan::can_run_again(std::size_t job) const {
+  return std::ranges::none_of(inputs(job),
+                              [this](const std::string& path) { return is_pipe(readable_path(path)); });
 }
 
 void Plan::find_inputs() {
@@ -112,8 +138,11 @@ void Plan::split_into_pages() {
   std::vector<std::string> seconds;
   for (std::size_t job = 0; job < size(); ++job) {
     const std::vector<std::string> files = inputs(job);
-    Page page{0, {std::make_shared<Stack>(files.front(), settings_.read)}};
-    if (has_partners) page.stacks.push_back(std::make_shared<Stack>(files.back(), settings_.read));
+    Page page{0, {}};
+    for (const std::string& file : std::span(files).first(has_partners ? 2 : 1)) {
+      spool(file);
+      page.stacks.push_back(std::make_shared<Stack>(readable_path(file), settings_.read));
+    }
     // The pages that only one of a pair has become jobs that fail.
     for (; page.number < std::max(page.stacks.front()->count(), page.stacks.back()->count()); ++page.number) {
       firsts.push_back(files.front());
@@ -126,7 +155,7 @@ void Plan::split_into_pages() {
   is_batch_ = true;
 }
 
-void Plan::check_outputs() const {
+void Plan::check_merged_outputs() const {
   for (const Destination& output : settings_.outputs) {
     if (pages_.empty() && output.path.find("{page}") != std::string::npos)
       fail_usage("{page} has no value here; add --page each");
@@ -141,9 +170,13 @@ void Plan::check_outputs() const {
           "--skip-existing would leave rows out of the merged table; give only patterns such as -o "
           "'out/{stem}.csv'");
   }
-  if (size() == 1 && settings_.outputs.size() == 1) return;
+}
 
+void Plan::check_clashes() const {
+  if (size() == 1 && settings_.outputs.size() == 1 && settings_.side_outputs.empty()) return;
+  // The job that writes each file.
   std::map<std::string, std::size_t> writers;
+  for (const std::string& path : settings_.side_outputs) writers.emplace(identity_of(path), 0);
   for (std::size_t job = 0; job < size(); ++job) {
     const std::vector<Destination> outputs = destinations(job);
     for (std::size_t i = 0; i < outputs.size(); ++i) {
@@ -158,8 +191,12 @@ void Plan::check_outputs() const {
           " in the pattern");
     }
   }
+  // A job may replace a file that only it reads, since it has read it by then.
   for (std::size_t job = 0; is_batch_ && job < size(); ++job) {
-    for (const std::string& input : inputs(job)) {
+    std::vector<std::string> read = inputs(job);
+    // Every job reads the side inputs, so looking at two of them is enough.
+    if (job < 2) read.insert(read.end(), settings_.side_inputs.begin(), settings_.side_inputs.end());
+    for (const std::string& input : read) {
       const auto writer = input == "-" ? writers.end() : writers.find(identity_of(input));
       if (writer != writers.end() && writer->second != job)
         fail_usage(firsts_[writer->second] + " would write over the input " + input +

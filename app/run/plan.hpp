@@ -1,8 +1,10 @@
 #pragma once
 
+#include <map>
 #include <string>
 #include <vector>
 
+#include "phasor/io/bytes.hpp"
 #include "run/command.hpp"
 #include "run/stack.hpp"
 
@@ -15,7 +17,8 @@ struct Page {
   std::vector<std::shared_ptr<Stack>> stacks;
 };
 
-/// The jobs of one run, checked as a whole before any of them starts.
+/// The jobs of one run, with every file that they read and write. It is checked as a whole before any job
+/// starts.
 class Plan {
  public:
   /// Also settles the formats of the settings' outputs.
@@ -30,6 +33,10 @@ class Plan {
   const Page* page(std::size_t job) const { return pages_.empty() ? nullptr : &pages_[job]; }
 
   std::vector<std::string> inputs(std::size_t job) const;
+  /// Where to open a file: a pipe that is read more than once has been copied.
+  std::string readable_path(const std::string& path) const;
+  bool can_run_again(std::size_t job) const;
+  render::Content offers() const { return entry_.offers; }
   /// For titles and messages.
   std::string name(std::size_t job) const;
   std::vector<Destination> destinations(std::size_t job) const;
@@ -43,10 +50,14 @@ class Plan {
   void find_inputs();
   void pair_folders(const std::string& first, const std::string& second);
   void split_into_pages();
-  void check_outputs() const;
+  void spool(const std::string& path);
+  void settle_formats(Settings& settings) const;
+  void check_merged_outputs() const;
+  void check_clashes() const;
 
   const CommandEntry& entry_;
   const Settings& settings_;
+  std::map<std::string, io::SpooledPipe> spooled_;
   std::vector<std::string> firsts_;
   /// Empty, one for all jobs, or one each.
   std::vector<std::string> seconds_;

@@ -4,6 +4,7 @@
 
 #include "phasor/render/terminal.hpp"
 #include "present/console.hpp"
+#include "run/idle_flags.hpp"
 #include "run/merged_outputs.hpp"
 
 namespace phasor::app {
@@ -14,6 +15,7 @@ struct Run {
   const Plan& plan;
   Console& console;
   MergedOutputs& merged;
+  IdleFlags& idle_flags;
   /// Set if standard output is a terminal.
   std::optional<render::Terminal> terminal;
 };

@@ -10,8 +10,6 @@ namespace phasor::app {
 namespace {
 
 void check_settings(const Settings& settings, const std::optional<render::Terminal>& terminal) {
-  if (settings.read.raw_audio && settings.read.raw_array)
-    fail_usage("--raw and --raw-array both describe the input; give one");
   if (settings.style.min_frequency >= settings.style.max_frequency)
     fail_usage("--min-frequency must be below --max-frequency");
   for (const Destination& output : settings.outputs) {
@@ -28,6 +26,14 @@ void check_settings(const Settings& settings, const std::optional<render::Termin
   }
 }
 
+int run_alone(const Command& command, const Run& run) {
+  if (run.settings.skip_existing && run.plan.has_all_outputs(0)) return 0;
+  Engine engine(run.settings.engine);
+  const int code = run_job(command, run, 0, engine);
+  run.merged.finish(true);
+  return code;
+}
+
 }  // namespace
 
 int run_command(BoundCommand& bound) {
@@ -40,17 +46,15 @@ int run_command(BoundCommand& bound) {
   if (plan.is_batch() && !settings.single_input_flag.empty()) {
     fail_usage(settings.single_input_flag + " is for one input, not a batch; run the inputs one by one");
   }
-  process::handle_signals(settings.keep_partial);
+  process::handle_signals(false);
   process::fit_address_limit();
 
   Console console(settings.quiet);
   MergedOutputs merged(plan, settings);
-  const Run run{settings, plan, console, merged, terminal};
-  if (plan.is_batch()) return run_batch(*bound.command, run);
-  if (settings.skip_existing && plan.has_all_outputs(0)) return 0;
-  Engine engine(settings.engine);
-  const int code = run_job(*bound.command, run, 0, engine);
-  merged.finish(true);
+  IdleFlags idle_flags(settings.given);
+  const Run run{settings, plan, console, merged, idle_flags, terminal};
+  const int code = plan.is_batch() ? run_batch(*bound.command, run) : run_alone(*bound.command, run);
+  idle_flags.report(console);
   return code;
 }
 

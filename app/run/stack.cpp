@@ -1,13 +1,8 @@
 #include "run/stack.hpp"
 
-#include <filesystem>
-
 namespace phasor::app {
 
-Stack::Stack(const std::string& path, const io::ReadOptions& options) : path_(path) {
-  std::error_code absent;
-  if (path == "-" || std::filesystem::is_other(std::filesystem::status(path, absent)))
-    path_ = about(io::input_name(path), [&] { return spooled_.emplace(path).path(); });
+Stack::Stack(std::string path, const io::ReadOptions& options) : path_(std::move(path)) {
   try {
     count_ = io::Input(path_, options).pages()->count();
   } catch (const Error&) {

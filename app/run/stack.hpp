@@ -6,7 +6,6 @@
 #include <string>
 #include <vector>
 
-#include "phasor/io/bytes.hpp"
 #include "phasor/io/input.hpp"
 #include "phasor/io/pages.hpp"
 
@@ -16,7 +15,8 @@ namespace phasor::app {
 /// it.
 class Stack {
  public:
-  Stack(const std::string& path, const io::ReadOptions& options);
+  /// The path is not a pipe.
+  Stack(std::string path, const io::ReadOptions& options);
 
   /// A file that cannot be read has one page, whose job fails.
   std::size_t count() const { return count_; }
@@ -25,7 +25,6 @@ class Stack {
 
  private:
   std::string path_;
-  std::optional<io::SpooledPipe> spooled_;
   std::size_t count_ = 1;
 
   std::mutex mutex_;

@@ -107,3 +107,36 @@ def test_slurm_recipe_covers_every_file(arrays):
         array_task = f"SLURM_ARRAY_TASK_ID={task} SLURM_ARRAY_TASK_MIN=1 SLURM_ARRAY_TASK_COUNT=5"
         shell(f"ls in/* > list; {array_task} {PROJECT}/scripts/batch-slurm list rfft2d -o 'out/{{stem}}.npy'")
     assert_all_transformed(arrays, "out")
+
+
+@pytest.mark.parametrize(
+    "command",
+    ["filter --kernel in/03.npy", "filter --mask in/03.npy", "filter --wiener 1 --deconvolve link.npy"],
+)
+def test_a_batch_never_writes_over_a_file_that_a_flag_names(arrays, command):
+    os.symlink("in/03.npy", "link.npy")
+    refused(f"{command} in -o 'in/{{name}}'", 2, "would write over")
+    assert np.array_equal(np.load("in/03.npy"), arrays["03"])
+
+
+@pytest.mark.parametrize("command", ["compare --l2 9 --reference", "lag --reference", "filter -f csv --kernel"])
+def test_every_job_gets_the_whole_of_a_piped_file(arrays, command):
+    want = run(f"{command} in/00.npy in").stdout
+    assert run(f"{command} <(cat in/00.npy) in").stdout == want == run(f"{command} - in < in/00.npy").stdout
+
+
+def test_a_piped_file_keeps_its_name_in_messages(arrays):
+    assert "standard input: " in messages("filter in --mask - -f csv", code=3, stdin=b"words\n")
+    refused("filter - --kernel - < in/00.npy", 2, "only once")
+
+
+def test_two_outputs_that_are_one_file(arrays):
+    os.symlink("a.npy", "b.npy")
+    refused("magphase in/00.npy --magnitude a.npy --phase b.npy", 2, "two outputs")
+    done = run("delay in/00.npy --by 1 --state a.npy -o ./b.npy", code=2)
+    assert b"two outputs" in done.stderr and not os.path.exists("a.npy")
+
+
+def test_a_fifo_in_a_folder_is_left_out(arrays):
+    os.mkfifo("in/pipe")
+    assert len(table("info in")["file"]) == len(arrays)

@@ -148,3 +148,11 @@ def test_one_run_at_a_time_holds_a_state(take, state):
         run("delay x.wav --by 3 --state other.npy -o second.wav")
         process.kill()
     run("delay x.wav --by 3 --state link.npy -o second.wav")
+
+
+@pytest.mark.parametrize("closed", ["2>&-", ">&- 2>&-"])
+def test_no_file_takes_the_place_of_a_closed_stream(take, closed):
+    noted = "delay - --by 1.01ms -o {}.csv < x.wav"
+    assert run(noted.format("open")).stderr
+    run(f"{noted.format('closed')} {closed}")
+    assert Path("closed.csv").read_bytes() == Path("open.csv").read_bytes()

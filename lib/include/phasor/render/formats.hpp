@@ -1,8 +1,10 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
+#include <vector>
 
 #include "phasor/engine.hpp"
 #include "phasor/io/audio.hpp"
@@ -13,7 +15,9 @@ namespace phasor::render {
 /// Whatever can be saved as one of these can be saved as those before it.
 enum class Content { text, values, drawing, sound };
 
+class Encoder;
 struct Format;
+struct WriterOptions;
 
 /// Where a result goes, and how.
 struct Target {
@@ -21,8 +25,12 @@ struct Target {
   io::Sink& sink;
   Engine& engine;
   Style style = {};
-  /// Hears of values that were clipped or rounded.
+  /// Superseded by `notify`.
   Notify warn = [](const Message&) {};
+  /// Hears of values that were clipped or rounded.
+  Notify notify = {};
+  /// Columns of one value each that a table of text starts with, such as the name of its input.
+  std::vector<io::Column> labels = {};
 };
 
 /// One line of the table of output formats.
@@ -43,6 +51,8 @@ struct Format {
   void (*write_pixels)(const ArrayView& pixels, const Result& result, const Target& target) = nullptr;
   /// The channels that those pixels must have; 0 for any number up to 4.
   std::size_t channels = 0;
+  /// For Writer. Set for formats that can take some results a piece at a time.
+  std::unique_ptr<Encoder> (*open)(const Target& target, const WriterOptions& options) = nullptr;
 };
 
 std::span<const Format> output_formats();
@@ -53,7 +63,7 @@ const Format* format_of_path(const std::string& path);
 
 /// Writes a file, whole or not at all, in the format of its extension.
 void save(Engine& engine, const Result& result, const std::string& path, const Style& style = {},
-          const Notify& warn = {});
+          const Notify& notify = {});
 void save(Engine& engine, Figure figure, const std::string& path, const Style& style = {});
 
 }  // namespace phasor::render

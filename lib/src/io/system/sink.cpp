@@ -136,7 +136,7 @@ void Sink::write(std::string_view bytes) {
 }
 
 void Sink::write_at(std::uint64_t offset, std::string_view bytes) {
-  if (offset > size_) write(std::string(offset - size_, '\0'));
+  while (offset > size_) write(std::string(std::min<std::uint64_t>(offset - size_, buffer_limit), '\0'));
   const std::string_view earlier = bytes.substr(0, size_ - offset);
   if (!earlier.empty()) flush();
   if (!file_->write(earlier, origin_.value_or(0) + offset)) fail_with_errno("write", name_);

@@ -4,22 +4,29 @@
 
 #include "core/complex_parts.hpp"
 #include "phasor/render/formats.hpp"
-#include "render/savers.hpp"
+#include "render/encoders.hpp"
 
 namespace phasor::render {
 namespace {
 
 class QuantizedReport {
  public:
-  QuantizedReport(Result source, const Quantization& format, Notify warn)
-      : source_(std::move(source)), format_(format), warn_(std::move(warn)) {}
+  QuantizedReport(Result source, const Quantization& format, std::function<void(std::size_t)> count)
+      : source_(std::move(source)), format_(format), count_(std::move(count)) {}
 
-  const AnyArray& values() {
-    if (values_) return *values_;
+  /// Converted on first use. They keep the meaning of the source's samples, if it has any.
+  const std::shared_ptr<const io::Data>& stored() {
+    if (stored_) return stored_;
     Converted result = phasor::quantized(ExactValues(source_).view(), format_);
-    if (result.clipped > 0 && warn_) warn_(saturation_message(result.clipped, format_));
-    return values_.emplace(std::move(result.values));
+    count_(result.clipped);
+    io::Data data = source_.samples ? source_.samples->with_values({}) : io::Data();
+    data.values = std::move(result.values);
+    data.stored_type = format_.type;
+    data.white.reset();
+    return stored_ = std::make_shared<const io::Data>(std::move(data));
   }
+
+  const AnyArray& values() { return stored()->values; }
 
   io::Table table() {
     const ArrayView stored = as_parts(values());
@@ -61,34 +68,30 @@ class QuantizedReport {
 
   Result source_;
   Quantization format_;
-  Notify warn_;
-  std::optional<AnyArray> values_;
+  std::function<void(std::size_t)> count_;
+  std::shared_ptr<const io::Data> stored_;
   AnyArray as_complex_;
 };
 
 }  // namespace
 
-Result quantized(const Result& result, const Quantization& format, const Notify& warn) {
-  const auto report = std::make_shared<QuantizedReport>(result, format, warn);
+Result quantized_counting(const Result& result, const Quantization& format,
+                          std::function<void(std::size_t clipped)> count) {
+  const auto report = std::make_shared<QuantizedReport>(result, format, std::move(count));
   Result stored = result;
   stored.table = [report] { return report->table(); };
   stored.array = [report] { return report->values().view(); };
   // Sound and pictures have encodings of their own, which would undo the new one.
   const Format* piped = format_named(result.pipe_format);
   if (piped != nullptr && piped->content > Content::values) stored.pipe_format = "npy";
-  if (result.samples) {
-    const io::Data& data = *result.samples;
-    io::Data samples;
-    samples.kind = data.kind;
-    samples.format = data.format;
-    samples.values = phasor::quantized(data.values, format).values;
-    samples.has_channel_axis = data.has_channel_axis;
-    samples.rate = data.rate;
-    samples.stored_type = format.type;
-    samples.calibration = data.calibration;
-    stored.samples = std::make_shared<const io::Data>(std::move(samples));
-  }
+  if (result.samples) stored.samples = report->stored();
   return stored;
+}
+
+Result quantized(const Result& result, const Quantization& format, const Notify& notify) {
+  return quantized_counting(result, format, [format, listener = Listener(notify)](std::size_t clipped) {
+    if (clipped > 0) listener.warn(saturation_message(clipped, format));
+  });
 }
 
 }  // namespace phasor::render

@@ -1,7 +1,6 @@
-#include "commands/signal_flags.hpp"
+#include "commands/shared/signal_flags.hpp"
 
 #include <cmath>
-#include "run/audio_stream.hpp"
 
 namespace phasor::app {
 namespace {
@@ -27,11 +26,6 @@ std::string renaming_warning(const std::string& channel, const std::string& own,
          " only renames; add --gain to convert it, or use --unit auto";
 }
 
-/// Files give their own integers, which are quickest. An array's values stand as they are stored.
-std::unique_ptr<io::AudioReader> stream_of_signal(io::Input& input) {
-  return input.is_signal() ? input.stream(input.is_array()) : Inputs::require_signal(input);
-}
-
 }  // namespace
 
 SignalFlags::Calibration SignalFlags::parse_calibration(const std::string& text) {
@@ -43,11 +37,19 @@ SignalFlags::Calibration SignalFlags::parse_calibration(const std::string& text)
   return {text.substr(0, sign), decibels};
 }
 
-void SignalFlags::add_level_flags(FlagSet& flags) {
-  flags.value("--unit", "NAME", "levels as RMS in this unit, or auto for a table's own", unit_, parse_unit);
+void SignalFlags::add_level_flags(FlagSet& flags, Settings& settings) {
+  flags.value("--unit", "UNIT", "levels as RMS in this unit, or auto for a table's own", unit_, parse_unit);
   flags.value("--gain", "K", "multiply the samples: units at full scale, or per count", gain_, parse_gain);
-  flags.value("--calibrate", "FILE=DB", "levels in dB SPL, from a calibrator's tone of DB decibels",
-              calibration_, parse_calibration);
+  flags
+      .value("--calibrate", "FILE=DB", "levels in dB SPL, from a calibrator's tone of DB decibels",
+             calibration_,
+             [&settings](const std::string& text) {
+               Calibration calibration = parse_calibration(text);
+               settings.side_inputs.push_back(calibration.path);
+               return calibration;
+             })
+      .excludes("--gain")
+      .excludes("--unit");
 }
 
 void SignalFlags::add_weighting_flag(FlagSet& flags) {
@@ -63,13 +65,8 @@ void SignalFlags::add_centre_flag(FlagSet& flags) {
               parse_signed_frequency);
 }
 
-void SignalFlags::prepare() const {
-  if (calibration_ && (gain_ || has_unit()))
-    fail_usage("--calibrate sets the gain and the unit; drop --gain and --unit");
-}
-
 OpenSignal SignalFlags::open(Job& job, io::Input& input) const {
-  OpenSignal signal{overlapped(job, stream_of_signal(input)), {}, {}};
+  OpenSignal signal{job.inputs.stream(input), {}, {}};
   signal.format = io::signal_format(signal.reader->format());
   if (centre_hz_ && !signal.format.is_iq) {
     throw Error(ErrorKind::input,
@@ -94,7 +91,7 @@ std::vector<LevelScale> SignalFlags::unit_scales(Job& job, const OpenSignal& sig
     if (unit_ == "auto" && own.empty())
       throw Error(ErrorKind::input, "states no unit for " + which +
                                         "; name one, as in --unit V, or leave it out with --channel");
-    if (has_unit() && unit_ != "auto" && !own.empty() && own != unit_ && !gain_)
+    if (!unit_.empty() && unit_ != "auto" && !own.empty() && own != unit_ && !gain_)
       job.messages.warn(renaming_warning(which, own, unit_));
     scales.push_back({gain_.value_or(1), unit_ == "auto" ? own : unit_, false, signal.format.is_iq});
   }
@@ -111,8 +108,9 @@ std::vector<LevelScale> SignalFlags::calibrated_scales(Job& job, const OpenSigna
     const render::Format* named = render::format_of_path(calibration.path);
     if (named != nullptr && named->content == render::Content::sound) options.raw_audio.reset();
     options.channel = job.settings.channel.value_or(io::ChannelChoice{io::ChannelChoice::keep});
-    if (job.settings.channel && io::probe(calibration.path, options).channels == 1) options.channel = {};
-    const auto reader = stream_of_signal(job.inputs.open(calibration.path, options));
+    if (job.settings.channel && job.inputs.open(calibration.path, options).describe().channels == 1)
+      options.channel = {};
+    const auto reader = job.inputs.stream(job.inputs.open(calibration.path, options));
     CalibratorMeter meter(job.engine, io::signal_format(reader->format()));
     for (ArrayView block; (block = reader->next()).size() > 0;) meter.add(block);
     std::vector<LevelScale> scales = meter.finish(calibration.decibels);

@@ -20,13 +20,10 @@ struct OpenSignal {
 /// The flags that say what a signal's samples and frequencies stand for.
 class SignalFlags {
  public:
-  void add_level_flags(FlagSet& flags);
+  void add_level_flags(FlagSet& flags, Settings& settings);
   void add_weighting_flag(FlagSet& flags);
   void add_centre_flag(FlagSet& flags);
-  void prepare() const;
 
-  bool has_unit() const { return !unit_.empty(); }
-  bool is_calibrated() const { return calibration_.has_value(); }
   /// Says why, if the input is no signal.
   OpenSignal open(Job& job, io::Input& input) const;
 

@@ -1,4 +1,4 @@
-#include "commands/lag_flags.hpp"
+#include "commands/shared/pair.hpp"
 
 #include <cmath>
 
@@ -10,6 +10,10 @@ std::size_t index_of_a(const Job& job) { return job.settings.reference.empty() ?
 
 }  // namespace
 
+void add_reference_flag(FlagSet& flags, Settings& settings) {
+  flags.text("--reference", "FILE", "take this as A, and each input as B", settings.reference);
+}
+
 void LagFlags::add_to(FlagSet& flags, Settings& settings) {
   flags.value("--max-lag", "LAG", "look no further: samples, pixels or a time", max_lag,
               [](const std::string& text) {
@@ -17,7 +21,11 @@ void LagFlags::add_to(FlagSet& flags, Settings& settings) {
                 if (lag.value < 0) fail_expecting(text, "a lag from 0 up");
                 return lag;
               });
-  flags.text("--reference", "FILE", "take this as A, and each input as B", settings.reference);
+  add_reference_flag(flags, settings);
+  flags.group("Signals", Scope::signals);
+  flags.toggle("--drift", "allow for two clocks: the lag grows steadily from A's start", drift);
+  flags.group("Images", Scope::images);
+  flags.toggle("--rotation", "also find any angle, and a scale from 0.7 to 1.4", rotation);
 }
 
 double LagFlags::limit(double rate) const {
@@ -26,20 +34,15 @@ double LagFlags::limit(double rate) const {
   return max_lag ? max_lag->samples(rate) : HUGE_VAL;
 }
 
-LagInputs::LagInputs(Job& job)
-    : a(job.inputs.open(index_of_a(job), io::ChannelChoice::mix)),
-      b(job.inputs.paths().size() == 2 ? &job.inputs.open(1 - index_of_a(job), io::ChannelChoice::mix)
-                                       : nullptr) {
+Pair::Pair(Job& job, DefaultChannels of_a, DefaultChannels of_b, DefaultChannels of_lone)
+    : a(job.inputs.open(index_of_a(job), job.inputs.paths().size() == 2 ? of_a : of_lone)),
+      b(job.inputs.paths().size() == 2 ? &job.inputs.open(1 - index_of_a(job), of_b) : nullptr) {
   Inputs::reject_complex_signal(a);
   if (b != nullptr) Inputs::reject_complex_signal(*b);
   if (b != nullptr && (a.kind() == io::Kind::audio) != (b->kind() == io::Kind::audio))
     throw Error(ErrorKind::input,
                 "is not of the same kind as " + a.name() + "; give two recordings or two images", b->name());
   job.inputs.reject_unfit_flags(a);
-}
-
-io::Column measured(const char* name, double value, double resolution) {
-  return io::column_of(name, std::vector{std::round(value * resolution) / resolution + 0.0});
 }
 
 }  // namespace phasor::app

@@ -4,7 +4,7 @@
 #include "phasor/io/image.hpp"
 #include "phasor/io/pages.hpp"
 #include "phasor/text.hpp"
-#include "render/savers.hpp"
+#include "render/encoders.hpp"
 
 namespace phasor::render {
 namespace {
@@ -69,8 +69,8 @@ void save_samples(const Result& result, const Target& target) {
                            "; write TIFF or NPY");
   write_page({pixels.view().data, depth, {shape[1], shape[2], shape[3]}}, result, target);
   if (rounded.clipped > 0)
-    target.warn("clipped " + counted(rounded.clipped, "value") + " in " + target.sink.name() +
-                "; TIFF and NPY hold them all");
+    listener_of(target).warn("clipped " + counted(rounded.clipped, "value") + " in " + target.sink.name() +
+                             "; TIFF and NPY hold them all");
 }
 
 void save_picture(Picture picture, const Target& target) {
@@ -103,6 +103,25 @@ void save_figure(const Figure& figure, const Target& target) {
   write_page(pixels, {}, target);
 }
 
+/// Only an image has channels and a calibration.
+io::TiffOptions tiff_options(const io::Data* samples, std::size_t pages) {
+  if (samples == nullptr || samples->kind != io::Kind::image) return {.pages = pages};
+  return {
+      .pages = pages, .calibration = samples->calibration, .separate_channels = samples->separate_channels};
+}
+
+class TiffEncoder final : public Encoder {
+ public:
+  TiffEncoder(io::Sink& sink, const WriterOptions& options)
+      : writer_(sink, tiff_options(options.like.get(), checked_size(options.pages))) {}
+
+  void append(const Result& piece) override { writer_.write(piece.array()); }
+  void finish() override { writer_.finish(); }
+
+ private:
+  io::TiffWriter writer_;
+};
+
 }  // namespace
 
 void write_png_pixels(const ArrayView& pixels, const Result& /*result*/, const Target& target) {
@@ -127,6 +146,10 @@ void save_svg(const Result& result, const Target& target) {
                              [&](const ArrayView& rgb) { return io::encode_png(target.engine, rgb); }));
 }
 
+std::unique_ptr<Encoder> open_tiff(const Target& target, const WriterOptions& options) {
+  return options.pieces == Pieces::pages ? std::make_unique<TiffEncoder>(target.sink, options) : nullptr;
+}
+
 void save_tiff(const Result& result, const Target& target) {
   const ExactValues values(result);
   if (values.view().size() == 0) fail_unfit(target, "TIFF cannot hold an empty result; write NPY or CSV");
@@ -136,9 +159,7 @@ void save_tiff(const Result& result, const Target& target) {
   const std::size_t channels =
       image != nullptr && image->has_channel_axis && all.shape.size() > 2 ? all.shape[0] : 1;
   const ArrayView plane = first_plane(all);
-  io::TiffOptions options{.pages = all.size() / plane.size() / channels};
-  options.calibration = image != nullptr ? image->calibration : std::nullopt;
-  options.separate_channels = image != nullptr && image->separate_channels;
+  const io::TiffOptions options = tiff_options(image, all.size() / plane.size() / channels);
   io::TiffWriter writer(target.sink, options);
 
   // Channels come before pages in an array, and after them in the file.

@@ -1,4 +1,4 @@
-#include "commands/lag_audio.hpp"
+#include "commands/shared/signal_lag.hpp"
 
 #include <algorithm>
 #include <optional>
@@ -7,16 +7,9 @@
 
 namespace phasor::app {
 
-void AudioLagCommand::add_flags(FlagSet& flags, Settings&) {
-  flags.toggle("--drift", "allow for two clocks: the lag grows steadily from A's start", drift_);
-}
-
-AudioLagCommand::Measured AudioLagCommand::measure(Job& job, const LagInputs& inputs, const LagFlags& shared,
-                                                   bool moves_b) const {
+SignalLag measure_signal_lag(Job& job, const Pair& inputs, const LagFlags& flags, bool moves_b) {
   const bool is_pair = inputs.b != nullptr;
   io::Input& input_b = is_pair ? *inputs.b : inputs.a;
-  if ((moves_b || !is_pair) && !job.settings.channel)
-    input_b.options().channel.mode = io::ChannelChoice::keep;
   std::optional<WholeSignal> a;
   if (is_pair) a.emplace(inputs.a);
   WholeSignal b(input_b);
@@ -25,9 +18,9 @@ AudioLagCommand::Measured AudioLagCommand::measure(Job& job, const LagInputs& in
                 "is not stereo audio, so there is nothing to compare it with; give a second file");
 
   const io::AudioFormat& format_a = (a ? *a : b).format();
-  const AudioLagOptions options{.max_lag = shared.limit(format_a.rate),
+  const AudioLagOptions options{.max_lag = flags.limit(format_a.rate),
                                 .rate_ratio = b.format().rate / format_a.rate,
-                                .drift = drift_,
+                                .drift = flags.drift,
                                 .notify = job.messages.listener()};
   // A moved B is held beside the old one, with A's length. Before that, so is the mix of its channels.
   const double moved = static_cast<double>(sure_frames(format_a)) *
@@ -41,17 +34,6 @@ AudioLagCommand::Measured AudioLagCommand::measure(Job& job, const LagInputs& in
   const ArrayView second = a ? data_b.values.view() : entry_of(data_b.values, 1);
   return {measure_audio_lag(job.engine, first, second, options), format_a.rate, first.shape.back(),
           std::move(data_b), b.format()};
-}
-
-void AudioLagCommand::run(Job& job, const LagInputs& inputs, const LagFlags& shared) const {
-  const Measured found = measure(job, inputs, shared, false);
-  const AudioLag& lag = found.lag;
-  io::Table row{
-      1,
-      {measured("lag_samples", lag.samples), measured("lag_ms", lag.samples / found.rate * 1e3, 1e7),
-       measured("polarity", lag.polarity), measured("confidence", lag.confidence, 1e3)}};
-  if (drift_) row.columns.push_back(measured("drift_ppm", lag.drift_ppm));
-  job.outputs.deliver(render::answer_of(std::move(row)));
 }
 
 }  // namespace phasor::app

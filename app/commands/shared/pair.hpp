@@ -4,28 +4,30 @@
 
 #include "run/job.hpp"
 
-/// What `lag` and `align` share, for signals and for images.
+/// What the commands share that hold B against A.
 namespace phasor::app {
 
+void add_reference_flag(FlagSet& flags, Settings& settings);
+
+/// The flags of `lag` and `align`.
 struct LagFlags {
   std::optional<io::Duration> max_lag;
+  bool drift = false;
+  bool rotation = false;
 
   void add_to(FlagSet& flags, Settings& settings);
   /// In samples or pixels; infinite if there is none. `rate` is 0 for an image.
   double limit(double rate) const;
 };
 
-/// A job's inputs, opened with their channels mixed unless the user chose one. They are both audio, or
-/// neither is.
-struct LagInputs {
-  explicit LagInputs(Job& job);
+/// A job's inputs. They are both signals, or neither is.
+struct Pair {
+  /// A lone input is opened as `of_lone` says.
+  Pair(Job& job, DefaultChannels of_a, DefaultChannels of_b, DefaultChannels of_lone);
 
   io::Input& a;
   /// Null where `a` is stereo or a stack.
   io::Input* b;
 };
-
-/// A column of one value, without the digits that would be noise.
-io::Column measured(const char* name, double value, double resolution = 1e4);
 
 }  // namespace phasor::app

@@ -74,24 +74,24 @@ class Compare final : public Command {
               const std::string& title) const {
     // An explanation is still wanted where the axes are swapped. The values are then compared as they are
     // stored.
-    const bool is_turned = explains_ && has_transposed_shape(a, b);
-    const ArrayView laid{a.data, a.type, is_turned ? b.shape : a.shape};
+    const bool is_transposed = explains_ && has_transposed_shape(a, b);
+    const ArrayView as_stored{a.data, a.type, is_transposed ? b.shape : a.shape};
     CompareOptions options = options_;
     if (fits_scale_) {
-      options.scale = fit_scale(laid, b, options);
+      options.scale = fit_scale(as_stored, b, options);
       job.messages.note("was multiplied by " + rounded(options.scale, 9) + " to fit");
     }
-    const Comparison result = compare(laid, b, options);
-    const bool agrees = result.agrees && !is_turned;
+    const Comparison result = compare(as_stored, b, options);
+    const bool agrees = result.agrees && !is_transposed;
     job.exit_code = agrees ? 0 : 1;
-    io::Table table = comparison_table(result, laid.shape);
+    io::Table table = comparison_table(result, as_stored.shape);
     if (explains_) {
       const Explanation why = agrees ? Explanation{.agrees = true} : explain(a, b, options_, storage);
       table.columns.push_back(io::text_column("explanation", why.name()));
       if (!why.agrees) job.messages.note(why.sentence);
     }
     if (job.outputs.wants("diff"))
-      job.outputs.deliver(render::view_of_difference(difference(laid, b, options), title), "diff");
+      job.outputs.deliver(render::view_of_difference(difference(as_stored, b, options), title), "diff");
     job.outputs.deliver(render::answer_of(std::move(table)));
   }
 

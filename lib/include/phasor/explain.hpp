@@ -1,5 +1,6 @@
 #pragma once
 
+#include <complex>
 #include <optional>
 #include <string>
 #include <vector>
@@ -9,7 +10,18 @@
 namespace phasor {
 
 /// The mistakes that a port of an operator commonly makes.
-enum class Fault { scale, conjugate, swapped_parts, transposed, shift, wrap, byte_order };
+enum class Fault {
+  scale,
+  conjugate,
+  swapped_parts,
+  transposed,
+  shift,
+  wrap,
+  byte_order,
+  offset,
+  bit_reversed,
+  saturation
+};
 
 /// How a device stored the values of `a`, where their own type no longer shows it.
 struct Storage {
@@ -30,15 +42,27 @@ struct Explanation {
   std::vector<std::ptrdiff_t> shift = {};
   /// The parts of values that wrapped around.
   std::size_t wrapped = 0;
-  /// For people: the amounts, and the first values that differ. It calls the arrays A and B.
+  /// For people: the amounts, or else where the mismatches lie, and the first values that differ. It calls
+  /// the arrays A and B.
   std::string sentence = {};
+  /// Is added to `a`, after the scale, to give `b`.
+  std::complex<double> offset = 0;
+  /// The parts of values that stop at the end of the range of `a`, while `b` goes on.
+  std::size_t saturated = 0;
+  /// The names of other sets of as few faults that fit as well.
+  std::vector<std::string> alternatives = {};
 
   /// "conjugate+scale", "unknown", or nothing if the arrays agree.
   std::string name() const;
 };
+template <>
+inline constexpr auto bound_fields<Explanation> =
+    std::tuple{&Explanation::agrees, &Explanation::faults,  &Explanation::scale,
+               &Explanation::shift,  &Explanation::wrapped, &Explanation::sentence};
 
-/// The smallest set of faults whose undoing makes `a` agree with the reference `b`, as `compare` judges it
-/// under `options`. A shift is judged where the two overlap. `a` may also have the shape of `b` transposed.
+/// The smallest set of up to four faults whose undoing makes `a` agree with the reference `b`, as `compare`
+/// judges it under `options`. A shift is judged where the two overlap. `a` may also have the shape of `b`
+/// transposed.
 Explanation explain(const ArrayView& a, const ArrayView& b, const CompareOptions& options = {},
                     std::optional<Storage> storage = {});
 

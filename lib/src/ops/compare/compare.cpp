@@ -56,8 +56,10 @@ auto in_common_type(const ArrayView& a, const ArrayView& b, const CompareOptions
   return wide(a.type) || wide(b.type) ? work(0.0L) : work(0.0);
 }
 
+/// `marks` may be null.
 template <class T>
-Comparison compare_as(const ArrayView& a, const ArrayView& b, const CompareOptions& options) {
+Comparison compare_as(const ArrayView& a, const ArrayView& b, const CompareOptions& options,
+                      std::vector<bool>* marks) {
   Comparison result;
   long double error = 0;
   long double reference = 0;
@@ -68,8 +70,10 @@ Comparison compare_as(const ArrayView& a, const ArrayView& b, const CompareOptio
     error += static_cast<long double>(apart) * apart;
     if (std::isfinite(expected)) reference += static_cast<long double>(expected) * expected;
     if (apart > result.max_abs || std::isnan(apart)) result.max_abs = apart;
-    if (apart == 0 || (std::isfinite(apart) && apart <= options.atol + options.rtol * expected)) return;
-    if (result.mismatches++ == 0) result.first_mismatch = offset;
+    const bool fails =
+        apart != 0 && !(std::isfinite(apart) && apart <= options.atol + options.rtol * expected);
+    if (marks != nullptr) (*marks)[offset] = fails;
+    if (fails && result.mismatches++ == 0) result.first_mismatch = offset;
   });
   const auto size = static_cast<long double>(a.size());
   if (error != 0) {
@@ -81,7 +85,7 @@ Comparison compare_as(const ArrayView& a, const ArrayView& b, const CompareOptio
 
   const double share = *options.l2 * static_cast<double>(std::sqrt(reference / size));
   const Comparison by_element =
-      result.agrees ? Comparison{} : compare_as<T>(a, b, {share, 0, options.period, options.scale});
+      result.agrees ? Comparison{} : compare_as<T>(a, b, {share, 0, options.period, options.scale}, marks);
   result.mismatches = by_element.mismatches;
   result.first_mismatch = by_element.first_mismatch;
   return result;
@@ -90,7 +94,13 @@ Comparison compare_as(const ArrayView& a, const ArrayView& b, const CompareOptio
 }  // namespace
 
 Comparison compare(const ArrayView& a, const ArrayView& b, const CompareOptions& options) {
-  return in_common_type(a, b, options, [&]<class T>(T) { return compare_as<T>(a, b, options); });
+  return in_common_type(a, b, options, [&]<class T>(T) { return compare_as<T>(a, b, options, nullptr); });
+}
+
+Comparison compare_and_mark(const ArrayView& a, const ArrayView& b, const CompareOptions& options,
+                            std::vector<bool>& is_mismatch) {
+  return in_common_type(a, b, options,
+                        [&]<class T>(T) { return compare_as<T>(a, b, options, &is_mismatch); });
 }
 
 AnyArray difference(const ArrayView& a, const ArrayView& b, const CompareOptions& options) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cmath>
 
 #include "core/complex_parts.hpp"
@@ -18,8 +19,11 @@ constexpr std::ptrdiff_t longest_tried_shift = 32;
 constexpr std::size_t matched_peaks = 4;
 /// A few values can be shifted onto each other by chance.
 constexpr std::size_t fewest_overlapping = 4;
-/// Bounds the cost where the probes tell little, as when only a few small elements are wrong.
-constexpr std::size_t most_verifications = 6;
+/// More faults than this at once would explain anything.
+constexpr std::size_t most_faults = 4;
+/// These bound the cost where the probes tell little, as when only a few small elements are wrong.
+constexpr std::size_t verified_elements = 1 << 20;
+constexpr std::size_t fewest_verifications = 12;
 
 /// The shifts that lay one of the largest elements of `a` on one of those of `b`.
 std::vector<std::vector<std::ptrdiff_t>> shifts_between_peaks(const ArrayView& a, const RepairTrial& trial) {
@@ -65,7 +69,7 @@ std::vector<Displacement> likely_shifts(const ArrayView& a, const RepairTrial& t
     }
     if (overlap == 0 || a.size() <= fewest_overlapping) continue;
     likely.push_back({by, true});
-    // A shift must mend more than it hides at the ends.
+    // A shift must repair more than it hides at the ends.
     if (overlap >= fewest_overlapping && mismatches > a.size() - overlap) likely.push_back({by, false});
   }
   return likely;
@@ -84,52 +88,84 @@ std::vector<StorageOrder> possible_orders(const ArrayView& a, const ArrayView& b
   return orders;
 }
 
+std::vector<BitReversal> possible_bit_reversals(const Shape& shape) {
+  // Fewer than four indices are their own reversal.
+  const auto can_reverse = [](std::size_t length) { return length >= 4 && std::has_single_bit(length); };
+  const bool columns = shape.size() > 1 && can_reverse(shape.back());
+  const bool rows = shape.size() > 1 && can_reverse(shape[shape.size() - 2]);
+  std::vector<BitReversal> reversals;
+  if (columns) reversals.push_back(BitReversal::columns);
+  if (rows) reversals.push_back(BitReversal::rows);
+  if (columns && rows) reversals.push_back(BitReversal::both);
+  if (can_reverse(checked_size(shape))) reversals.push_back(BitReversal::flat);
+  return reversals;
+}
+
 /// Every combination of the faults that these arrays can have, but for shifts.
-std::vector<Repair> possible_repairs(const ArrayView& a, const ArrayView& b, const Storage& storage,
-                                     bool can_wrap) {
+std::vector<Repair> possible_repairs(const ArrayView& a, const ArrayView& b, const CompareOptions& options,
+                                     const Storage& storage, const RepairTrial& trial) {
   std::vector<Repair> repairs;
   for (const StorageOrder order : possible_orders(a, b)) repairs.push_back({.order = order});
-  const auto add_variants = [&repairs](std::size_t count, const auto& change) {
-    for (std::size_t i = 0; i < count; ++i) change(repairs.emplace_back(Repair(repairs[i])));
+  // Adds a copy of each repair so far, for each of the values of a field.
+  const auto vary = [&repairs]<class T>(T Repair::*field, const std::vector<T>& values) {
+    const std::size_t count = repairs.size();
+    for (const T value : values) {
+      for (std::size_t i = 0; i < count; ++i) {
+        Repair varied = repairs[i];
+        varied.*field = value;
+        if (varied.faults().size() <= most_faults && !(varied.scales && varied.negates))
+          repairs.push_back(varied);
+      }
+    }
   };
-  const std::size_t plain = repairs.size();
-  for (const PartsRepair parts :
-       {PartsRepair{false, false, true}, {false, true, false}, {false, true, true}, {true, true, false}}) {
-    if (is_complex(a.type)) add_variants(plain, [&](Repair& repair) { repair.parts = parts; });
-  }
-  if (size_of(storage.type) > 1)
-    add_variants(repairs.size(), [](Repair& repair) { repair.swaps_bytes = true; });
-  add_variants(repairs.size(), [](Repair& repair) { repair.scales = true; });
-  if (can_wrap) add_variants(repairs.size(), [](Repair& repair) { repair.unwraps = true; });
+  if (is_complex(a.type))
+    vary(&Repair::parts,
+         {{false, false, true}, {false, true, false}, {false, true, true}, {true, true, false}});
+  if (size_of(storage.type) > 1) vary(&Repair::swaps_bytes, {true});
+  if (options.period > 0) vary(&Repair::negates, {true});
+  vary(&Repair::scales, {true});
+  if (trial.can_wrap()) vary(&Repair::unwraps, {true});
+  vary(&Repair::offsets, {true});
+  vary(&Repair::bit_reversal, possible_bit_reversals(trial.arrays().shape()));
+  if (trial.can_saturate()) vary(&Repair::unsaturates, {true});
   return repairs;
 }
 
-std::optional<Explanation> simplest_repair(const ArrayView& a, const ArrayView& b,
-                                           const CompareOptions& options, const Storage& storage,
-                                           std::size_t mismatches) {
+/// One explanation for each smallest set of faults that makes the arrays agree.
+std::vector<Explanation> simplest_repairs(const ArrayView& a, const ArrayView& b,
+                                          const CompareOptions& options, const Storage& storage,
+                                          std::size_t mismatches) {
   const RepairTrial trial(a, b, options, storage);
-  const std::vector<Repair> repairs = possible_repairs(a, b, storage, trial.can_wrap());
+  const std::vector<Repair> repairs = possible_repairs(a, b, options, storage, trial);
   const std::vector<Displacement> shifts = likely_shifts(a, trial, mismatches);
-  std::optional<Explanation> found;
-  std::size_t verified = 0;
-  // Small arrays cost nothing to verify.
-  const std::size_t most = std::max(most_verifications, (std::size_t{1} << 20) / a.size());
-  const auto works = [&](const Repair& repair) {
-    return verified < most && trial.is_promising(repair) && (++verified, found = trial.verify(repair));
+  std::vector<Explanation> found;
+  std::size_t verifications_left = std::max(fewest_verifications, verified_elements / a.size());
+  const auto try_repair = [&](const Repair& repair) {
+    if (verifications_left == 0 || !trial.is_promising(repair) ||
+        std::ranges::count(found, repair.faults(), &Explanation::faults) > 0)
+      return;
+    --verifications_left;
+    if (std::optional<Explanation> explanation = trial.verify(repair))
+      found.push_back(std::move(*explanation));
   };
-  for (std::size_t count = 1; count <= static_cast<std::size_t>(Fault::byte_order) + 1; ++count) {
+  for (std::size_t count = 1; count <= most_faults && found.empty(); ++count) {
     for (const Repair& repair : repairs) {
-      if (repair.faults().size() == count && works(repair)) return found;
+      if (repair.faults().size() == count) try_repair(repair);
     }
     for (Repair repair : repairs) {
-      for (std::size_t i = 0, tried = repair.faults().size() + 1 == count ? shifts.size() : 0; i < tried;
-           ++i) {
-        repair.shift = &shifts[i];
-        if (works(repair)) return found;
+      if (repair.faults().size() + 1 != count) continue;
+      for (const Displacement& shift : shifts) {
+        repair.shift = &shift;
+        try_repair(repair);
       }
     }
   }
-  return std::nullopt;
+  return found;
+}
+
+std::string number_text(std::complex<double> value, int digits, bool is_complex) {
+  return rounded(value.real(), digits) +
+         (is_complex ? (value.imag() < 0 ? "" : "+") + rounded(value.imag(), digits) + "i" : "");
 }
 
 std::string clause_for(Fault fault, const Explanation& found) {
@@ -155,6 +191,12 @@ std::string clause_for(Fault fault, const Explanation& found) {
     }
     case Fault::wrap:
       return "wraps around at " + counted(found.wrapped, "value");
+    case Fault::offset:
+      return "is offset by " + number_text(-found.offset / found.scale, 7, found.offset.imag() != 0);
+    case Fault::bit_reversed:
+      return "is in bit-reversed order";
+    case Fault::saturation:
+      return "saturates at " + counted(found.saturated, "value");
     case Fault::byte_order:
       break;
   }
@@ -164,17 +206,20 @@ std::string clause_for(Fault fault, const Explanation& found) {
 std::string element_text(const ArrayView& values, std::size_t offset, double scale) {
   std::complex<double> value;
   values.read(offset, 1, &value);
-  value *= scale;
-  const int digits = fits_float32(values.type) ? 8 : 12;
-  return rounded(value.real(), digits) +
-         (is_complex(values.type) ? (value.imag() < 0 ? "" : "+") + rounded(value.imag(), digits) + "i" : "");
+  return number_text(value * scale, fits_float32(values.type) ? 8 : 12, is_complex(values.type));
+}
+
+std::string clauses_for(const Explanation& found) {
+  std::vector<std::string> clauses;
+  for (const Fault fault : found.faults) clauses.push_back(clause_for(fault, found));
+  return joined(clauses, " and ");
 }
 
 }  // namespace
 
 std::string Explanation::name() const {
-  constexpr std::array names{"scale", "conjugate", "swapped-parts", "transposed",
-                             "shift", "wrap",      "byte-order"};
+  constexpr std::array names{"scale", "conjugate",  "swapped-parts", "transposed",   "shift",
+                             "wrap",  "byte-order", "offset",        "bit-reversed", "saturation"};
   std::vector<std::string> parts;
   for (const Fault fault : faults) parts.emplace_back(names[static_cast<std::size_t>(fault)]);
   return agrees || !parts.empty() ? joined(parts, "+") : "unknown";
@@ -191,18 +236,25 @@ bool has_transposed_shape(const ArrayView& a, const ArrayView& b) {
 
 Explanation explain(const ArrayView& a, const ArrayView& b, const CompareOptions& options,
                     std::optional<Storage> storage) {
+  if (AnyArray copy_a, copy_b; !a.is_contiguous() || !b.is_contiguous())
+    return explain(contiguous(a, copy_a), contiguous(b, copy_b), options, storage);
   if (!storage) storage = {part_type(a.type), 1};
   if (is_complex(storage->type) || !std::isnormal(storage->full_scale))
     throw Error(ErrorKind::usage, "a storage has a real type, and a full scale other than 0");
-  const bool is_turned = has_transposed_shape(a, b);
-  const Comparison plain = compare({a.data, a.type, is_turned ? b.shape : a.shape}, b, options);
-  if (plain.agrees && !is_turned) return {.agrees = true};
+  const bool is_transposed = has_transposed_shape(a, b);
+  const ArrayView as_stored{a.data, a.type, is_transposed ? b.shape : a.shape};
+  const Comparison plain = compare(as_stored, b, options);
+  if (plain.agrees && !is_transposed) return {.agrees = true};
 
-  Explanation found = simplest_repair(a, b, options, *storage, plain.mismatches).value_or(Explanation{});
-  std::vector<std::string> clauses;
-  for (const Fault fault : found.faults) clauses.push_back(clause_for(fault, found));
-  found.sentence = clauses.empty() ? "no known fault makes A agree with B within the tolerance"
-                                   : "against B, A " + joined(clauses, " and ");
+  const std::vector<Explanation> fitting = simplest_repairs(a, b, options, *storage, plain.mismatches);
+  Explanation found = fitting.empty() ? Explanation{} : fitting[0];
+  found.sentence = fitting.empty() ? "no known fault makes A agree with B within the tolerance; " +
+                                         describe_mismatches(as_stored, b, options)
+                                   : "against B, A " + clauses_for(found);
+  for (std::size_t i = 1; i < fitting.size(); ++i) {
+    found.alternatives.push_back(fitting[i].name());
+    found.sentence += "; " + fitting[i].name() + " fits as well, if A " + clauses_for(fitting[i]);
+  }
   if (const std::optional<std::size_t> offset = plain.first_mismatch) {
     found.sentence += "; they first differ at " + format_position(b.shape, *offset) + ", where A has " +
                       element_text(a, *offset, options.scale) + " and B has " + element_text(b, *offset, 1);

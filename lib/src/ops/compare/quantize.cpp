@@ -57,7 +57,8 @@ Converted quantized(const ArrayView& values, const Quantization& format) {
   }
   if (into_complex && !is_complex(values.type)) return quantized(Array<std::complex<double>>(values), format);
 
-  const ArrayView parts = as_parts(values);
+  AnyArray copy;
+  const ArrayView parts = as_parts(contiguous(values, copy));
   Converted result{AnyArray(format.type, format.pairs ? parts.shape : values.shape)};
   const auto is_wide = [](ElementType type) { return is_integer(type) && size_of(type) == 8; };
   visit_type(part_type(format.type), [&]<class To>(To) {

@@ -25,13 +25,27 @@ auto part_reader(ElementType type) {
   });
 }
 
+/// `length` is a power of two.
+std::size_t with_bits_reversed(std::size_t index, std::size_t length) {
+  std::size_t reversed = 0;
+  for (std::size_t bit = 1; bit < length; bit *= 2) reversed = 2 * reversed + ((index & bit) != 0 ? 1 : 0);
+  return reversed;
+}
+
 }  // namespace
 
 std::vector<Fault> Repair::faults() const {
-  const std::array present{scales,           parts.conjugates || parts.conjugates_first,
-                           parts.swaps,      order != StorageOrder::same,
-                           shift != nullptr, unwraps,
-                           swaps_bytes};
+  // In the order of Fault.
+  const std::array present{scales || negates,
+                           parts.conjugates || parts.conjugates_first,
+                           parts.swaps,
+                           order != StorageOrder::same,
+                           shift != nullptr,
+                           unwraps,
+                           swaps_bytes,
+                           offsets,
+                           bit_reversal != BitReversal::none,
+                           unsaturates};
   std::vector<Fault> found;
   for (std::size_t i = 0; i < present.size(); ++i) {
     if (present[i]) found.push_back(static_cast<Fault>(i));
@@ -68,6 +82,18 @@ std::optional<std::size_t> RepairedArray::shifted(const Displacement& shift, std
   return moved;
 }
 
+std::size_t RepairedArray::bit_reversed(BitReversal reversal, std::size_t offset) const {
+  if (reversal == BitReversal::none) return offset;
+  if (reversal == BitReversal::flat) return with_bits_reversed(offset, size_);
+  const std::size_t width = shape_.back();
+  const std::size_t height = shape_[shape_.size() - 2];
+  const std::size_t column = offset % width;
+  const std::size_t row = offset / width % height;
+  return offset - offset % (height * width) +
+         (reversal == BitReversal::columns ? row : with_bits_reversed(row, height)) * width +
+         (reversal == BitReversal::rows ? column : with_bits_reversed(column, width));
+}
+
 std::size_t RepairedArray::stored_at(StorageOrder order, std::size_t offset) const {
   if (order == StorageOrder::same || order == StorageOrder::parts_apart) return offset;
   if (order == StorageOrder::reversed) {
@@ -102,8 +128,8 @@ double RepairedArray::part(std::size_t index, bool swaps_bytes) const {
 std::optional<RepairedArray::Value> RepairedArray::at(const Repair& repair, std::size_t offset) const {
   const std::optional<std::size_t> moved = repair.shift != nullptr ? shifted(*repair.shift, offset) : offset;
   if (!moved) return std::nullopt;
-  const std::size_t index = stored_at(repair.order, *moved);
-  if (!is_complex(a_.type)) return part(index, repair.swaps_bytes);
+  const std::size_t index = stored_at(repair.order, bit_reversed(repair.bit_reversal, *moved));
+  if (!is_complex(a_.type)) return part(index, repair.swaps_bytes) * (repair.negates ? -1 : 1);
   const bool apart = repair.order == StorageOrder::parts_apart;
   Value value(part(apart ? index : 2 * index, repair.swaps_bytes),
               part(apart ? size_ + index : 2 * index + 1, repair.swaps_bytes));

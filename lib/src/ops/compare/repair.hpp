@@ -19,6 +19,9 @@ enum class StorageOrder {
   parts_apart,
 };
 
+/// The indices that a radix-2 FFT left in bit-reversed order.
+enum class BitReversal { none, columns, rows, both, flat };
+
 /// Applied in this order. Conjugating before or after the swap differs by a sign.
 struct PartsRepair {
   bool conjugates_first = false;
@@ -39,8 +42,13 @@ struct Repair {
   StorageOrder order = StorageOrder::same;
   const Displacement* shift = nullptr;
   PartsRepair parts = {};
+  BitReversal bit_reversal = BitReversal::none;
   bool unwraps = false;
+  bool unsaturates = false;
+  /// The factor is fitted, or for angles may be -1.
   bool scales = false;
+  bool negates = false;
+  bool offsets = false;
 
   std::vector<Fault> faults() const;
 };
@@ -54,13 +62,14 @@ class RepairedArray {
 
   const Shape& shape() const { return shape_; }
   Value reference(std::size_t offset) const;
-  /// What stands for `b` at `offset`, before unwrapping and scaling. Nothing if it was shifted out.
+  /// What stands for `b` at `offset`, before any amount is fitted. Nothing if it was shifted out.
   std::optional<Value> at(const Repair& repair, std::size_t offset) const;
 
  private:
   using PartReader = double (*)(const void* data, std::size_t index);
 
   std::optional<std::size_t> shifted(const Displacement& shift, std::size_t offset) const;
+  std::size_t bit_reversed(BitReversal reversal, std::size_t offset) const;
   std::size_t stored_at(StorageOrder order, std::size_t offset) const;
   double part(std::size_t index, bool swaps_bytes) const;
 

@@ -46,7 +46,6 @@ if(PHASOR_BUILD_IO)
   phasor_use_header(phasor_io tiffio.h libtiff-dev)
   phasor_use_header(phasor_io jpeglib.h libjpeg-dev)
   phasor_use_header(phasor_io libdeflate.h libdeflate-dev)
-  phasor_use_header(phasor_io date/date.h libhowardhinnant-date-dev)
   phasor_use_header(phasor_io expat.h libexpat1-dev)
   # libsndfile loads these four anyway, but hides the damage that they report.
   phasor_use_header(phasor_io mpg123.h libmpg123-dev)

@@ -28,7 +28,7 @@ void add_input_flags(FlagSet& flags, Settings& settings) {
               read.raw_audio, parse_raw_audio);
   flags.value("--raw-array", "TYPE:SHAPE", "a headerless array, such as int16:49,257 or cint16:8,9",
               read.raw_array, parse_raw_array);
-  // These two may come in either order.
+  // These three may come in either order.
   const auto text_array = [&read]() -> io::TextArray& {
     return read.text_array ? *read.text_array : read.text_array.emplace();
   };
@@ -37,6 +37,8 @@ void add_input_flags(FlagSet& flags, Settings& settings) {
             [text_array](const std::string& text) { text_array().layout = parse_text_array(text); });
   flags.add("--hex", "", "those numbers are hexadecimal, even without 0x",
             [text_array](const std::string&) { text_array().hex = true; });
+  flags.add("--match", "TEXT", "read only the lines of that log that hold this text, from just after it",
+            [text_array](const std::string& text) { text_array().match = text; });
   flags.choice("--decimal", "the decimal mark of a CSV, where it is ambiguous", read.decimal_mark,
                Choices<char>{{"point", '.'}, {"comma", ','}});
 }

@@ -199,6 +199,8 @@ class Filter final : public Command {
     state_filter_memory(job, input, options, finds_gratings_);
 
     UniformPages pages(job, input);
+    if (const auto doubt = io::resembles_recording(pages.first()); doubt && !job.settings.pixel_size)
+      job.messages.warn(*doubt);
     // A file's calibration matters only to filters that name a frequency.
     if (has_frequencies() || job.settings.pixel_size || job.settings.automatic_pixel_size)
       options.pixel = job.inputs.pixel_size(pages.first());

@@ -76,6 +76,7 @@ class Irfft2d final : public Command {
       data.values =
           about(phase.name(), [&] { return from_polar(data.values, phase.load().values, radians_); });
     }
+    io::join_pairs(data);
     if (is_complex(data.values.type())) return data;
     throw Error(ErrorKind::input,
                 "holds no complex bins; give rfft2d's NPY or CSV, or use --from-magnitude and --from-phase");

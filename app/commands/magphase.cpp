@@ -63,11 +63,12 @@ class Magphase final : public Command {
     options.want_phase = job.outputs.wants("phase") || (job.outputs.wants("") && !summary_);
     io::Input& input =
         job.inputs.open(0, x_path_.empty() ? grey_or_channels : mixed_channels, working_bytes(job, options));
-    const io::Data data = input.load();
+    io::Data data = input.load();
+    const ElementType part_type = x_path_.empty() && !summary_ ? join_pairs(job, data) : ElementType::float64;
     if (summary_) job.outputs.deliver(summarize(job, data));
     if (!options.want_magnitude && !options.want_phase) return;
 
-    const render::PolarViews views(compute(job, input, data, options),
+    const render::PolarViews views(compute(job, input, data, part_type, options),
                                    {job.name(), options, data.rate, data.frequencies, job.settings.style});
     std::vector<std::pair<std::string, render::Result>> parts;
     if (job.outputs.wants("magnitude")) parts.emplace_back("magnitude", views.magnitude());
@@ -92,6 +93,16 @@ class Magphase final : public Command {
            (summary_ ? map_texture_bytes(tile_) : 0);
   }
 
+  /// Makes pairs of integers complex, and returns the type in which the file holds each part.
+  static ElementType join_pairs(Job& job, io::Data& data) {
+    const io::ReadOptions& read = job.settings.read;
+    const auto layout = read.text_array ? std::optional(read.text_array->layout) : read.raw_array;
+    if (layout && layout->pairs) return layout->type;
+    const std::optional<ElementType> parts = io::join_pairs(data);
+    if (parts) job.messages.note("its last axis of length 2 is taken as real and imaginary parts");
+    return parts.value_or(ElementType::float64);
+  }
+
   /// Audio as the integers that the file holds.
   static AnyArray stored_samples(const io::Input& input, const io::Data& data) {
     const bool is_pcm = data.kind == io::Kind::audio && !input.is_array();
@@ -102,7 +113,8 @@ class Magphase final : public Command {
     return integer_ ? integer_magphase(job.engine, x, y, options) : magphase(job.engine, x, y, options);
   }
 
-  Polar compute(Job& job, const io::Input& input, const io::Data& data, const PolarOptions& options) const {
+  Polar compute(Job& job, const io::Input& input, const io::Data& data, ElementType part_type,
+                const PolarOptions& options) const {
     const Shape& shape = data.values.shape();
     const bool rounds = integer_ && is_integer(data.stored_type) && data.values.type() != data.stored_type;
     const AnyArray whole = rounds ? stored_samples(input, data) : AnyArray();
@@ -114,12 +126,9 @@ class Magphase final : public Command {
       if (integer_ && is_integer(y.stored_type)) y.values = stored_samples(second, y);
       return about(second.name(), [&] { return of_pair(job, values, y.values, options); });
     }
-    if (is_complex(values.type())) {
-      if (!integer_) return magphase(job.engine, values, options);
-      const auto& raw = job.settings.read.raw_array;
-      return integer_magphase(job.engine, values, raw && raw->pairs ? raw->type : ElementType::float64,
-                              options);
-    }
+    if (is_complex(values.type()))
+      return integer_ ? integer_magphase(job.engine, values, part_type, options)
+                      : magphase(job.engine, values, options);
     if (data.kind == io::Kind::audio) {
       if (shape.size() == 2 && shape[0] == 2)
         return of_pair(job, entry_of(values, 0), entry_of(values, 1), options);

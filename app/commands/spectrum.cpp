@@ -159,8 +159,10 @@ class Spectrum final : public Command {
       return bytes * static_cast<double>(height * width);
     });
     UniformPages pages(job, input);
-    if (pages.first().is_untimed_signal && !job.settings.pixel_size)
-      throw Error(ErrorKind::input, codes::needs_rate, "is a table of named columns with no time");
+    if (const auto doubt = io::resembles_recording(pages.first()); doubt && !job.settings.pixel_size) {
+      if (pages.first().is_untimed_signal) throw Error(ErrorKind::input, doubt->code, *doubt, doubt->facts);
+      job.messages.warn(*doubt);
+    }
     if (pages.first().values.shape().size() == 1 && !job.settings.pixel_size)
       throw Error(ErrorKind::input,
                   "is a signal with no sample rate; add --rate HZ (--rate 1 gives cycles per sample)");

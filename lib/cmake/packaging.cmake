@@ -4,7 +4,7 @@ install(DIRECTORY samples DESTINATION ${CMAKE_INSTALL_DOCDIR} PATTERN __pycache_
 install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR})
 install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR} RENAME copyright)
 
-foreach(compiled_in libcli11-dev libhwy-dev libkissfft-dev libstb-dev libhowardhinnant-date-dev fonts-dejavu-core)
+foreach(compiled_in libcli11-dev libhwy-dev libkissfft-dev libstb-dev fonts-dejavu-core)
   install(FILES /usr/share/doc/${compiled_in}/copyright DESTINATION ${CMAKE_INSTALL_DOCDIR}/docs
           RENAME licence-${compiled_in}.txt OPTIONAL)
 endforeach()

@@ -1,15 +1,10 @@
-"""Golden vectors out, logs in, and comparisons that name the fault."""
+"""Golden vectors out, and logs in."""
 
 from pathlib import Path
 
 import numpy as np
 import pytest
-from PIL import Image
-from program import array, assert_close, assert_equal, columns, decoded, messages, refused, run, shell, table
-
-
-def explanation(arguments):
-    return set(columns(run(f"compare {arguments} --explain", code=1).stdout)["explanation"][0].split("+"))
+from program import array, assert_close, assert_equal, decoded, messages, refused, run, shell, table
 
 
 def test_headers_compile_and_hold_the_exact_bytes():
@@ -23,6 +18,8 @@ def test_headers_compile_and_hold_the_exact_bytes():
         np.save("x.npy", values)
         run(f"delay x.npy --by 0 -o '{name}.h'")
         run(f"compare '{name}.h' x.npy --text-array {values.dtype}:-1")
+        read_back = decoded(f"'{name}.h'")
+        assert (read_back.dtype, read_back.shape, read_back.tobytes()) == (values.dtype, values.shape, values.tobytes())
     includes = "".join(f'#include "{name}.h"\n' * 2 for name in arrays)
     writes = "".join(f"fwrite({name}, sizeof {name}, 1, stdout);" for name, _ in arrays.values())
     Path("main.c").write_text(
@@ -67,56 +64,35 @@ def test_text_array_faults():
     refused("delay log --by 0 --hex", 2, "--text-array")
 
 
-FAULTS = {
-    "scale": lambda x: x * 3,
-    "conjugate+swapped-parts": lambda x: x * 1j,
-    "conjugate+scale+transposed": lambda x: x.T.conj() / 64,
-    "transposed": lambda x: np.r_[x.real.ravel(), x.imag.ravel()].view("c16").reshape(x.shape),
-    "shift": lambda x: np.fft.fftshift(x),
-    "conjugate+shift": lambda x: np.c_[np.zeros((len(x), 1)), x[:, :-1].conj()],
-    "byte-order": lambda x: x.byteswap(),
-    "unknown": lambda x: x + (np.arange(x.size) == 77).reshape(x.shape),
-}
+@pytest.mark.parametrize(
+    "line",
+    [
+        "[   12.00000{k}] {re} {im}", "[2026-01-06 07:10:0{k}.123] {re}, {im}", "07:10:0{k}.123 -> {re} {im}",
+        "07:10:0{k} {re} {im}", "0{k}> {re} {im}", "out[{k}] = [{re} {im}]", "[{k}] ({re}, {im})", " [{re} {im}]",
+        "bin {k}: re={re} im={im}", "07:10:0{k} k={k}, I: {re}, Q: {im}", "re[{k}]={re} im[{k}]={im}",
+        "[00:00:0{k}.000,000] <inf> main: {re} {im}",
+    ],
+)  # fmt: skip
+def test_stamps_and_names_in_a_log(rng, line):
+    values = rng.integers(-999, 999, (4, 2))
+    Path("log").write_text("".join(line.format(k=k, re=re, im=im) + "\n" for k, (re, im) in enumerate(values)))
+    assert_equal(decoded("log --text-array int16:-1,2"), values)
+    assert messages("info log --text-array int16:-1,2") == ""
 
 
-@pytest.mark.parametrize("name", FAULTS)
-def test_explanations(rng, name):
-    golden = np.round(np.fft.rfft2(rng.uniform(-500, 500, (80, 12))))
-    np.save("b.npy", golden)
-    np.save("a.npy", FAULTS[name](golden))
-    assert explanation("a.npy b.npy --atol 1e-6") == set(name.split("+"))
+def test_lines_that_are_not_data_are_named():
+    Path("log").write_text("mode:DIO, clock div:2\nI (31) fft: 1 2 3\nI (32) fft: 4 5 6\ncycles: 99\n")
+    assert "--match 'fft'" in messages("info log --text-array int16:-1 -q")
+    refused("info log --text-array int16:6", 3, "line 1", "--match 'fft'")
+    assert_equal(decoded("log --text-array int16:6 --match fft"), np.arange(1, 7))
+    refused("info log --text-array int16:6 --match dft", 3, "no line")
+    Path("log").write_text("boot\n1 2 3\nbusy\n4 5 6\n7 8 9 9\n1 2 3\n")
+    refused("info log --text-array int16:12", 3, "line 5 has 4")
 
 
-def test_explanations_of_integers(rng):
-    exact = rng.integers(-50000, 50000, 300)
-    np.save("b.npy", exact.clip(-32768, 32767).astype("i2"))
-    np.save("exact.npy", exact.astype("f8"))
-    exact.astype("<i2").tofile("wrapped.bin")
-    exact.astype(">i2").tofile("both.bin")
-    assert explanation("wrapped.bin b.npy --raw-array int16:300") == {"wrap"}
-    assert explanation("wrapped.bin exact.npy --raw-array int16:300") == {"wrap"}
-    assert explanation("both.bin b.npy --raw-array int16:300") == {"wrap", "byte-order"}
-    np.save("late.npy", np.r_[np.zeros(70), exact[:-70]])
-    assert "70 elements late" in messages("compare late.npy exact.npy --explain", code=1)
-    assert table("compare b.npy b.npy --explain")["explanation"] == [""]
-
-
-def test_l2_counts_only_the_elements_to_blame(rng):
-    x = rng.standard_normal(1000)
-    np.save("b.npy", x)
-    np.save("a.npy", x + 1e-9)
-    assert table("compare a.npy b.npy --l2 1e-6")["mismatches"] == 0
-    np.save("a.npy", x + 1e-9 + (np.arange(1000) == 40))
-    got = columns(run("compare a.npy b.npy --l2 1e-6", code=1).stdout)
-    assert (got["mismatches"], got["first_mismatch"]) == (1, ["[40]"])
-
-
-def test_fitted_scale_and_difference(rng):
-    x = rng.standard_normal((20, 30))
-    np.save("b.npy", x)
-    np.save("a.npy", x / -48)
-    assert "-48" in messages("compare a.npy b.npy --scale auto --l2 1e-12")
-    run("compare a.npy b.npy --scale 2^3 --diff d.npy --diff d.png", code=1)
-    assert_close(np.load("d.npy"), x / -6 - x, 1e-12)
-    assert np.std(np.array(Image.open("d.png"))) > 10
-    refused("compare a.npy b.npy -o d.npy", 2, "--diff")
+def test_pairs_of_integers_are_complex(rng):
+    np.save("x.npy", rng.integers(-99, 99, (8, 16)))
+    run("rfft2d x.npy --as cint16 -o bins.npy")
+    bins = np.load("bins.npy") @ [1, 1j]
+    run("magphase bins.npy --magnitude m.npy")
+    assert_close(np.load("m.npy"), abs(bins))

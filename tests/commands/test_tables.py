@@ -1,5 +1,6 @@
 """Tables as signals: the layouts of instruments, their times, and their channels."""
 
+import re
 from datetime import datetime, timedelta
 from pathlib import Path
 
@@ -15,7 +16,7 @@ NIGHT = datetime(2024, 2, 29, 23, 59, 59, 700000)
 
 
 def stamp(row, form, rate=200, start=NIGHT):
-    return (start + timedelta(seconds=row / rate)).strftime(form)
+    return (start + timedelta(seconds=float(row / rate))).strftime(form)
 
 
 def write(head, row, rows=ROWS, tail=""):
@@ -59,6 +60,15 @@ LAYOUTS = {
         '"TOA5","Station"\n"TIMESTAMP","RECORD","a","b"\n"TS","RN","mV","mV"\n"","","Smp","Smp"\n',
         lambda k, a, b: f'"{stamp(k, "%F %X.%f")}",{k + 40},{a},{b}',
     ),
+    "rate after punctuation": ("# Sampling Rate (Hz):= 200.00\n", lambda k, a, b: f"{a}\t{b}"),
+    "rate in json": ('# {"gain": [1, 2], "sampling rate": 200, "bits": 12}\n', lambda k, a, b: f"{a}\t{b}"),
+    "rate in a sentence": ("Bench 7, notch at 50 Hz, sampled at 0.2 kHz\na,b\n", lambda k, a, b: f"{a},{b}"),
+    "step in a sentence": ("take.acq\n5 msec/sample\n2 channels\na\tb\n", lambda k, a, b: f"{a}\t{b}"),
+    "settings for each column": ('"HUnit","s","s"\n"dt",5e-3,5e-3\n"Offset",-1,-1\n', lambda k, a, b: f",{a},{b},"),
+    "numbers among titles": ('ATF\t1.0\n2\t3\n"Mode=Free"\nt\ta\tb\n', lambda k, a, b: f"{k / 200}\t{a}\t{b}"),
+    "times before the values": ("time,a,b\n-0.01,,\n-0.005,,\n", lambda k, a, b: f"{k / 200},{a},{b}"),
+    "single quotes": ("'Elapsed time','a','b'\n", lambda k, a, b: f"'0:{k / 200:06.3f}',{a},{b}"),
+    "counter that wraps": ("micros,a,b\n", lambda k, a, b: f"{(5000 * k - 200000) % 2**32},{a},{b}"),
     "words": ("name,t_ms,a,note,b\n", lambda k, a, b: f'pump,{5 * k},{a},"{"a, b" * (k % 2)}",{b}'),
 }
 
@@ -66,7 +76,7 @@ LAYOUTS = {
 @pytest.mark.parametrize("layout", LAYOUTS)
 def test_layouts(layout):
     write(*LAYOUTS[layout])
-    got = table("delay x.csv --by 0")
+    got = table("delay x.csv --by 0 -f csv")
     assert list(got) == ["time_s", "ch0", "ch1"]
     np.testing.assert_allclose(got["time_s"], np.arange(ROWS) / 200, rtol=1e-9)
     assert_equal([got["ch0"], got["ch1"]], [A, B])
@@ -93,7 +103,8 @@ def test_time_and_rate_overrule_the_file():
 def test_tables_of_release_1_keep_their_channel_numbers():
     write("time_s,sample,a\n", lambda k, a, _: f"{k / 8},{k},{a}")
     assert_equal(decoded("x.csv --channel 1"), A)
-    assert_equal(decoded("x.csv --time time_s"), A)
+    assert "'sample' (row numbers) counts as channel 0; --time time leaves" in messages("info x.csv")
+    assert_equal(decoded("x.csv --time time"), A)
     write("Second,Volt\n", lambda k, a, _: f"{k / 8},{a}")
     assert_equal(decoded("x.csv --rate 8 --channel 1"), A)
     assert_equal(decoded("x.csv"), A)
@@ -116,6 +127,117 @@ def test_jitter_and_lost_samples_go_on_the_fitted_grid(rng):
     want = CubicSpline(times, np.sin(30 * times))(origin + step * np.arange(30000))
     assert_close(decoded("x.csv --resample cubic")[30:-30], want[30:-30], 1e-8)
     refused("delay x.csv --by 1", 3, "--resample")
+
+
+@pytest.mark.parametrize("in_sampling", [True, False])
+def test_the_note_on_jitter_gives_both_treatments(rng, in_sampling):
+    even = np.arange(4000) / 1000
+    stamped = even + rng.uniform(-1e-4, 1e-4, even.size)
+    write_timed(stamped, np.sin(2 * np.pi * 50 * (stamped if in_sampling else even)))
+    remedy = re.search(r"--time \S+ --rate \S+", messages("info x.csv")).group()
+    regridded, kept = (np.median(table(f"spectrum x.csv --frame 1000 {flags}")["ch0_dbfs"]) for flags in ("", remedy))
+    assert (kept - regridded if in_sampling else regridded - kept) > 20
+
+
+@pytest.mark.parametrize("tick,lateness", [(1 / 64, 0), (0.05, 0.01)])
+def test_a_clock_that_is_coarser_than_the_samples(rng, tick, lateness):
+    ticks = np.ceil(np.arange(20 * ROWS) / 100 / tick).astype(int)
+    write_timed(np.round(ticks * tick + rng.uniform(0, lateness, ticks.max() + 1)[ticks], 3), np.tile(A, 20))
+    assert table("info x.csv")["rate_hz"] == pytest.approx(100, rel=2e-4)
+    assert_equal(decoded("x.csv --resample cubic"), np.tile(A, 20))
+
+
+def test_rows_that_are_stamped_in_bursts():
+    def row(k, a, _):
+        return f"{k // 10 / 20 + k % 10 / 1e5:.5f},{a}"
+
+    write("time,a\n", row, 20 * ROWS)
+    refused("info x.csv", 3, "add --time time --rate 200 ")
+    write("# fs=200\ntime,a\n", row, 20 * ROWS)
+    assert_equal(decoded("x.csv"), np.tile(A, 20))
+
+
+def write_log(form, seconds, start):
+    Path("x.csv").write_text("".join(f"{stamp(t, form, 1, start)},{A[k]}\n" for k, t in enumerate(seconds)))
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        "%y-%m-%d %X", "%m/%d/%y %X", "%d.%m.%y %X", "%y/%m/%d,%X", "%F %X CET", "%F %X +0000 UTC", "%b %d %X",
+        "%m/%d/%Y %I:%M:%S\u202f%p", '"%a, %d %b %Y %X GMT"', "%a %b %e %X CET %Y", "%FT%X+01:00[Europe/Paris]",
+        '"%A, %B %d, %Y at %I:%M:%S %p"', "%a %b %d %Y %X GMT+0100 (Central European Time)", "[%X %d/%m/%Y]",
+    ],
+)  # fmt: skip
+def test_dates_over_midnight(form):
+    new_year = "%y" in form.lower() or "%F" in form
+    write_log(form, 10 * np.arange(ROWS), datetime(1999, 12, 31, 23, 50) if new_year else datetime(2023, 5, 31, 23, 50))
+    assert table("info x.csv")["rate_hz"] == pytest.approx(0.1, rel=1e-9)
+    assert_equal(decoded("x.csv"), A)
+
+
+def test_a_lost_day_shows_in_a_column_of_dates():
+    write_log("%F,%X", 3600 * np.r_[0:60, 84 : ROWS + 24], datetime(2024, 1, 1))
+    assert table("info x.csv")["shape"] == ROWS + 24
+
+
+@pytest.mark.parametrize("step", [60, 3600])
+@pytest.mark.parametrize("change,jump", [(datetime(2024, 3, 31, 2), 3600), (datetime(2024, 11, 3, 2), -3600)])
+def test_daylight_saving_is_no_gap(step, change, jump):
+    seconds = step * np.arange(-60, ROWS - 60)
+    write_log("%F %X", seconds + jump * (seconds >= 0), change)
+    assert "daylight saving" in messages("info x.csv")
+    assert_equal(decoded("x.csv"), A)
+
+
+@pytest.mark.parametrize("form,start", [("%F %X", datetime(2024, 3, 27, 2)), ("%FT%XZ", datetime(2024, 3, 31, 2))])
+def test_any_other_hour_is_a_gap(form, start):
+    write_log(form, 60 * np.r_[-60:0, 60:ROWS], start)
+    assert table("info x.csv")["shape"] == ROWS + 60
+
+
+@pytest.mark.parametrize("head,row", [("", '""'), ("", "NA"), ("time,a\n", "{},")])
+def test_missing_values_keep_their_time(head, row):
+    tone, timed = np.sin(np.arange(ROWS) / 5), "{}," if head else ""
+    write("# fs=1\n" + head, lambda k, *_: (row if k % 11 == 5 else f"{timed}{tone[k]}").format(k))
+    assert "11 rows with empty or missing values" in messages("info x.csv -q")
+    assert_close(decoded("x.csv --resample cubic"), tone, 1e-3)
+
+
+def test_empty_lines_in_one_column_are_pointed_out():
+    write("", lambda k, a, _: "" if k == 7 else f"{a}")
+    assert "1 empty line" in messages("info x.csv --rate 1 -q")
+    write("", lambda k, a, _: f"{a}\n")
+    assert messages("info x.csv --rate 1") == ""
+
+
+def test_a_table_that_is_something_else():
+    write("", lambda k, a, b: f"{k / 200},{a},{b}")
+    assert "--time 0" in messages("spectrum x.csv --peaks 1 -q")
+    write("X,a,b\n", lambda k, a, b: f"{k / 200},{a},{b}")
+    refused("spectrum x.csv", 3, "--time X")
+    for head in ("Horizontal Units,Hz\nSample Interval,2.5\nx,a\n", "# fs=2e6\nFrequency (Hz),a\n"):
+        write(head, lambda k, a, _: f"{2.5 * k},{a}")
+        assert "spectrum already" in messages("info x.csv -q")
+
+
+def test_units_in_the_preamble():
+    write("Vertical Units,V,A\n\nTIME,CH1,CH2\n", lambda k, a, b: f"{k / 200},{a},{b}")
+    assert "rms_V" in table("spectrum x.csv --unit auto --peaks 1 --channel CH1")
+    assert "rms_A" in table("spectrum x.csv --unit auto --peaks 1 --channel CH2")
+    assert "V and A" in messages("rfft2d x.csv -q")
+
+
+@pytest.mark.parametrize("encoding,name", [("cp1252", "Tür"), ("utf-16", "\U0001d44e")])
+def test_names_in_other_encodings(encoding, name):
+    write(f"time,a,{name}\n", lambda k, a, b: f"{k},{a},{b}")
+    Path("x.csv").write_text(Path("x.csv").read_text(), encoding)
+    assert_equal(decoded(f"x.csv --channel {name}"), B)
+
+
+def test_radio_samples_are_no_text(rng):
+    rng.normal(127.5, 3, 4096).astype("u1").tofile("x.iq")
+    refused("spectrum x.iq", 3, "--raw")
 
 
 def test_a_long_gap_is_a_straight_line_and_a_warning():
@@ -141,7 +263,7 @@ def test_uneven_steps_need_a_method(rng):
         ("FFFF\n7FFF\n1E03\n0010\n", "line 1"), ("ABCD\n0010\n0020\n", "line 1"), ("0x1F\n3\n4\n", "--hex"),
         ("00 1f 2a\n03 04 05\n0a 0b 0c\n", "line 1, column 2"), ("12mV\n15mV\n0\n0\n", "line 1"),
         ("a,b\n" + "1,oops\n" * 200, "line 2, column 2"), ("x = 1\nx = 2\n", "--text-array"),
-        ("time,a\n0,1\n1,1\n2,1\n1.5,1\n", "line 5"), ("t,s,a\n0,ok,n/a\n1,ok,2\n2,ok,3\n", "line 2, column 3"),
+        ("time,a\n0,1\n1,1\n2,1\n1.5,1\n", "line 5"), ("t,s,a\n0,ok,n.a\n1,ok,2\n2,ok,3\n", "line 2, column 3"),
         ("t,a,b\n0,1,1\n1,(2),1\n2,(3),1\n3,(4),1\n", "line 3, column 2"),
     ],
 )  # fmt: skip
@@ -150,9 +272,10 @@ def test_rows_that_look_like_data_are_not_titles(text, mention):
     refused("delay x.csv --by 0", 3, mention)
 
 
-def test_closing_words_are_left_out_with_a_warning():
-    write("time,a\n", lambda k, a, _: f"{k},{a}", tail="End of data\n")
-    assert_equal(decoded("x.csv"), A)
+@pytest.mark.parametrize("tail", ["End of data\n", "120,0.5"])
+def test_closing_words_or_a_cut_row_are_left_out_with_a_warning(tail):
+    write("time,a,b\n", lambda k, a, b: f"{k},{a},{b}", tail=tail)
+    assert_equal(decoded("x.csv"), [A, B])
     assert "1 line" in messages("delay x.csv --by 0 -q")
 
 
@@ -163,6 +286,9 @@ def test_a_long_table_streams_and_blames_its_first_fault(rng):
     Path("short.csv").write_text("t_ms,a\n" + "".join(rows[:250000]))
     assert_equal(decoded("- --threads 3 < <(cat x.csv)"), np.tile(np.array(cells, float), 500))
     assert peak_megabytes("spectrum x.csv -o x.npy") < peak_megabytes("spectrum short.csv -o x.npy") + 4
+    rows[200000] = "200000,\r\n"
+    Path("x.csv").write_text("t_ms,a\n" + "".join(rows))
+    assert "line 200002" in messages("stats x.csv")
     rows[123456], rows[400000] = "123456,oops\n", "never,1\n"
     Path("x.csv").write_text("t_ms,a\n" + "".join(rows))
     refused("spectrum x.csv", 3, "line 123458, column 2")

@@ -19,7 +19,8 @@ constexpr Advice table_remedies[] = {
     {codes::uneven_time,
      "add --resample cubic, linear or hold to put it on an even grid, or --rate HZ to ignore the times"},
     {codes::uneven_stamps,
-     "add --rate {rate} if a steady clock took the samples, or --resample cubic, linear or hold if they were "
+     "add --time {column} --rate {rate} if a steady clock took the samples, or --resample cubic, linear or "
+     "hold if they were "
      "taken at these times"},
     {codes::counter_as_channel, "--time {column} leaves it out"},
     {codes::ambiguous_decimal, "add --decimal point or --decimal comma"},
@@ -36,15 +37,15 @@ constexpr Advice table_remedies[] = {
     {codes::untimed_table, "add --time {column} if that column is its time, or else --rate HZ"},
     {codes::jittered_time,
      "that is right if the samples were taken at those times; if a steady clock took them and only their "
-     "stamps jitter, --rate {rate} keeps the rows as they are"},
-    {codes::resampled, "--rate HZ takes the rows as they are"},
+     "stamps jitter, --time {column} --rate {rate} keeps the rows as they are"},
+    {codes::resampled, "--time {column} --rate {rate} takes the rows as they are"},
     {codes::column_of_words, "correct or remove it, or add --rate HZ to read the other columns as a signal"},
     {codes::maybe_text_array,
      "if it is a log or a hex dump, add --text-array TYPE:SHAPE, and --hex if need be"},
     {codes::maybe_hex, "if all the numbers are hexadecimal, add --hex"},
     {codes::wrong_text_count, "check the type and the shape in --text-array; an axis of -1 takes any length"},
     {codes::mixed_labels, "--match '{label}' reads only the lines with that label"},
-    {codes::text_array_unshaped, "--hex goes with --text-array, such as --text-array int16:-1"},
+    {codes::text_array_unshaped, "--hex and --match go with --text-array, such as --text-array int16:-1"},
     {codes::saturated, "a smaller scale in --as TYPE:SCALE makes room"},
     {codes::complex_into_real, "give --as a complex type, such as cint16 or complex64"},
 };

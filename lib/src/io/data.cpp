@@ -28,8 +28,7 @@ std::optional<Message> resembles_recording(const Data& data) {
   const Shape& shape = data.values.shape();
   const bool is_grid = data.is_text() && data.kind == Kind::array && shape.size() == 2 &&
                        data.frequencies.empty() && !is_complex(data.values.type());
-  if (!data.is_untimed_signal && !(is_grid && has_shape_of_recording(shape[0], shape[1])))
-    return std::nullopt;
+  if (!is_grid || !has_shape_of_recording(shape[0], shape[1])) return std::nullopt;
   const std::string sentence = data.is_untimed_signal
                                    ? "is a table of named columns with no time"
                                    : "is taken as an image, though its " + counted(shape[0], "row") + " of " +

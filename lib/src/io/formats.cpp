@@ -5,7 +5,8 @@
 #include "io/bytes.hpp"
 #include "io/npy/npy.hpp"
 #include "io/table/table_file.hpp"
-#include "io/text/text_cells.hpp"
+#include "io/text/c_header.hpp"
+#include "io/text/text_file.hpp"
 #include "io/unsupported.hpp"
 
 namespace phasor::io {
@@ -50,11 +51,12 @@ Raster read_whole_stack(Source& source, const RasterRequest& request) {
 }
 
 /// Formats with a signature.
-constexpr std::array<InputFormat, 15> signed_formats{{
+constexpr std::array<InputFormat, 16> signed_formats{{
     {.name = "wav", .matches = is_wav, .open_audio = open_wav},
     {.name = "npy",
      .matches = [](Source& s) { return begins(s, {"\x93NUMPY"}); },
      .read_array = read_npy_data},
+    {.name = "c", .matches = is_own_c_header, .read_array = read_c_header},
     {.name = "png", .matches = [](Source& s) { return begins(s, {"\x89PNG"}); }, .read_image = read_png},
     {.name = "jpeg",
      .matches = [](Source& s) { return begins(s, {"\xFF\xD8\xFF"}); },

@@ -1,30 +1,30 @@
 #pragma once
 
-#include <span>
-#include <string>
 #include <string_view>
 #include <vector>
 
-#include "phasor/error.hpp"
+#include "core/listener.hpp"
+#include "io/text/cells.hpp"
 
 /// The first lines of a table, and where among them its data starts.
 namespace phasor::io {
 
-enum class Holds : char { nothing, words, numbers, stamps };
+enum class CellType : char { empty, words, number, stamp };
 
-constexpr bool is_value(Holds holds) { return holds >= Holds::numbers; }
+constexpr bool is_value(CellType type) { return type >= CellType::number; }
 
 /// A line that is not empty.
 struct HeadRow {
   std::size_t line = 0;
   std::string_view text;
-  /// Of a comment, the cells after its mark.
-  std::vector<std::string_view> cells;
-  std::vector<Holds> holds;
   bool is_comment = false;
+  /// Of a comment, the cells after its mark.
+  Cells cells = {};
+  std::vector<CellType> types = {};
 
-  Holds at(std::size_t column) const { return column < holds.size() ? holds[column] : Holds::nothing; }
+  CellType type(std::size_t column) const { return column < types.size() ? types[column] : CellType::empty; }
   std::string_view cell(std::size_t column) const { return column < cells.size() ? cells[column] : ""; }
+  /// Its numbers and stamps.
   std::size_t values() const;
   /// The empty cells at its start.
   std::size_t margin() const;
@@ -32,25 +32,17 @@ struct HeadRow {
 };
 
 struct HeadRows {
-  /// Titles, settings and headers.
+  /// Titles, comments, settings and headers.
   std::vector<HeadRow> above;
   /// The first few hundred rows of data. There is at least one.
   std::vector<HeadRow> data;
-  /// Where settings stand beside the first rows of data: a row that has none.
-  const HeadRow* row_without_settings = nullptr;
+  /// The row of `data` that shows what each column holds.
+  std::size_t model = 0;
+  /// Settings stand in columns of their own, beside the first rows of data.
+  bool has_settings_beside = false;
 };
 
-/// Throws if there is no data, or if lines above it look like data that cannot be read.
-HeadRows read_head_rows(std::string_view head, char delimiter, const Notify& notify, const Notify& warn);
-
-/// Lines that would be skipped must not be data. These two throw where they surely are, and tell of a doubt.
-void reject_hex_rows(std::span<const HeadRow> rows);
-void check_skipped_rows(const HeadRows& rows, char delimiter, const Notify& notify, const Notify& warn);
-
-[[noreturn]] void fail_at_cell(std::size_t line, std::size_t column, std::string_view cell, Code code = {});
-/// At the first cell that is no value, past `margin` empty ones.
-[[noreturn]] void fail_at_row(const HeadRow& row, std::size_t margin, Code code = {});
-/// "line 7, column 2", for a column counted from 0.
-std::string place_of(std::size_t line, std::size_t column);
+/// Throws if there is no data, or if the lines above it look like data that cannot be read.
+HeadRows read_head_rows(std::string_view head, char delimiter, const Listener& listener);
 
 }  // namespace phasor::io

@@ -2,9 +2,8 @@
 
 #include <algorithm>
 #include <array>
-#include <cctype>
 
-#include "io/text/text_cells.hpp"
+#include "io/text/cells.hpp"
 #include "phasor/io/table.hpp"
 #include "phasor/text.hpp"
 
@@ -27,6 +26,10 @@ constexpr auto spelled_units = std::to_array<SpelledUnit>({
     {"ps", " ps picosecond picoseconds ", 1e-12},
     {"min", " min mins minute minutes ", 60},
     {"h", " h hr hrs hour hours ", 3600},
+    {"days", " days ", 86400},
+    {"Hz", " hz hertz "},
+    {"kHz", " khz "},
+    {"\u00B0C", " deg_c celsius "},
     {"V", " v volt volts "},
     {"mV", " mv millivolt millivolts "},
     {"uV", " uv microvolt microvolts "},
@@ -65,7 +68,8 @@ bool is_symbol(std::string_view text) {
 const SpelledUnit* spelled_unit(std::string_view text) {
   // "MV" is not "mV", nor "H" an hour.
   if (text == "MV" || text == "H") return nullptr;
-  const std::string lower = lowercase(text);
+  std::string lower = lowercase(text);
+  std::ranges::replace(lower, ' ', '_');
   const auto* found = std::ranges::find_if(
       spelled_units, [&](const SpelledUnit& unit) { return is_among(lower, unit.words); });
   return found != spelled_units.end() ? found : nullptr;
@@ -76,6 +80,20 @@ std::string_view without_brackets(std::string_view text) {
   const bool bracketed =
       (text.starts_with('(') && text.ends_with(')')) || (text.starts_with('[') && text.ends_with(']'));
   return bracketed ? trimmed(text.substr(1, text.size() - 2)) : text;
+}
+
+/// A circuit simulator names a node's voltage V(out), and a part's current I(R1). Empty for other headings.
+std::string unit_of_probe(std::string_view heading) {
+  if (heading.size() <= 3 || heading[1] != '(' || !heading.ends_with(')') || has_char(heading, '/'))
+    return {};
+  const std::string unit = has_char("Vv", heading[0]) ? "V" : has_char("Ii", heading[0]) ? "A" : "";
+  return known_unit(heading.substr(1)).ends_with(unit) ? "" : unit;
+}
+
+/// The ends of "Channel A", "sensor_C" and "v_in" look like units, but tell channels apart.
+bool may_tell_channel(std::string_view end, std::string_view mark) {
+  const bool is_lone_letter = end.size() == 1 && !has_char("VgsS%", end[0]) && mark != " in " && mark != "/";
+  return is_lone_letter || end == "in" || end == "min";
 }
 
 }  // namespace
@@ -97,46 +115,40 @@ ChannelLabel label_of_heading(std::string_view heading) {
   const auto label = [](std::string_view name, std::string unit) {
     return ChannelLabel{0, std::string(trimmed(name)), std::move(unit)};
   };
-  if (heading.empty()) return {};
-  // A circuit simulator names a node's voltage V(out), and a part's current I(R1).
-  if (heading.ends_with(')') && heading.size() > 3 && heading[1] == '(') {
-    const char quantity = static_cast<char>(std::toupper(static_cast<unsigned char>(heading[0])));
-    const std::string unit = quantity == 'V' ? "V" : quantity == 'I' ? "A" : "";
-    if (!unit.empty() && !known_unit(heading.substr(1)).ends_with(unit) &&
-        heading.find('/') == std::string_view::npos)
-      return label(heading, unit);
-  }
-  if (const std::size_t open = heading.find_last_of("(["); open != std::string_view::npos) {
-    std::string unit = known_unit(heading.substr(open));
-    return unit.empty() ? label(heading, "") : label(heading.substr(0, open), std::move(unit));
+  if (std::string unit = unit_of_probe(heading); !unit.empty()) return label(heading, std::move(unit));
+  const std::size_t open = heading.find_last_of("([");
+  if (open != std::string_view::npos) {
+    if (std::string unit = known_unit(heading.substr(open)); !unit.empty())
+      return label(heading.substr(0, open), std::move(unit));
+    // A remark may follow a unit that a comma sets off: "Temp, V (logger 7)".
+    const std::size_t comma = heading.rfind(", ", open);
+    std::string unit =
+        comma != std::string_view::npos ? known_unit(heading.substr(comma + 1, open - comma - 1)) : "";
+    return label(unit.empty() ? heading : heading.substr(0, comma), unit);
   }
   if (heading.starts_with("in ") && !known_unit(heading.substr(3)).empty())
     return label("", known_unit(heading.substr(3)));
-  for (const std::string_view mark : {" in ", "/", "_", " "}) {
+  const bool is_time = lowercase(heading).starts_with("time");
+  for (const std::string_view mark : {" in ", ", ", "/", "_", " "}) {
     for (std::size_t at = heading.find(mark, 1); at != std::string_view::npos;
          at = heading.find(mark, at + 1)) {
       const std::string_view rest = trimmed(heading.substr(at + mark.size()));
-      // "Channel A", "sensor_C" and "v_in" count or place their channels.
-      const bool is_label =
-          (rest.size() == 1 && std::string_view("VgsS%").find(rest[0]) == std::string_view::npos &&
-           mark != " in " && mark != "/") ||
-          rest == "in" || rest == "min";
-      const bool is_timed = lowercase(heading).starts_with("time") && seconds_in(rest);
-      if (std::string unit = known_unit(rest); !unit.empty() && (!is_label || is_timed))
+      if (std::string unit = known_unit(rest);
+          !unit.empty() && (!may_tell_channel(rest, mark) || (is_time && seconds_in(rest))))
         return label(heading.substr(0, at), std::move(unit));
     }
   }
-  if (lowercase(heading).starts_with("time") && seconds_in(heading.substr(4)))
+  if (is_time && seconds_in(heading.substr(4)))
     return label(heading.substr(0, 4), known_unit(heading.substr(4)));
   // "Volt" and "Second" are both a name and a unit, but a single letter is only a name.
-  const bool is_word = heading.size() > 1 && heading != "min" && heading != "hr" && heading != "HR" &&
-                       spelled_unit(heading) != nullptr;
-  return label(heading, is_word ? known_unit(heading) : "");
+  const bool is_unit =
+      heading.size() > 1 && !is_among(heading, " min hr HR ") && spelled_unit(heading) != nullptr;
+  return label(heading, is_unit ? known_unit(heading) : "");
 }
 
 std::string key_of(std::string_view text) {
   std::string key = lowercase(text);
-  std::erase_if(key, [](unsigned char c) { return c >= 0x80 || std::isalnum(c) == 0; });
+  std::erase_if(key, [](char c) { return !is_letter(c) && !is_digit(c); });
   return key;
 }
 
@@ -149,18 +161,18 @@ ClockName clock_name(const ChannelLabel& label) {
                "temps tiempo tempo "))
     return ClockName::seconds;
   const bool is_stamp = key.find("timestamp") != std::string::npos || key.starts_with("unix") ||
-                        key.starts_with("epoch") || key.ends_with("time") ||
-                        is_among(key, " ts stamp date utc clock ");
+                        key.starts_with("epoch") || key.ends_with("time") || key.ends_with("stamp") ||
+                        is_among(key, " ts date utc clock ");
   return is_stamp ? ClockName::stamp : ClockName::none;
 }
 
 bool names_row_numbers(std::string_view name) {
   const std::string key = key_of(name);
   return key.empty() || key.ends_with("index") || key.ends_with("counter") || key.ends_with("number") ||
-         is_among(
-             key,
-             " i k n no nr rn num id idx row line sample samples sampleno seq sequence record scan count "
-             "frame packet point unnamed0 ");
+         key.ends_with("seq") ||
+         is_among(key,
+                  " i k n no nr rn num id idx row line sample samples sampleno sequence record scan count "
+                  "frame packet point unnamed0 ");
 }
 
 }  // namespace phasor::io

@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "io/table/table_rows.hpp"
+#include "io/table/rows.hpp"
 #include "phasor/io/audio.hpp"
 
 namespace phasor::io {
@@ -15,7 +15,7 @@ constexpr bool has_shape_of_recording(std::size_t rows, std::size_t columns) {
 }
 
 /// A CSV file or its like, which is a signal if it gives its time and otherwise an array. It keeps a
-/// reference to its source. The options' `notify` and `warn` must be set.
+/// reference to its source.
 class TableFile {
  public:
   TableFile(Source& source, const ReadOptions& options);

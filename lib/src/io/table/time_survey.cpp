@@ -13,7 +13,7 @@ namespace {
 
 constexpr std::size_t most_sampled_steps = 1 << 16;
 /// The steps at each end that show how times were rounded. The ends differ if a number of digits was kept.
-constexpr std::size_t rounding_witnesses = 64;
+constexpr std::size_t rounding_sample = 64;
 /// How fast the expected time of the next sample follows the times. At 1, jitter of a quarter of a step could
 /// pass for a lost sample; near 0, a drifting clock would.
 constexpr double tracking_gain = 0.25;
@@ -36,20 +36,20 @@ double quantum_of(std::span<const double> steps, double noise) {
 }
 
 /// Finds what times were rounded to, in decimal or as floats.
-class RoundingWatch {
+class RoundingDetector {
  public:
   void add(double time, double step) {
     if (step <= 0) return;
-    if (seen_ < rounding_witnesses) early_[seen_] = step;
-    late_[seen_++ % rounding_witnesses] = step;
+    if (seen_ < rounding_sample) early_[seen_] = step;
+    late_[seen_++ % rounding_sample] = step;
     // Printed with nine digits or more, a float comes back far closer to itself than to its neighbours.
     all_floats_ = all_floats_ && std::abs(time) < FLT_MAX &&
                   std::abs(time - static_cast<float>(time)) <= 0.2 * FLT_EPSILON * std::abs(time);
   }
 
   double quantum(double largest_time, double noise) const {
-    const std::size_t count = std::min(seen_, rounding_witnesses);
-    const double in_binary = all_floats_ && count == rounding_witnesses
+    const std::size_t count = std::min(seen_, rounding_sample);
+    const double in_binary = all_floats_ && count == rounding_sample
                                  ? FLT_EPSILON * std::exp2(std::floor(std::log2(largest_time)))
                                  : 0;
     return std::max(
@@ -57,8 +57,8 @@ class RoundingWatch {
   }
 
  private:
-  std::array<double, rounding_witnesses> early_{};
-  std::array<double, rounding_witnesses> late_{};
+  std::array<double, rounding_sample> early_{};
+  std::array<double, rounding_sample> late_{};
   std::size_t seen_ = 0;
   bool all_floats_ = true;
 };
@@ -118,7 +118,7 @@ GridSurvey survey_grid(TableRows& rows, const StepSurvey& steps, double noise) {
   GridSurvey grid;
   const double mean = steps.mean();
   find_usual_step(steps.sample, mean, grid);
-  RoundingWatch rounding;
+  RoundingDetector rounding;
   std::size_t row = 0;
   double previous = steps.first;
   double tracked = steps.first;
@@ -130,12 +130,14 @@ GridSurvey survey_grid(TableRows& rows, const StepSurvey& steps, double noise) {
       grid.largest_deviation = std::max(grid.largest_deviation, std::abs(deviation));
       grid.by_row.add(static_cast<double>(row), deviation);
       rounding.add(time, step);
+      grid.tick += step * (step / (steps.last - steps.first));
       if (row > 0) {
         if (is_odd_step(step, grid.median_step) && grid.odd_steps++ == 0)
           std::tie(grid.first_odd_at, grid.first_odd_step) = std::pair(row, step);
-        grid.long_gaps += step > (longest_quiet_gap + 0.5) * grid.usual_step ? 1 : 0;
+        grid.long_gaps += step > (longest_curved_gap + 0.5) * grid.usual_step ? 1 : 0;
         if (step < repeating_step * grid.usual_step) {
           ++grid.repeats;
+          grid.equal_times += step == 0 ? 1 : 0;
           continue;
         }
         const double samples = std::max(1.0, std::round((time - tracked) / grid.usual_step));

@@ -3,7 +3,7 @@
 #include <cmath>
 #include <vector>
 
-#include "io/table/table_rows.hpp"
+#include "io/table/rows.hpp"
 
 /// Measures of a table's times, in the units of its clock. Each takes one pass and little memory.
 namespace phasor::io {
@@ -46,7 +46,7 @@ StepSurvey survey_steps(TableRows& rows);
 /// A row that follows the one before by less than this share of a step is taken to repeat it.
 inline constexpr double repeating_step = 0.25;
 /// In steps. Over a longer gap a curve would only invent a swing.
-inline constexpr double longest_quiet_gap = 10;
+inline constexpr double longest_curved_gap = 10;
 
 /// How the times lie about an even grid.
 struct GridSurvey {
@@ -58,16 +58,22 @@ struct GridSurvey {
   std::size_t odd_steps = 0;
   std::size_t first_odd_at = 0;
   double first_odd_step = 0;
+  /// Steps under `repeating_step`, and those of them that are 0.
   std::size_t repeats = 0;
+  std::size_t equal_times = 0;
+  /// Steps over `longest_curved_gap`.
   std::size_t long_gaps = 0;
   /// What the times were rounded to, or 0.
   double quantum = 0;
+  /// How long the clock shows one time: the mean of the steps, each weighted by its length.
+  double tick = 0;
   /// From the line through the first time and the last.
   double largest_deviation = 0;
   /// That deviation against the row's number.
   LineFit by_row;
   /// The deviation from usual steps against the sample's number, which counts lost samples too.
   LineFit by_sample;
+  /// The number of the last sample.
   double last_sample = 0;
 };
 

@@ -5,47 +5,18 @@
 #include <cmath>
 #include <cstring>
 #include <limits>
+#include <map>
 
 #include "core/complex_parts.hpp"
 #include "core/visit.hpp"
-#include "io/text/text_cells.hpp"
+#include "io/text/cells.hpp"
+#include "io/text/log_line.hpp"
+#include "io/text/numbers.hpp"
 #include "io/text/text_file.hpp"
 #include "phasor/text.hpp"
 
 namespace phasor::io {
 namespace {
-
-constexpr std::string_view value_separators = " \t\r,;{}";
-
-/// Takes comments and a terminal's colours out of lines. A block comment may span them.
-class CommentStripper {
- public:
-  std::string_view strip(std::string_view line) {
-    code_.clear();
-    while (!line.empty()) {
-      if (in_comment_) {
-        const std::size_t end = line.find("*/");
-        in_comment_ = end == std::string_view::npos;
-        line.remove_prefix(in_comment_ ? line.size() : end + 2);
-      } else if (line.starts_with("//") || (line[0] == '#' && trimmed(code_).empty())) {
-        break;
-      } else if (remove_any(line, {"/*"})) {
-        in_comment_ = true;
-        code_ += ' ';
-      } else if (remove_any(line, {"\x1B["})) {
-        line.remove_prefix(std::min(line.find_first_not_of("0123456789;"), line.size() - 1) + 1);
-      } else {
-        code_ += line[0];
-        line.remove_prefix(1);
-      }
-    }
-    return code_;
-  }
-
- private:
-  std::string code_;
-  bool in_comment_ = false;
-};
 
 /// A number as a program prints it or as C spells it.
 struct Literal {
@@ -69,10 +40,7 @@ std::optional<Literal> parse_literal(std::string_view text, bool all_hex) {
   if (digits.empty() || digits[0] == '-' || digits[0] == '+') return std::nullopt;
   if (is_digit(digits[0]) || digits[0] == '.' || has_prefix)
     digits = digits.substr(0, digits.find_last_not_of(literal.is_hex ? "uUlL" : "uUlLfF") + 1);
-  if (literal.is_hex)
-    return !digits.empty() && digits.find_first_not_of("0123456789abcdefABCDEF") == std::string_view::npos
-               ? std::optional(literal)
-               : std::nullopt;
+  if (literal.is_hex) return is_hex_word(digits) ? std::optional(literal) : std::nullopt;
   if (is_hex_float) {
     const auto [end, error] =
         std::from_chars(digits.begin(), digits.end(), literal.value, std::chars_format::hex);
@@ -114,138 +82,228 @@ std::optional<T> value_of(const Literal& literal) {
     // Read straight from its digits, a float is not rounded twice.
     auto value = static_cast<T>(std::abs(literal.value));
     std::from_chars(literal.digits.begin(), literal.digits.end(), value);
-    const bool overflows =
-        std::isinf(value) && (literal.digits.empty() || std::ranges::any_of(literal.digits, is_digit));
+    const bool overflows = std::isinf(value) && (literal.digits.empty() || has_digit(literal.digits));
     return literal.is_hex || overflows ? std::nullopt : std::optional(literal.negative ? -value : value);
   }
   return std::nullopt;
 }
 
+std::string line_called(std::size_t number) { return "line " + std::to_string(number); }
+
+/// Keeps what is needed to tell which line of a log does not belong to its data.
+class LogSurvey {
+ public:
+  /// `limit` is the count of numbers that is expected, or 0.
+  explicit LogSurvey(std::size_t limit) : limit_(limit) {}
+
+  void add_data(std::size_t number, const LogLine& line, bool ends_open) {
+    const std::size_t count = line.words.size();
+    // A list may go on over lines that do not repeat its label.
+    if (!line.label.empty() || !list_is_open_) label_ = line.label;
+    list_is_open_ =
+        ends_open || (count > 1 && !line.has_named_parts) || (list_is_open_ && line.label.empty());
+    if (by_label_.size() < most_tallies || by_label_.contains(label_)) by_label_[label_].add(number, count);
+    // The last line may be short, so a line's length counts once another follows it.
+    if (last_count_ > 0 && (by_length_.size() < most_tallies || by_length_.contains(last_count_)))
+      by_length_[last_count_].add(last_line_, 1);
+    std::tie(last_line_, last_count_) = std::pair(number, count);
+    if (total_ <= limit_ && total_ + count > limit_) surplus_line_ = number;
+    total_ += count;
+    skipped_among_data_ = skipped_;
+  }
+
+  void add_skipped(std::size_t number, std::string_view word) {
+    if (total_ == 0 || skipped_++ > 0) return;
+    first_skipped_ =
+        "skipped " + line_called(number) + " among the data, as " + excerpt(word) + " is not a number";
+  }
+
+  /// Empty if none was.
+  std::string skipped_lines() const {
+    if (skipped_among_data_ <= 1) return skipped_among_data_ == 0 ? "" : first_skipped_;
+    return first_skipped_ + ", and " + std::to_string(skipped_among_data_ - 1) + " more like it";
+  }
+
+  /// If some numbers have another label than most.
+  std::optional<Message> odd_label() const {
+    if (by_label_.size() < 2) return std::nullopt;
+    const auto [usual, odd] = usual_and_odd(by_label_);
+    const auto called = [](const std::string& label) {
+      return label.empty() ? "no label" : "the label " + excerpt(label);
+    };
+    const std::string sentence = line_called(odd->second.first_line) + " has " + called(odd->first) +
+                                 ", and most numbers have " + called(usual->first);
+    if (usual->first.empty()) return sentence + "; remove the lines that are not data";
+    return Message(codes::mixed_labels, sentence, {{"label", usual->first}});
+  }
+
+  /// The likeliest cause of a wrong count, other than a label. It may be empty.
+  std::string cause_of_wrong_count() const {
+    const bool has_surplus = limit_ > 0 && total_ > limit_;
+    if (!has_surplus && skipped_among_data_ > 0) return skipped_lines();
+    if (by_length_.size() == 2) {
+      const auto [usual, odd] = usual_and_odd(by_length_);
+      return line_called(odd->second.first_line) + " has " + std::to_string(odd->first) +
+             ", and most lines have " + std::to_string(usual->first);
+    }
+    return has_surplus ? "the surplus starts on " + line_called(surplus_line_) : "";
+  }
+
+ private:
+  struct Tally {
+    std::size_t first_line = 0;
+    std::size_t weight = 0;
+
+    void add(std::size_t line, std::size_t more) {
+      if (weight == 0) first_line = line;
+      weight += more;
+    }
+  };
+  static constexpr std::size_t most_tallies = 64;
+
+  /// The heaviest entry, and the earliest of the others.
+  template <class Map>
+  static std::pair<typename Map::const_pointer, typename Map::const_pointer> usual_and_odd(
+      const Map& tallies) {
+    const auto* usual =
+        &*std::ranges::max_element(tallies, {}, [](const auto& entry) { return entry.second.weight; });
+    return {usual, &*std::ranges::min_element(tallies, {}, [&](const auto& entry) {
+              return &entry == usual ? SIZE_MAX : entry.second.first_line;
+            })};
+  }
+
+  std::size_t limit_;
+  std::size_t total_ = 0;
+  std::size_t surplus_line_ = 0;
+  std::string label_;
+  bool list_is_open_ = false;
+  std::map<std::string, Tally> by_label_;
+  std::map<std::size_t, Tally> by_length_;
+  std::size_t last_line_ = 0;
+  std::size_t last_count_ = 0;
+  /// Of the lines after the first number.
+  std::size_t skipped_ = 0;
+  std::size_t skipped_among_data_ = 0;
+  std::string first_skipped_;
+};
+
 class LogReader {
  public:
-  LogReader(ElementType type, bool all_hex) : all_hex_(all_hex), values_(type, {0}) {}
+  LogReader(const TextArray& format, std::size_t expected_count)
+      : format_(format), survey_(expected_count), values_(part_type(format.layout.type), {0}) {}
 
-  void add(std::string_view text, std::size_t line) {
-    text = stripper_.strip(text);
-    text = text.substr(text.find_last_of("=:") + 1);
+  void add(std::string_view text, std::size_t number) {
+    const std::size_t match = text.find(format_.match);
+    if (match == std::string_view::npos) return;
+    has_match_ = true;
+    text = trimmed(stripper_.strip(text.substr(match + format_.match.size())));
+    split_log_line(text, line_);
     literals_.clear();
-    for (std::size_t start = 0;
-         (start = text.find_first_not_of(value_separators)) != std::string_view::npos;) {
-      const std::string_view word = text.substr(start, text.find_first_of(value_separators, start) - start);
-      text.remove_prefix(start + word.size());
-      const std::optional<Literal> literal = parse_literal(word, all_hex_);
-      if (!literal) return skip(line, word, text);
+    for (const std::string_view word : line_.words) {
+      const std::optional<Literal> literal = parse_literal(word, format_.hex);
+      if (!literal) return skip(number, word);
       literals_.push_back(*literal);
     }
     if (literals_.empty()) return;
+    store_literals(number);
+    survey_.add_data(number, line_, text.ends_with(','));
+  }
+
+  /// `shape` may have one axis of length 0, which takes its length from the count.
+  AnyArray finish(Shape shape, const Listener& listener) {
+    if (!has_match_)
+      throw Error(ErrorKind::input, "has no line with " + excerpt(format_.match) + "; check its spelling");
+    const auto free_axis = std::ranges::find(shape, 0);
+    const bool is_free = free_axis != shape.end();
+    if (is_free) *free_axis = 1;
+    const std::size_t size = checked_size(shape);
+    if (count_ == 0 || (is_free ? count_ % size != 0 : count_ != size))
+      fail_count((is_free ? "a multiple of " : "") + std::to_string(size));
+    if (is_free) *free_axis = count_ / size;
+
+    if (hex_line_ > 0) {
+      listener.warn(
+          {codes::maybe_hex, "skipped " + line_called(hex_line_) + ", which could be hexadecimal numbers"});
+    } else if (const std::string skipped = survey_.skipped_lines(); !skipped.empty()) {
+      listener.warn(skipped);
+    }
+    // A count that was given and is met speaks for every line.
+    if (const std::optional<Message> odd = survey_.odd_label(); odd && is_free) listener.warn(*odd);
+    values_.resize(shape);
+    return std::move(values_);
+  }
+
+ private:
+  void store_literals(std::size_t number) {
     if (count_ + literals_.size() > values_.size()) values_.resize({count_ + count_ / 2 + literals_.size()});
     visit_type(values_.type(), [&]<class T>(T) {
       if constexpr (!is_complex_type<T>) {
         for (const Literal& literal : literals_) {
           const std::optional<T> value = value_of<T>(literal);
-          if (!value) fail_unfit(line, literal);
+          if (!value) fail_unfit(number, literal);
           reinterpret_cast<T*>(values_.bytes())[count_++] = *value;
         }
       }
     });
-    skipped_among_data_ = skipped_;
   }
 
-  AnyArray take() {
-    values_.resize({count_});
-    return std::move(values_);
+  void skip(std::size_t number, std::string_view word) {
+    if (!format_.hex && hex_line_ == 0 && word.size() > 1 && std::ranges::all_of(line_.words, is_hex_word))
+      hex_line_ = number;
+    survey_.add_skipped(number, word);
   }
 
-  /// Empty if none was.
-  std::string skipped_lines() const {
-    if (skipped_among_data_ == 0) return {};
-    return "skipped line " + std::to_string(first_skipped_) + " among the data, as '" + first_skipped_word_ +
-           "' is not a number" +
-           (skipped_among_data_ > 1 ? ", and " + std::to_string(skipped_among_data_ - 1) + " more like it"
-                                    : "");
-  }
-  /// The first skipped line that would be data if numbers were hexadecimal, or 0.
-  std::size_t hex_line() const { return hex_line_; }
-
- private:
-  void skip(std::size_t line, std::string_view word, std::string_view rest) {
-    const auto is_hex_or_separator = [](char c) {
-      return std::isxdigit(static_cast<unsigned char>(c)) != 0 ||
-             value_separators.find(c) != std::string_view::npos;
-    };
-    if (!all_hex_ && hex_line_ == 0 && word.size() > 1 && parse_literal(word, true) &&
-        std::ranges::all_of(rest, is_hex_or_separator))
-      hex_line_ = line;
-    if (count_ == 0 || skipped_++ > 0) return;
-    first_skipped_ = line;
-    first_skipped_word_ = word.substr(0, 40);
+  [[noreturn]] void fail_count(const std::string& wanted) const {
+    const std::string counts = "holds " + counted(count_, "number") + ", but its layout takes " + wanted;
+    if (const std::optional<Message> odd = survey_.odd_label(); odd && hex_line_ == 0)
+      throw Error(ErrorKind::input, odd->code, counts + "; " + *odd, odd->facts);
+    const std::string cause = survey_.cause_of_wrong_count();
+    throw Error(ErrorKind::input, hex_line_ > 0 ? codes::maybe_hex : codes::wrong_text_count,
+                counts + (cause.empty() ? "" : " (" + cause + ")"));
   }
 
-  [[noreturn]] void fail_unfit(std::size_t line, const Literal& literal) const {
+  [[noreturn]] void fail_unfit(std::size_t number, const Literal& literal) const {
     const bool needs_pattern = values_.type() == ElementType::float16 && !literal.is_hex;
-    throw Error(ErrorKind::input,
-                "line " + std::to_string(line) + ": " + std::string(literal.text.substr(0, 40)) +
-                    (needs_pattern ? " is decimal, and float16 is read only as hex; read it as float32"
-                                   : " does not fit " + std::string(name_of(values_.type())) +
-                                         "; correct it, or give another type"));
+    const std::string fault = line_called(number) + ": " + excerpt(literal.text);
+    if (needs_pattern)
+      throw Error(ErrorKind::input,
+                  fault + " is decimal, and float16 is read only as hex; read it as float32");
+    throw Error(ErrorKind::input, fault + " does not fit " + std::string(name_of(values_.type())) +
+                                      "; give another type, or leave the line out if it is not data");
   }
 
-  bool all_hex_;
+  const TextArray& format_;
   CommentStripper stripper_;
+  LogSurvey survey_;
+  LogLine line_;
   std::vector<Literal> literals_;
   AnyArray values_;
   std::size_t count_ = 0;
-  /// Of the lines after the first number.
-  std::size_t skipped_ = 0;
-  std::size_t skipped_among_data_ = 0;
-  std::size_t first_skipped_ = 0;
-  std::string first_skipped_word_;
+  bool has_match_ = false;
+  /// The first skipped line that would be data if numbers were hexadecimal, or 0.
   std::size_t hex_line_ = 0;
 };
 
-/// The shape of the numbers, with its free axis settled.
-Shape shape_for(std::size_t count, Shape shape, const LogReader& log) {
-  const auto free_axis = std::ranges::find(shape, 0);
-  const bool is_free = free_axis != shape.end();
-  if (is_free) *free_axis = 1;
-  const std::size_t size = checked_size(shape);
-  if (count > 0 && (is_free ? count % size == 0 : count == size)) {
-    if (is_free) *free_axis = count / size;
-    return shape;
-  }
-  const std::string skipped = log.skipped_lines();
-  throw Error(ErrorKind::input, log.hex_line() > 0 ? codes::maybe_hex : codes::wrong_text_count,
-              "holds " + counted(count, "number") + ", but its layout takes " +
-                  (is_free ? "a multiple of " : "") + std::to_string(size) +
-                  (skipped.empty() ? "" : " (" + skipped + ")"));
-}
-
 }  // namespace
 
-AnyArray read_text_array(Source& source, const TextArray& format, const Notify& warn) {
+AnyArray read_text_array(Source& source, const TextArray& format, const Listener& listener) {
   const RawArray& layout = format.layout;
   if (std::ranges::count(layout.shape, 0) > 1 || (layout.pairs && is_complex(layout.type)))
     throw Error(ErrorKind::usage,
                 "a text array has at most one free axis, and only real types come in pairs");
+  const bool is_paired = layout.pairs || is_complex(layout.type);
+  Shape shape = layout.shape;
+  if (is_paired) shape.push_back(2);
+
   const TextFile file(source);
-  LogReader log(part_type(layout.type), format.hex);
+  LogReader log(format, checked_size(shape));
   Buffer storage;
   std::size_t line_number = 0;
   for (std::size_t piece = 0; piece < file.pieces(); ++piece) {
     for (LineReader lines(file.piece(piece, storage)); !lines.rest().empty();)
       log.add(lines.take_line(), ++line_number);
   }
-
-  AnyArray values = log.take();
-  const bool is_paired = layout.pairs || is_complex(layout.type);
-  Shape shape = layout.shape;
-  if (is_paired) shape.push_back(2);
-  values.resize(shape_for(values.size(), shape, log));
-  if (log.hex_line() > 0)
-    warn({codes::maybe_hex,
-          "skipped line " + std::to_string(log.hex_line()) + ", which could be hexadecimal numbers"});
-  else if (const std::string skipped = log.skipped_lines(); !skipped.empty())
-    warn(skipped);
+  AnyArray values = log.finish(shape, listener);
   return is_paired ? complex_from_pairs(values) : std::move(values);
 }
 

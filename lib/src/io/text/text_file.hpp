@@ -9,6 +9,10 @@
 
 namespace phasor::io {
 
+/// Whether the start of a file is text, in UTF-8, UTF-16 or a one-byte encoding.
+bool is_text(std::string_view head);
+[[noreturn]] void fail_changed_text();
+
 /// A text in pieces of whole rows, which can be read in any order, more than once and from several threads.
 /// Pieces are UTF-8 or a one-byte encoding, and each ends with a line end. A long pipe is spooled.
 class TextFile {

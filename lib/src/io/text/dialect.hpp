@@ -6,16 +6,13 @@
 #include "io/text/text_file.hpp"
 #include "phasor/io.hpp"
 
+/// Which characters part a table's cells and mark its decimals.
 namespace phasor::io {
 
 struct Dialect {
   char delimiter = ',';
   char decimal_mark = '.';
 };
-
-/// A line that starts with #, % or a semicolon that is no delimiter. A spreadsheet's "#N/A" is no comment.
-bool is_comment(std::string_view line, char delimiter = ';');
-constexpr bool may_start_comment(char c) { return c == '#' || c == '%' || c == ';'; }
 
 /// The decimal mark is 0 where the delimiter and `options` leave it open.
 Dialect detect_delimiter(std::string_view head, const ReadOptions& options);

@@ -1,12 +1,33 @@
 #pragma once
 
+#include <array>
 #include <bit>
 #include <charconv>
 #include <cstdint>
+#include <optional>
+#include <string_view>
 
-#include "io/text/text_cells.hpp"
-
+/// Numbers as programs, instruments and spreadsheets write them.
 namespace phasor::io {
+
+/// All those that a double holds exactly.
+inline constexpr std::array powers_of_ten{1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
+                                          1e8,  1e9,  1e10, 1e11, 1e12, 1e13, 1e14, 1e15,
+                                          1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
+
+/// As C spells it.
+std::optional<double> parse_plain_number(std::string_view text);
+/// Accepts a sign, an exponent, and digits grouped in threes.
+std::optional<double> parse_number(std::string_view cell, char decimal_mark);
+
+/// With either decimal mark.
+bool is_number(std::string_view cell);
+/// "NA", "#N/A" and their like.
+bool marks_missing_value(std::string_view cell);
+/// "1,234" and "1.234", whose mark could as well group thousands.
+bool has_ambiguous_mark(std::string_view cell);
+/// Hexadecimal digits, perhaps after 0x.
+bool is_hex_word(std::string_view word);
 
 /// Reads an everyday decimal number, correctly rounded, and returns its end; or null, to leave the text to
 /// parse_number. The text ends with a line end, so no bound is checked.

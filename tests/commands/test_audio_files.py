@@ -227,3 +227,135 @@ def test_what_ffmpeg_cannot_read_is_our_error(rng):
     Path("y").write_bytes(content[:9000] + bytes(2000) + content[11000:])
     refused("spectrum y", 3, "y: ", "cannot decode")
     refused("spectrum silent.mp4", 3, "no audio track")
+
+
+def ffmpeg_copy(name, filters="anull", flags=""):
+    shell(f'ffmpeg -v error -y -i x.wav -af "asetnsamples=320,{filters}" {flags} {name}')
+
+
+@pytest.mark.parametrize(
+    "name,flags",
+    [("y.webm", "-c:a libopus"), ("y.m4a", ""), ("y.opus", "-page_duration 1"), ("y.ogg", "-page_duration 1")],
+)
+def test_dropouts_keep_later_audio_in_its_place(rng, name, flags):
+    sf.write("x.wav", noise(rng, 4), RATE)
+    ffmpeg_copy(name, "aselect='not(between(t,1,1.499)+between(t,2.2,2.239))'", flags)
+    gaps = re.findall(r"dropout at ([\d.]+) s; ([\d.]+) s", read(name)[1])
+    np.testing.assert_allclose(np.array(gaps, float), [(1, 0.5), (2.2, 0.04)], atol=0.07)
+    shell(f"ffmpeg -v error -i x.wav -ar {table(f'info {name}')['rate_hz'][0]:.0f} same.wav")
+    assert table(f"lag same.wav {name} --start 2.5s")["lag_ms"] == pytest.approx([0], abs=1)
+
+
+def test_a_dropout_changes_no_other_sample(rng):
+    samples = rng.integers(-9000, 9000, (8 * RATE, 2), "i2")
+    sf.write("x.wav", samples, RATE)
+    ffmpeg_copy("y.mka", "aselect='not(between(t,1,7)*lt(mod(n,50),3))'", "-c:a pcm_s16le")
+    for second in range(1, 7):
+        samples[second * RATE :][:960] = 0
+    samples[7 * RATE :][:320] = 0
+    got, said = read("y.mka")
+    assert_equal(got, samples.T / 32768)
+    assert said.count("\n") == 4 and "7 dropouts, which cost 0.38 s" in said
+    assert "dropout at 1 s" in read("y.mka --duration 1.5s")[1]
+
+
+@pytest.mark.parametrize("stamps", ["T*1.005", "T+0.019*random(0)", "T+0.018*eq(N,32000)"])
+def test_drift_and_jitter_of_timestamps_are_no_dropouts(rng, stamps):
+    samples = rng.integers(-9000, 9000, 8 * RATE, "i2")
+    sf.write("x.wav", samples, RATE)
+    ffmpeg_copy("y.mka", f"asetpts='({stamps})/TB'", "-c:a pcm_s16le")
+    got, said = read("y.mka")
+    assert_equal(got, samples / 32768)
+    assert said == ""
+
+
+@pytest.mark.parametrize("flags,words", [("-ar 22050", "rate from 16000 to 22050 Hz at 2"), ("-ac 2", "channels at 2")])
+def test_aac_that_changes_its_format(rng, flags, words):
+    sf.write("x.wav", noise(rng, 2), RATE)
+    shell(f"ffmpeg -v error -i x.wav a.aac {flags} b.aac; cat a.aac b.aac > y")
+    got, said = read("y")
+    assert words in said and len(got) / RATE == pytest.approx(4, abs=0.3)
+
+
+@pytest.mark.parametrize("name", ["x.aac", "x.wma", "x.wv", "x.webm", "x.avi"])
+def test_what_ffmpeg_reads_may_be_cut_off(rng, name):
+    sf.write("x.wav", noise(rng, 6), RATE)
+    ffmpeg_copy(name)
+    whole, said = read(name)
+    assert said == ""
+    content = Path(name).read_bytes()
+    Path("y").write_bytes(content[: len(content) * 2 // 3])
+    got, said = read("y")
+    assert "cut off" in said and 0.4 < len(got) / len(whole) < 0.7
+    assert_equal(got[:-4096], whole[: len(got) - 4096])
+
+
+def test_rarer_starts_of_mov_and_aac(rng):
+    sf.write("x.wav", noise(rng, 2), RATE)
+    shell("ffmpeg -v error -i x.wav x.mov x.aac")
+    movie, stream = Path("x.mov").read_bytes(), Path("x.aac").read_bytes()
+    for atom in (b"free", b"skip", b"wide"):
+        Path("y").write_bytes(movie[:4] + atom + movie[8:])
+        assert_equal(decoded("y"), decoded("x.mov"))
+    Path("y").write_bytes(stream[1000:])
+    got, said = read("y")
+    assert said == "" and np.corrcoef(got[-RATE:], decoded("x.aac")[-RATE:])[0, 1] > 0.9
+    Path("y").write_bytes(b"\xff\xf1" + rng.bytes(5000))
+    refused("spectrum y", 3, "--raw")
+
+
+@pytest.mark.parametrize(
+    "ending,words", [("kill -KILL $$", "was stopped"), ("exit 255", "was stopped"), ("exit 127", "does not start")]
+)
+def test_a_failure_of_ffmpeg_itself_is_not_blamed_on_the_file(ending, words):
+    save_wav(bytes(20000))
+    Path("x.mp4").write_bytes(b"\0\0\0\x10ftypisom" + bytes(100))
+    Path("ffmpeg").write_text(f"#!/bin/sh\ncat y\n{ending}\n")
+    Path("ffmpeg").chmod(0o755)
+    said = shell("PATH=$PWD:$PATH phasor spectrum x.mp4", code=4).stderr.decode()
+    assert words in said and "damaged" not in said
+
+
+def test_opus_that_states_no_rate(rng):
+    content = bytearray(encoded(noise(rng, 3), "opus", 48000))
+    want = decoded("encoded")
+    content[40:44] = content[22:26] = bytes(4)
+    check = 0
+    for byte in content[: content.index(b"OggS", 4)]:
+        check ^= byte << 24
+        for _ in range(8):
+            check = check << 1 ^ (0x104C11DB7 if check >> 31 else 0)
+    content[22:26] = struct.pack("<I", check)
+    Path("y").write_bytes(content)
+    assert_equal(decoded("y"), want)
+
+
+@pytest.mark.parametrize(
+    "stated",
+    [
+        chunk(b"auxi", struct.pack("<16HI128x", *[2024, 3, 5, 1, 12, 0, 0, 0] * 2, 7_100_000)),
+        chunk(b"auxi", '<?xml version="1.0"?><SDR-XML-Root><Definition RadioCenterFreq="7100000"/>'.encode("utf-16le")),
+        chunk(b"rcvr", struct.pack("<I28x", 7_100_000)),
+    ],
+    ids=["HDSDR", "SDR Console", "Perseus"],
+)
+def test_a_radio_states_its_centre_frequency(stated):
+    carrier = 9000 * np.exp(-2j * np.pi * 1000 * np.arange(RATE) / RATE)
+    save_wav(carrier.view("f8").astype("i2").tobytes(), channels=2, chunks=stated)
+    assert table("spectrum y --iq --peaks 1")["frequency_hz"] == pytest.approx([7_099_000], abs=1)
+    assert table("spectrum y --iq --center-frequency 0 --peaks 1")["frequency_hz"] == pytest.approx([-1000], abs=1)
+    assert "--iq" in messages("spectrum y --peaks 1")
+
+
+@pytest.mark.parametrize(
+    "command,remedy",
+    [
+        ("bzip2 -c x.wav > y", "bzip2 -dc"),
+        ("tar -cf y x.wav", "tar -xf"),
+        ("ffmpeg -v error -i x.wav -f mpegts y", "ffmpeg -i"),
+    ],
+)
+def test_a_wrapped_recording_gets_the_command_that_unwraps_it(rng, command, remedy):
+    sf.write("x.wav", noise(rng, 1), RATE)
+    shell(command)
+    refused("spectrum y", 3, remedy)

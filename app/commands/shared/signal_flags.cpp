@@ -75,7 +75,12 @@ OpenSignal SignalFlags::open(Job& job, io::Input& input) const {
   }
   if (weighting_ != Weighting::none && signal.format.is_iq)
     throw Error(ErrorKind::input, "is an I/Q signal, and --weighting is for sound; drop it");
-  signal.format.centre_hz = centre_hz_.value_or(0);
+  if (centre_hz_) {
+    signal.format.centre_hz = *centre_hz_;
+  } else if (const double stated = signal.reader->format().centre_hz; stated != 0) {
+    job.messages.note("is a radio recording centred on " + rounded(stated, 10) + " Hz" +
+                      (signal.format.is_iq ? "" : "; add --iq to read its channels as I and Q"));
+  }
   signal.legend = {job.name(), signal.reader->format().labels, {}, weighting_, job.settings.style};
   signal.legend.scales =
       calibration_ ? calibrated_scales(job, signal, *calibration_) : unit_scales(job, signal);

@@ -31,6 +31,15 @@ inline bool has_at(std::string_view bytes, std::size_t offset, std::string_view 
   return offset <= bytes.size() && bytes.substr(offset).starts_with(wanted);
 }
 
+/// From the first `opening` to the next `closing`, or to the end. Empty if there is no `opening`.
+inline std::string_view text_between(std::string_view text, std::string_view opening,
+                                     std::string_view closing) {
+  const std::size_t at = text.find(opening);
+  if (at == std::string_view::npos) return {};
+  text.remove_prefix(at + opening.size());
+  return text.substr(0, text.find(closing));
+}
+
 /// The number that `text` starts with, or `otherwise`.
 template <class T>
 T leading_number(std::string_view text, T otherwise = 0) {

@@ -1,38 +1,23 @@
 #include "io/ffmpeg.hpp"
 
-#include <algorithm>
-#include <array>
-
+#include "io/bytes.hpp"
 #include "phasor/text.hpp"
 
 namespace phasor::io {
-namespace {
 
-bool mentions(std::string_view text, std::string_view words) {
-  return text.find(words) != std::string_view::npos;
-}
-
-/// The first line, without the name and address of the part of ffmpeg that wrote it.
-std::string first_message(std::string_view log) {
-  log = log.substr(0, log.find('\n'));
-  if (const std::size_t end = log.find(log.starts_with('[') ? "] " : "stdin: ");
-      end != std::string_view::npos)
-    log.remove_prefix(log.find(' ', end) + 1);
-  constexpr std::size_t longest = 120;
-  return printable(trimmed(log.substr(0, longest)));
-}
-
-}  // namespace
-
-Ffmpeg::Ffmpeg(Source& input, FfmpegFormat format, const std::vector<std::string>& output_flags)
-    : format_(format) {
-  // It opens standard input by name, since MP4 needs to seek, and stops at damage that it would close up.
-  std::vector<std::string> command{
-      "ffmpeg", "-nostdin",       "-loglevel",           "error", "-xerror", "-threads",
-      "1",      "-noautorotate",  "-protocol_whitelist", "file",  "-f",      std::string(format_.demuxer),
-      "-i",     "file:/dev/stdin"};
-  command.insert(command.end(), output_flags.begin(), output_flags.end());
-  command.emplace_back("pipe:1");
+Ffmpeg::Ffmpeg(Source& input, FfmpegFormat format, const std::vector<std::string>& flags) : format_(format) {
+  std::vector<std::string> command{"ffmpeg"};
+  const auto add = [&](const std::vector<std::string>& words) {
+    command.insert(command.end(), words.begin(), words.end());
+  };
+  add({"-nostdin", "-loglevel", "repeat+error", "-threads", "1"});
+  // By default it turns pictures, and compresses the dynamic range of AC-3.
+  add({"-noautorotate", "-drc_scale", "0"});
+  add({"-protocol_whitelist", "file", "-skip_initial_bytes", std::to_string(format_.junk)});
+  // It opens standard input by name, since MP4 needs to seek.
+  add({"-f", std::string(format_.demuxer), "-i", "file:/dev/stdin"});
+  add(flags);
+  add({"pipe:1"});
   process_ = ChildProcess::start(command, input.as_file());
   if (!process_) {
     throw Error(
@@ -42,24 +27,61 @@ Ffmpeg::Ffmpeg(Source& input, FfmpegFormat format, const std::vector<std::string
   }
 }
 
-bool Ffmpeg::finish(const Listener& listener, bool may_be_cut_off) {
-  if (reading_stopped()) return false;
-  const bool succeeded = process_->wait();
-  const std::string log = process_->errors();
-  if (mentions(log, "matches no streams"))
-    throw Error(ErrorKind::input, "is " + std::string(format_.title) + " with no audio track");
-  constexpr std::array cut_off_words{"ended prematurely", "partial file", "corrupt input packet"};
-  if (may_be_cut_off &&
-      std::ranges::any_of(cut_off_words, [&](const char* words) { return mentions(log, words); }))
-    return true;
-  // After damage, Matroska's reader jumps to the next cluster and calls that success.
-  if (succeeded && !mentions(log, "[matroska")) {
-    if (!log.empty()) listener.warn("may be damaged; ffmpeg says: " + first_message(log));
-    return false;
+std::vector<double> Ffmpeg::printed_numbers() {
+  constexpr std::size_t most_kept = 4096;
+  const std::string log = unfinished_line_ + process_->new_errors();
+  std::vector<std::string_view> lines = split(log, '\n');
+  unfinished_line_ = lines.back();
+  lines.pop_back();
+  std::vector<double> numbers;
+  for (const std::string_view line : lines) {
+    if (line.ends_with("nan") ||
+        (!line.empty() && line.find_first_not_of("-.0123456789") == std::string_view::npos)) {
+      numbers.push_back(leading_number<double>(line));
+    } else if (messages_.size() < most_kept) {
+      messages_.append(line) += '\n';
+    }
   }
-  throw Error(ErrorKind::input, "is " + std::string(format_.title) + " that ffmpeg cannot decode" + " (" +
-                                    (log.empty() ? "it stopped without a word" : first_message(log)) +
-                                    "); save or copy it again");
+  return numbers;
+}
+
+bool Ffmpeg::succeeded() {
+  const int status = process_->wait();
+  printed_numbers();
+  if (status == 0) return true;
+  const std::string title(format_.title);
+  if (says("matches no streams")) throw Error(ErrorKind::input, "is " + title + " with no audio track");
+  constexpr int cannot_start = 127;
+  if (status == cannot_start)
+    throw Error(ErrorKind::file,
+                "needs ffmpeg, which does not start (" + first_message() + "); install it again");
+  // Newer releases also exit with the low byte of an error's code, but then they say why.
+  constexpr int killed = ChildProcess::signalled + 9;
+  constexpr int caught_signal = 255;
+  if (status == killed || status == caught_signal || messages_.empty()) {
+    throw Error(ErrorKind::file, "could not be read, because ffmpeg was stopped or crashed (exit status " +
+                                     std::to_string(status) + "); check the free memory, and run again");
+  }
+  return false;
+}
+
+void Ffmpeg::report(const Listener& listener) const {
+  if (!messages_.empty()) listener.warn("may be damaged; ffmpeg says: " + first_message());
+}
+
+void Ffmpeg::fail_to_decode() const {
+  throw Error(ErrorKind::input, "is " + std::string(format_.title) + " that ffmpeg cannot decode (" +
+                                    first_message() + "); save or copy it again");
+}
+
+/// Without the name and address of the part of ffmpeg that wrote it.
+std::string Ffmpeg::first_message() const {
+  std::string_view line = std::string_view(messages_).substr(0, messages_.find('\n'));
+  if (const std::size_t end = line.find(line.starts_with('[') ? "] " : "stdin: ");
+      end != std::string_view::npos)
+    line.remove_prefix(line.find(' ', end) + 1);
+  constexpr std::size_t longest = 120;
+  return printable(trimmed(line.substr(0, longest)));
 }
 
 }  // namespace phasor::io

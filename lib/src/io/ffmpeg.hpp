@@ -19,22 +19,35 @@ struct FfmpegFormat {
   std::string_view demuxer;
   /// Holds decoded audio exactly: f32 or s32.
   Encoding encoding = Encoding::f32;
+  /// Bytes to pass over at the start.
+  std::uint64_t junk = 0;
 };
 
 /// One run of ffmpeg, which sees nothing but the bytes of one source.
 class Ffmpeg {
  public:
-  /// `output_flags` say what to write.
-  Ffmpeg(Source& input, FfmpegFormat format, const std::vector<std::string>& output_flags);
+  /// `flags` say what to write.
+  Ffmpeg(Source& input, FfmpegFormat format, const std::vector<std::string>& flags);
 
   Source& output() { return process_->output(); }
-  /// Call at the end of the output. Throws if ffmpeg failed. With `may_be_cut_off`, an input that only ends
-  /// early is no failure, and the result says whether it does.
-  bool finish(const Listener& listener, bool may_be_cut_off = false);
+  /// The numbers that its filters have printed since the last call.
+  std::vector<double> printed_numbers();
+
+  /// Call at the end of the output. False if ffmpeg could not decode the input. Throws if it failed for
+  /// another reason.
+  bool succeeded();
+  bool says(std::string_view words) const { return messages_.find(words) != std::string::npos; }
+  /// Passes on what it said, if anything.
+  void report(const Listener& listener) const;
+  [[noreturn]] void fail_to_decode() const;
 
  private:
+  std::string first_message() const;
+
   FfmpegFormat format_;
   std::unique_ptr<ChildProcess> process_;
+  std::string unfinished_line_;
+  std::string messages_;
 };
 
 }  // namespace phasor::io

@@ -9,6 +9,7 @@ SignalFormat signal_format(const AudioFormat& format) {
           .rate = format.rate,
           .full_scale = full_scale(format.type),
           .is_iq = format.is_iq,
+          .centre_hz = format.is_iq ? format.centre_hz : 0,
           .first_sample = format.first_frame,
           .fits_single = format.value_type() == ElementType::float32};
 }

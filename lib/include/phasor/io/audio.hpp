@@ -47,6 +47,8 @@ struct AudioFormat {
   std::size_t valid_bits = 0;
   /// The audio comes through a pipe, so a block may be long in coming.
   bool is_live = false;
+  /// What the radio that recorded the two channels was tuned to, where the file says; otherwise 0.
+  double centre_hz = 0;
 
   /// The float type that holds every sample exactly.
   ElementType value_type() const {

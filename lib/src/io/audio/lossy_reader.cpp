@@ -1,7 +1,6 @@
 #include "io/audio/lossy_reader.hpp"
 
 #include <algorithm>
-#include <cmath>
 
 #include "io/bytes.hpp"
 #include "phasor/text.hpp"
@@ -16,8 +15,35 @@ constexpr double longest_gap_s = 3600;
 
 }  // namespace
 
+bool GapReport::add(GapCause cause, double at_s, double length_s) {
+  const std::string time = time_in_recording(at_s);
+  const bool is_believable = length_s <= longest_gap_s;
+  if (!is_believable && cause == GapCause::damage) fail_damaged("over an hour is missing after " + time);
+  if (++count_ <= listed_gaps) {
+    listener_.warn((cause == GapCause::damage ? "is damaged at " : "has a dropout at ") + time +
+                   (!is_believable ? " of over an hour, which is closed up"
+                    : length_s > 0 ? "; " + rounded(length_s) + " s of silence stand in for what is lost"
+                                   : ", but loses no time there"));
+  }
+  has_damage_ |= cause == GapCause::damage;
+  if (is_believable) total_s_ += length_s;
+  return is_believable;
+}
+
+void GapReport::finish() const {
+  if (count_ <= listed_gaps) return;
+  listener_.warn(
+      (has_damage_ ? "is damaged in " + counted(count_, "place") : "has " + counted(count_, "dropout")) +
+      ", which cost " + rounded(total_s_) + " s in all");
+}
+
+std::string time_in_recording(double seconds) {
+  constexpr int digits = 6;  // tenths of a second in a day's recording
+  return rounded(round_to_places(seconds, 3), digits) + " s";
+}
+
 LossyReader::LossyReader(Source& source, Listener listener)
-    : source_(source), listener_(std::move(listener)) {
+    : source_(source), listener_(std::move(listener)), gaps_(listener_) {
   format_.is_live = source.is_live();
 }
 
@@ -35,10 +61,7 @@ ArrayView LossyReader::next() {
       samples_.clear();
     } else if (!advance()) {
       ended_ = true;
-      if (gaps_ > listed_gaps) {
-        listener_.warn("is damaged in " + std::to_string(gaps_) + " places, which cost " +
-                       rounded(static_cast<double>(lost_frames_) / format_.rate) + " s in all");
-      }
+      gaps_.finish();
     }
   }
   return {block_.data(), ElementType::float32, {block_.size() / channels, channels}};
@@ -49,17 +72,12 @@ void LossyReader::add(std::span<const float> samples) {
   frames_reached_ += samples.size() / format_.channels;
 }
 
-void LossyReader::lose(std::uint64_t frames) {
-  const double seconds = static_cast<double>(frames) / format_.rate;
-  if (seconds > longest_gap_s) fail_damaged("over an hour is missing after " + time_reached());
-  if (++gaps_ <= listed_gaps) {
-    listener_.warn("is damaged at " + time_reached() +
-                   (frames > 0 ? "; " + rounded(seconds) + " s of silence stand in for what is lost"
-                               : ", but loses no time there"));
-  }
+void LossyReader::lose(std::uint64_t frames, GapCause cause) {
+  if (!gaps_.add(cause, static_cast<double>(frames_reached_) / format_.rate,
+                 static_cast<double>(frames) / format_.rate))
+    return;
   silence_ += frames;
   frames_reached_ += frames;
-  lost_frames_ += frames;
 }
 
 void LossyReader::warn_of_early_end() const {
@@ -68,9 +86,7 @@ void LossyReader::warn_of_early_end() const {
 }
 
 std::string LossyReader::time_reached() const {
-  constexpr int digits = 6;  // tenths of a second in a day's recording
-  return rounded(std::round(static_cast<double>(frames_reached_) / format_.rate * 1000) / 1000, digits) +
-         " s";
+  return time_in_recording(static_cast<double>(frames_reached_) / format_.rate);
 }
 
 }  // namespace phasor::io

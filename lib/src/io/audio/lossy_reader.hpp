@@ -7,6 +7,35 @@
 
 namespace phasor::io {
 
+/// A stream's clock must run this far ahead of its samples to count as a dropout. Packets last 20 ms or more
+/// in nearly all streams, and clocks are rounded to a millisecond.
+inline constexpr double shortest_dropout_s = 0.015;
+
+enum class GapCause {
+  damage,   ///< bytes of the file are lost
+  dropout,  ///< the file is whole, but its clock skips audio that was never recorded
+};
+
+/// Warns of the gaps in a recording, for which silence stands in so that later audio keeps its time.
+class GapReport {
+ public:
+  explicit GapReport(Listener listener) : listener_(std::move(listener)) {}
+
+  /// False for a dropout that is too long to be believed, which is not to be filled.
+  bool add(GapCause cause, double at_s, double length_s);
+  /// Call at the end of the audio.
+  void finish() const;
+
+ private:
+  Listener listener_;
+  std::size_t count_ = 0;
+  double total_s_ = 0;
+  bool has_damage_ = false;
+};
+
+/// "12.345 s", for a message.
+std::string time_in_recording(double seconds);
+
 /// What the readers of MP3 and Ogg share. Their packets stand alone, so damage costs only a stretch of the
 /// audio. That stretch becomes silence, which keeps everything after it at its true time.
 class LossyReader : public AudioReader {
@@ -21,8 +50,8 @@ class LossyReader : public AudioReader {
 
   /// Interleaved frames.
   void add(std::span<const float> samples);
-  /// Reports damage, which cost `frames`. Call it before `add`.
-  void lose(std::uint64_t frames);
+  /// Reports a gap of `frames`, and fills it. Call it before `add`.
+  void lose(std::uint64_t frames, GapCause cause = GapCause::damage);
   /// Reports that the audio stops early, unless the user stopped the reading.
   void warn_of_early_end() const;
   /// The time that the audio has reached, for messages.
@@ -37,8 +66,7 @@ class LossyReader : public AudioReader {
   std::vector<float> samples_;
   std::vector<float> block_;
   std::uint64_t frames_reached_ = 0;
-  std::size_t gaps_ = 0;
-  std::uint64_t lost_frames_ = 0;
+  GapReport gaps_;
   bool ended_ = false;
 };
 

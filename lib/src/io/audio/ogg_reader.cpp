@@ -147,9 +147,9 @@ class OpusCodec final : public OggCodec {
  private:
   void start(std::string_view head) {
     constexpr std::array<int, 5> rates{8000, 12000, 16000, 24000, 48000};
-    // The recording's own rate, or the next that Opus can give.
-    const int rate = *std::lower_bound(rates.begin(), rates.end() - 1,
-                                       static_cast<std::int64_t>(little(head, opus_input_rate, 4)));
+    // The recording's own rate, or the next that Opus can give. 0 means that it is not known.
+    const auto stated = static_cast<std::int64_t>(little(head, opus_input_rate, 4));
+    const int rate = stated == 0 ? rates.back() : *std::lower_bound(rates.begin(), rates.end() - 1, stated);
     format.container = "opus";
     format.rate = rate;
     format.channels = little(head, opus_channels, 1);
@@ -283,6 +283,12 @@ class OggReader final : public LossyReader {
   OggReader(Source& source, Listener listener) : LossyReader(source, std::move(listener)), pages_(source) {
     for (ogg_page page; !(link_ && link_->clock) && pages_.next(page, junk_);) take(page);
     if (!link_ || format_.channels == 0) fail_damaged("its Ogg headers are cut off or wrong");
+    if (const double origin_s = static_cast<double>(link_->origin) / format_.rate;
+        origin_s >= shortest_dropout_s) {
+      listener_.note(
+          "its clock starts at " + time_in_recording(origin_s) +
+          ", as in a capture or after a dropout in the first second; times count from its first sample");
+    }
     if (!source.size()) return;
     const std::int64_t frames = ogg_granules(source) / link_->codec->granules_per_frame - link_->origin;
     if (frames > 0) format_.frames = frames;
@@ -366,11 +372,15 @@ class OggReader final : public LossyReader {
     }
     const std::int64_t first = link.origin + link.codec->pre_skip;
     std::int64_t start = *link.clock;
+    // Pages do not say where among their packets a gap lies, so it is put before them.
+    const std::int64_t resumes = std::max(start, end - count);
+    const std::int64_t missing = std::max(resumes, first) - std::max(start, first);
     if (std::exchange(link.has_gap, false)) {
-      const std::int64_t resumes = std::max(start, end - count);
-      lose(std::max(resumes, first) - std::max(start, first));
-      start = resumes;
+      lose(missing);
+    } else if (static_cast<double>(missing) >= shortest_dropout_s * format_.rate) {
+      lose(missing, GapCause::dropout);
     }
+    start = resumes;
     link.clock = start + count;
     const std::int64_t skipped = std::clamp<std::int64_t>(first - start, 0, count);
     const std::int64_t used = link.has_ended ? std::clamp(end - start, skipped, count) : count;

@@ -15,6 +15,19 @@ bool is_placeholder(std::uint64_t size) {
   return size == 0 || (size >= 0x7FFF0000 && size <= 0x80000000) || (size >> 16) == 0xFFFF;
 }
 
+/// From the chunk that a radio program adds; 0 for any other.
+double centre_frequency_in(const std::string& id, std::string_view chunk) {
+  // Perseus starts with it. SpectraVue, HDSDR and SDRuno put it after two times, and SDR Console writes XML.
+  if (id != "rcvr" && id != "auxi") return 0;
+  const std::size_t at = id == "rcvr" ? 0 : 32;
+  if (chunk.size() < at + 4) return 0;
+  std::string body(chunk);
+  std::erase(body, '\0');  // the XML is in UTF-16
+  if (body.find("<?xml") == std::string::npos && body.find("<SDR") == std::string::npos)
+    return static_cast<double>(little(chunk, at, 4));
+  return leading_number<double>(text_between(body, "RadioCenterFreq=\"", "\""));
+}
+
 class WavParser {
  public:
   WavParser(Source& source, Listener listener)
@@ -33,6 +46,7 @@ class WavParser {
     const std::optional<std::uint64_t> size =
         data_size(start, declared == riff::unknown_size && long_size_ ? *long_size_ : declared);
     if (size && source_.size()) walk_trailer(start + *size, *size);
+    if (format_.channels != 2) format_.centre_hz = 0;
     if (is_mpeg_) return read_embedded_mpeg(source_, std::move(format_), start, size, listener_);
     PcmExtent extent{start, size, wide_bytes_};
     // A pipe shows only at its end whether the header told the truth.
@@ -75,6 +89,7 @@ class WavParser {
     if (id == "ds64") long_size_ = number(body, 8, 8);
     if (id == "fmt " && format_.channels == 0) read_format(body);
     if (id == "LIST" && body.starts_with("INFO")) read_tags(body);
+    if (format_.centre_hz == 0) format_.centre_hz = centre_frequency_in(id, body);
     // These are padding, or describe the samples as they were.
     constexpr std::array stale{"ds64", "fact", "PEAK", "levl", "MD5 ", "JUNK", "junk", "PAD ", "FLLR"};
     if (big_endian_ || std::ranges::find(stale, id) != stale.end()) return;

@@ -45,10 +45,12 @@ Raster read_webp(Source& source, const RasterRequest& request) {
   Raster raster = describe_webp(source);
   if (!raster.admit(request)) return raster;
   Ffmpeg ffmpeg(source, {"webp", "WebP", "webp_pipe"},
-                {"-frames:v", "1", "-sws_flags", "bilinear+accurate_rnd+full_chroma_int+bitexact", "-pix_fmt",
-                 raster.channels == 4 ? "rgba" : "rgb24", "-f", "rawvideo"});
+                {"-xerror", "-frames:v", "1", "-sws_flags", "bilinear+accurate_rnd+full_chroma_int+bitexact",
+                 "-pix_fmt", raster.channels == 4 ? "rgba" : "rgb24", "-f", "rawvideo"});
   raster.pixels = ffmpeg.output().take(0, raster.byte_size() + 1);
-  if (raster.pixels.size() <= raster.byte_size()) ffmpeg.finish(request.listener);
+  if (raster.pixels.size() <= raster.byte_size() && !reading_stopped() && !ffmpeg.succeeded())
+    ffmpeg.fail_to_decode();
+  ffmpeg.report(request.listener);
   if (raster.pixels.size() != raster.byte_size()) fail_damaged("its pixels do not match its header");
   return raster;
 }

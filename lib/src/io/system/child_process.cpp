@@ -53,17 +53,20 @@ ChildProcess::~ChildProcess() {
   wait();
 }
 
-bool ChildProcess::wait() {
+int ChildProcess::wait() {
   int status = 0;
   while (id_ != 0 && waitpid(id_, &status, 0) < 0 && errno == EINTR) {
   }
   id_ = 0;
-  return status == 0;
+  return WIFSIGNALED(status) ? signalled + WTERMSIG(status) : WEXITSTATUS(status);
 }
 
-std::string ChildProcess::errors() const {
-  std::string text(4096, '\0');
-  text.resize(errors_.read(text.data(), text.size(), 0));
+std::string ChildProcess::new_errors() {
+  std::string text;
+  std::array<char, 4096> part{};
+  while (const std::size_t size = errors_.read(part.data(), part.size(), errors_read_ + text.size()))
+    text.append(part.data(), size);
+  errors_read_ += text.size();
   return text;
 }
 

@@ -23,16 +23,18 @@ class ChildProcess {
   ~ChildProcess();
 
   Source& output() { return output_; }
-  /// Whether it ended well.
-  bool wait();
-  /// The beginning of what it wrote to standard error.
-  std::string errors() const;
+  /// Its exit status, or as in a shell, `signalled` plus the number of the signal that ended it.
+  int wait();
+  static constexpr int signalled = 128;
+  /// What it has written to standard error since the last call.
+  std::string new_errors();
 
  private:
   /// 0 once it has been waited for.
   int id_;
   Source output_;
   Descriptor errors_;
+  std::uint64_t errors_read_ = 0;
 };
 
 }  // namespace phasor::io

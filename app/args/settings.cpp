@@ -124,7 +124,7 @@ void add_frequency_flags(FlagSet& flags, Settings& settings, const std::function
 
 Flag& add_pixel_size_flag(FlagSet& flags, Settings& settings) {
   return flags
-      .add("--pixel-size", "SIZE", "frequencies per unit: 0.25um, a pair Y,X, or auto (the file's own)",
+      .add("--pixel-size", "SIZE", "frequencies per unit: 0.25um, 600dpi, Y,X, or auto (the file's own)",
            [&settings](const std::string& text) {
              settings.automatic_pixel_size = text == "auto";
              if (text != "auto") settings.pixel_size = parse_pixel_size(text);

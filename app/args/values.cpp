@@ -162,7 +162,7 @@ io::Duration parse_time_span(std::string_view text) {
 }
 
 PixelSize parse_pixel_size(std::string_view text) {
-  const std::string expected = "a size such as 0.25um, a pair such as 0.25um,0.5um, or auto";
+  const std::string expected = "a size such as 0.25um or 600dpi, a pair such as 0.25um,0.5um, or auto";
   const auto parts = split(text, ',');
   const Quantity y = split_quantity(parts.front(), expected);
   const Quantity x = split_quantity(parts.back(), expected);
@@ -171,6 +171,7 @@ PixelSize parse_pixel_size(std::string_view text) {
       std::ranges::all_of(unit, [](unsigned char c) { return c >= 0x80 || std::isalpha(c) != 0; });
   if (parts.size() > 2 || !(std::min(y.value, x.value) > 1e-30) || !is_word) fail_expecting(text, expected);
   if (!y.unit.empty() && y.unit != unit) fail_expecting(text, "a pair in one unit");
+  if (lowercase(unit) == "dpi") return {1 / y.value, 1 / x.value, "in"};
   return {y.value, x.value, unit.empty() ? "unit" : std::string(unit)};
 }
 

@@ -45,11 +45,24 @@ def test_dots_per_inch(name):
     Image.fromarray(COLUMNS).save(name, dpi=(300, 150))
     assert period(name) == pytest.approx(8 / 300, rel=1e-3)
     assert "calibrated" not in messages(f"spectrum {name} --peaks 1")
-    run(f"delay {name} --by 0 -o out.tif")
+    run(f"delay {name} --by 0 -o out.tif -o out.png")
     assert Image.open("out.tif").info["dpi"] == pytest.approx((300, 150))
+    assert Image.open("out.png").info["dpi"] == pytest.approx((300, 150), abs=0.02)
     for screen in (72, 96):
         Image.fromarray(COLUMNS).save(name, dpi=(screen, screen))
         refused(f"spectrum {name} --peaks 1 --pixel-size auto", 3, "--pixel-size")
+
+
+def test_a_pixel_size_in_dots_per_inch():
+    Image.fromarray(COLUMNS).save("x.png")
+    for size in ("400dpi", "100,400dpi", "100DPI,400DPI"):
+        assert table(f"spectrum x.png --peaks 1 --pixel-size {size}")["period"] == pytest.approx([0.02], rel=1e-3)
+
+
+def test_a_png_keeps_a_microscopes_pixel_size():
+    tifffile.imwrite("x.tif", COLUMNS, imagej=True, resolution=(4, 4), metadata={"unit": "um"})
+    run("filter x.tif --lowpass 0.4 -o out.png")
+    assert Image.open("out.png").info["dpi"] == pytest.approx((4 * 25400, 4 * 25400))
 
 
 def test_a_written_tiff_keeps_channels_and_calibration(rng):

@@ -172,10 +172,11 @@ void fuzz_description(Bytes text) {
     io::from_lengths(1, stack->x_unit, 1, stack->y_unit);
     insist(io::parse_imagej(io::format_imagej(*stack)).has_value());
   }
-  if (const auto stack = io::parse_ome(text, directories, {})) {
+  if (const auto stack = io::parse_ome(text, directories, 1, {})) {
     insist(!stack->planes.empty() && stack->planes.size() % stack->channels == 0);
     for (const std::size_t plane : stack->planes) insist(plane < directories);
   }
+  io::tifffile_axes(text);
   io::truncated_stack_values(text);
 }
 

@@ -103,11 +103,13 @@ void save_figure(const Figure& figure, const Target& target) {
   write_page(pixels, {}, target);
 }
 
-/// Only an image has channels and a calibration.
+/// Only an image has channels, axes and a calibration.
 io::TiffOptions tiff_options(const io::Data* samples, std::size_t pages) {
   if (samples == nullptr || samples->kind != io::Kind::image) return {.pages = pages};
-  return {
-      .pages = pages, .calibration = samples->calibration, .separate_channels = samples->separate_channels};
+  return {.pages = pages,
+          .calibration = samples->calibration,
+          .separate_channels = samples->separate_channels,
+          .stack = samples->stack};
 }
 
 class TiffEncoder final : public Encoder {
@@ -124,8 +126,9 @@ class TiffEncoder final : public Encoder {
 
 }  // namespace
 
-void write_png_pixels(const ArrayView& pixels, const Result& /*result*/, const Target& target) {
-  io::write_png(target.sink, target.engine, pixels);
+void write_png_pixels(const ArrayView& pixels, const Result& result, const Target& target) {
+  io::write_png(target.sink, target.engine, pixels, {},
+                result.samples ? result.samples->calibration : std::nullopt);
 }
 
 void write_netpbm_pixels(const ArrayView& pixels, const Result& result, const Target& target) {

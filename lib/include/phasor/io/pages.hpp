@@ -27,10 +27,12 @@ struct TiffOptions {
   std::optional<PixelSize> calibration = {};
   /// Stores channels as ImageJ does, not as grey or RGB with alpha. More than four are always stored so.
   bool separate_channels = false;
+  /// Its frames and slices are kept if they account for all the pages.
+  StackAxes stack = {};
 };
 
-/// Writes a TIFF that ImageJ and tifffile open with its pages, channels and pixel size. It never goes back
-/// over its bytes, so a pipe will do. Past 4 GiB the file is a BigTIFF.
+/// Writes a TIFF that ImageJ and tifffile open with its frames, slices, channels and pixel size. It never
+/// goes back over its bytes, so a pipe will do. Past 4 GiB the file is a BigTIFF.
 class TiffWriter {
  public:
   TiffWriter(Sink& sink, TiffOptions options);

@@ -30,6 +30,17 @@ constexpr auto length_units = std::to_array<LengthUnit>({
     {"km", 1e3, "kilometer kilometre"},
 });
 
+constexpr auto time_units = std::to_array<std::pair<double, std::string_view>>({
+    {1e-12, "ps"},
+    {1e-9, "ns nsec"},
+    {1e-6, "us usec \u00B5s \u03BCs \xB5s"},
+    {1e-3, "ms msec millisecond milliseconds"},
+    {1, "s sec second seconds"},
+    {60, "min minute minutes"},
+    {3600, "h hr hour hours"},
+    {86400, "d day days"},
+});
+
 const LengthUnit* length_unit(std::string_view name) {
   const std::string lower = lowercase(name);
   for (const LengthUnit& unit : length_units) {
@@ -45,6 +56,19 @@ bool is_length(double value) { return std::isnormal(value) && value > 0; }
 std::optional<double> metres_in(std::string_view unit) {
   const LengthUnit* known = length_unit(unit);
   return known != nullptr ? std::optional(known->metres) : std::nullopt;
+}
+
+double converted_length(double length, std::string_view from, std::string_view to) {
+  const std::optional<double> old_unit = metres_in(from);
+  const std::optional<double> new_unit = metres_in(to);
+  return old_unit && new_unit ? length * (*old_unit / *new_unit) : length;
+}
+
+double seconds_in(double time, std::string_view unit) {
+  for (const auto& [seconds, spellings] : time_units) {
+    if (std::ranges::count(split(spellings, ' '), lowercase(unit)) > 0) return time * seconds;
+  }
+  return 0;
 }
 
 std::optional<Calibration> from_resolution(double across, double down, DotsPer unit) {
@@ -68,9 +92,8 @@ std::optional<Calibration> from_resolution(double across, double down, DotsPer u
 std::optional<Calibration> from_lengths(double x, std::string_view x_unit, double y,
                                         std::string_view y_unit) {
   const LengthUnit* across = length_unit(x_unit);
-  const LengthUnit* down = length_unit(y_unit);
-  const bool are_lengths = across != nullptr && down != nullptr;
-  if (are_lengths) y *= down->metres / across->metres;
+  const bool are_lengths = across != nullptr && length_unit(y_unit) != nullptr;
+  y = converted_length(y, y_unit, x_unit);
   if (!is_length(x) || !is_length(y) || x_unit.empty() || x_unit.starts_with("pixel") ||
       (!are_lengths && x_unit != y_unit))
     return std::nullopt;

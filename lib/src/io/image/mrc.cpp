@@ -3,11 +3,14 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <cmath>
 #include <memory>
+#include <numbers>
 
 #include "core/numeric.hpp"
 #include "io/bytes.hpp"
 #include "io/image/raster.hpp"
+#include "phasor/text.hpp"
 
 namespace phasor::io {
 namespace {
@@ -76,22 +79,47 @@ class MrcHeader {
     return is_unsigned ? ElementType::uint8 : mode()->type;
   }
 
-  /// The cell's edge over its number of samples, for the axis that runs along columns (0) or rows (1).
+  /// The cell's edge over its number of samples, for the axis that runs along columns (0), rows (1) or
+  /// sections (2).
   double angstroms_along(std::size_t direction) const {
-    constexpr std::size_t sampling_word = 7;
-    constexpr std::size_t cell_word = 10;
-    const std::size_t named = word(map_word + direction);
-    const std::size_t axis = named >= 1 && named <= 3 ? named - 1 : direction;
-    const std::uint32_t samples = word(sampling_word + axis);
-    return samples > 0 ? static_cast<double>(std::bit_cast<float>(word(cell_word + axis))) / samples : 0;
+    const std::uint32_t samples = word(sampling_word + axis_of(direction));
+    return samples > 0 ? real(cell_word + axis_of(direction)) / samples : 0;
+  }
+
+  /// Between the rows and the columns of a section. The cell gives the angle opposite each axis.
+  double degrees_between_axes() const {
+    const double angle = real(angle_word + axis_of(2));
+    return angle > 0 && angle < 180 ? angle : 90;
+  }
+
+  StackAxes stack_axes() const {
+    // A space group above this marks a stack of volumes.
+    constexpr std::uint32_t last_of_one_volume = 400;
+    const std::size_t depth = word(sampling_word + axis_of(2));
+    const bool has_volumes =
+        word(space_group_word) > last_of_one_volume && depth > 0 && sections() % depth == 0;
+    const std::size_t slices = has_volumes ? depth : sections();
+    const double spacing = angstroms_along(2);
+    return {.frames = sections() / slices,
+            .slices = slices,
+            .spacing = sections() > 1 && std::isnormal(spacing) ? spacing : 0};
   }
 
  private:
   static constexpr std::size_t signature_at = 208;
   static constexpr std::size_t machine_stamp_at = 212;
-  /// Says which axis of the cell the columns follow; the rows' comes next.
+  static constexpr std::size_t sampling_word = 7;
+  static constexpr std::size_t cell_word = 10;
+  static constexpr std::size_t angle_word = 13;
+  /// Says which axis of the cell the columns follow; the rows' and the sections' come next.
   static constexpr std::size_t map_word = 16;
+  static constexpr std::size_t space_group_word = 22;
 
+  std::size_t axis_of(std::size_t direction) const {
+    const std::size_t named = word(map_word + direction);
+    return named >= 1 && named <= 3 ? named - 1 : direction;
+  }
+  double real(std::size_t index) const { return std::bit_cast<float>(word(index)); }
   std::uint32_t word(std::size_t index) const { return read_integer(bytes_, 4 * index, 4, big_endian_); }
 
   std::string bytes_;
@@ -100,13 +128,20 @@ class MrcHeader {
 
 class MrcStack : public RasterStack {
  public:
-  explicit MrcStack(Source& source) : source_(source), header_(source) {
+  MrcStack(Source& source, const Listener& listener) : source_(source), header_(source) {
     if (!header_.is_plausible()) {
       throw Error(ErrorKind::input,
                   "is an MRC file whose header is damaged or names an unknown mode; save it again as mode 2");
     }
     source.spool();
     if (source.size() < header_.section_at(header_.sections())) fail_cut_off();
+    constexpr double negligible_degrees = 0.1;
+    if (const double angle = header_.degrees_between_axes(); std::abs(angle - 90) > negligible_degrees) {
+      listener.warn("has a cell whose axes meet at " + rounded(angle) +
+                    " degrees, so its sections are sheared: only periods along the rows or columns are true; "
+                    "resample the map on a "
+                    "rectangular grid for the others");
+    }
   }
 
   std::size_t count() const override { return header_.sections(); }
@@ -117,8 +152,11 @@ class MrcStack : public RasterStack {
     raster.height = header_.height();
     raster.width = header_.width();
     raster.channels = header_.mode()->number == mrc_rgb ? 3 : 1;
-    raster.calibration =
-        from_lengths(header_.angstroms_along(0), "\u00C5", header_.angstroms_along(1), "\u00C5");
+    // Rows and columns of a sheared grid lie closer together than its samples do along them.
+    const double shear = std::sin(header_.degrees_between_axes() * std::numbers::pi / 180);
+    raster.calibration = from_lengths(header_.angstroms_along(0) * shear, "\u00C5",
+                                      header_.angstroms_along(1) * shear, "\u00C5");
+    raster.stack = header_.stack_axes();
     return raster;
   }
 
@@ -162,8 +200,8 @@ bool is_mrc(Source& source) {
   return source.size() == header.section_at(header.sections());
 }
 
-std::unique_ptr<RasterStack> open_mrc(Source& source, const Listener&) {
-  return std::make_unique<MrcStack>(source);
+std::unique_ptr<RasterStack> open_mrc(Source& source, const Listener& listener) {
+  return std::make_unique<MrcStack>(source, listener);
 }
 
 }  // namespace phasor::io

@@ -37,10 +37,6 @@ struct XmlElement {
   }
 };
 
-/// The elements in the order in which they open. Throws ErrorKind::input with the bare cause. Expat is loaded
-/// on the first call, so that other jobs do not pay for it.
-std::vector<XmlElement> parse_xml(std::string_view text);
-
 struct Expat {
   Expat() {
     const SharedLibrary library("libexpat.so.1");
@@ -78,19 +74,34 @@ struct XmlCollector {
   }
 };
 
+/// The elements in the order in which they open. Throws ErrorKind::input with the bare cause. Expat is loaded
+/// on the first call, so that other jobs do not pay for it.
 std::vector<XmlElement> parse_xml(std::string_view text) {
   static const Expat expat;
-  const std::unique_ptr<XML_ParserStruct, decltype(expat.destroy)> parser(expat.create(nullptr),
-                                                                          expat.destroy);
-  if (!parser) throw std::bad_alloc();
-  XmlCollector collector;
-  expat.set_user_data(parser.get(), &collector);
-  expat.on_element(parser.get(), XmlCollector::open, XmlCollector::close);
-  expat.on_text(parser.get(), XmlCollector::add_text);
-  if (text.size() > INT_MAX ||
-      expat.parse(parser.get(), text.data(), static_cast<int>(text.size()), 1) != XML_STATUS_OK)
-    throw Error(ErrorKind::input, "it is not well-formed XML");
-  return std::move(collector.elements);
+  // Some programs declare UTF-8, and then write the micro sign as Windows does.
+  for (const char* encoding : {static_cast<const char*>(nullptr), "ISO-8859-1"}) {
+    const std::unique_ptr<XML_ParserStruct, decltype(expat.destroy)> parser(expat.create(encoding),
+                                                                            expat.destroy);
+    if (!parser) throw std::bad_alloc();
+    XmlCollector collector;
+    expat.set_user_data(parser.get(), &collector);
+    expat.on_element(parser.get(), XmlCollector::open, XmlCollector::close);
+    expat.on_text(parser.get(), XmlCollector::add_text);
+    if (text.size() <= INT_MAX &&
+        expat.parse(parser.get(), text.data(), static_cast<int>(text.size()), 1) == XML_STATUS_OK)
+      return std::move(collector.elements);
+  }
+  throw Error(ErrorKind::input, "it is not well-formed XML");
+}
+
+std::string xml_attribute(const std::string& name, std::string_view value) {
+  std::string text = " " + name + "=\"";
+  while (!value.empty()) {
+    const char32_t character = pop_character(value);
+    const bool is_plain = character > '&' && character <= '~' && character != '<';
+    text += is_plain ? std::string(1, static_cast<char>(character)) : "&#" + std::to_string(character) + ";";
+  }
+  return text + "\"";
 }
 
 std::size_t count_in(const XmlElement& element, const std::string& name, std::uint32_t otherwise) {
@@ -100,7 +111,7 @@ std::size_t count_in(const XmlElement& element, const std::string& name, std::ui
 /// One Pixels element, followed by those inside it.
 class OmeImage {
  public:
-  explicit OmeImage(std::span<const XmlElement> elements) : elements_(elements) {
+  OmeImage(std::span<const XmlElement> elements, std::size_t samples) : elements_(elements) {
     const std::string_view order = pixels().attribute("DimensionOrder", "XYCZT");
     if (!order.starts_with("XY") || !std::ranges::is_permutation(order, std::string_view("XYCZT")))
       throw Error(ErrorKind::input, "its order of dimensions is unknown");
@@ -109,7 +120,7 @@ class OmeImage {
       sizes_[axis] = std::max<std::size_t>(1, count_in(pixels(), std::string("Size") + order_[axis], 1));
     // SizeC counts red, green and blue, though they share a directory.
     const auto channel = std::ranges::find(elements_, "Channel", &XmlElement::name);
-    const std::size_t samples = channel != elements_.end() ? count_in(*channel, "SamplesPerPixel", 1) : 1;
+    if (channel != elements_.end()) samples = count_in(*channel, "SamplesPerPixel", samples);
     std::size_t& channels = sizes_[order_.find('C')];
     if (samples > 0 && channels % samples == 0) channels /= samples;
   }
@@ -122,6 +133,17 @@ class OmeImage {
     const std::string_view y = pixels().attribute("PhysicalSizeY");
     return from_lengths(leading_number<double>(x), x_unit, leading_number<double>(y.empty() ? x : y),
                         y.empty() ? x_unit : pixels().attribute("PhysicalSizeYUnit", "um"));
+  }
+
+  StackAxes axes() const {
+    const std::string_view x_unit = pixels().attribute("PhysicalSizeXUnit", "um");
+    return {.frames = sizes_[order_.find('T')],
+            .slices = sizes_[order_.find('Z')],
+            .slices_outermost = order_.find('T') < order_.find('Z'),
+            .spacing = converted_length(leading_number<double>(pixels().attribute("PhysicalSizeZ")),
+                                        pixels().attribute("PhysicalSizeZUnit", "um"), x_unit),
+            .interval_s = seconds_in(leading_number<double>(pixels().attribute("TimeIncrement")),
+                                     pixels().attribute("TimeIncrementUnit", "s"))};
   }
 
   /// The directory of each plane that this file holds, by the plane's place in the order of dimensions.
@@ -157,7 +179,7 @@ class OmeImage {
       channels.insert(plane / stride % sizes_[axis]);
       pages[plane / stride / sizes_[axis] * stride + plane % stride].push_back(directory);
     }
-    OmeDescription stack{.channels = channels.size(), .calibration = calibration()};
+    OmeDescription stack{.channels = channels.size(), .calibration = calibration(), .axes = axes()};
     for (const auto& [page, planes] : pages) {
       if (planes.size() == stack.channels)
         stack.planes.insert(stack.planes.end(), planes.begin(), planes.end());
@@ -175,11 +197,11 @@ class OmeImage {
 };
 
 OmeDescription first_ome_image(const std::vector<XmlElement>& elements, std::size_t directories,
-                               const Listener& listener) {
+                               std::size_t samples, const Listener& listener) {
   for (auto pixels = elements.begin(); pixels != elements.end(); ++pixels) {
     if (pixels->name != "Pixels") continue;
     const auto is_outside = [&](const XmlElement& element) { return element.depth <= pixels->depth; };
-    const OmeImage image({pixels, std::find_if(pixels + 1, elements.end(), is_outside)});
+    const OmeImage image({pixels, std::find_if(pixels + 1, elements.end(), is_outside)}, samples);
     OmeDescription stack = image.arrange(image.directories(directories, elements.front().attribute("UUID")));
     if (stack.planes.empty()) continue;
     if (stack.planes.size() < image.plane_count()) {
@@ -199,17 +221,55 @@ OmeDescription first_ome_image(const std::vector<XmlElement>& elements, std::siz
 }  // namespace
 
 std::optional<OmeDescription> parse_ome(std::string_view description, std::size_t directories,
-                                        const Listener& listener) {
+                                        std::size_t samples, const Listener& listener) {
+  constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
+  if (description.starts_with(byte_order_mark)) description.remove_prefix(byte_order_mark.size());
+  description.remove_prefix(std::min(description.find_first_not_of(" \t\r\n"), description.size()));
   const bool is_ome = description.starts_with('<') && (description.find("<OME") != std::string_view::npos ||
                                                        description.find(":OME") != std::string_view::npos);
   if (!is_ome) return std::nullopt;
   try {
-    return first_ome_image(parse_xml(description), directories, listener);
+    return first_ome_image(parse_xml(description), directories, samples, listener);
   } catch (const Error& error) {
     listener.warn(std::string("its OME description cannot be used (") + error.what() +
                   "), so any channels are read as pages");
     return std::nullopt;
   }
+}
+
+std::string format_ome(const ArrayView& page, std::size_t samples, const TiffOptions& options) {
+  const std::map<ElementType, std::string_view> own_names{{ElementType::float32, "float"},
+                                                          {ElementType::float64, "double"},
+                                                          {ElementType::complex64, "complex"},
+                                                          {ElementType::complex128, "double-complex"}};
+  const StackAxes& axes = options.stack;
+  std::string pixels =
+      xml_attribute("DimensionOrder", axes.slices_outermost ? "XYCTZ" : "XYCZT") +
+      xml_attribute("Type", own_names.contains(page.type) ? own_names.at(page.type) : name_of(page.type));
+  const auto add = [&](const std::string& name, auto value) {
+    if (value > 0) pixels += xml_attribute(name, rounded(static_cast<double>(value), description_digits));
+  };
+  add("SizeX", page.shape[2]);
+  add("SizeY", page.shape[1]);
+  add("SizeC", page.shape[0]);
+  add("SizeZ", axes.slices);
+  add("SizeT", axes.frames);
+  add("TimeIncrement", axes.interval_s);
+  if (const std::optional<PixelSize>& size = options.calibration) {
+    for (const auto& [name, length] :
+         {std::pair("PhysicalSizeX", size->x), {"PhysicalSizeY", size->y}, {"PhysicalSizeZ", axes.spacing}}) {
+      add(name, length);
+      pixels += xml_attribute(name + std::string("Unit"), size->unit == "um" ? "\u00B5m" : size->unit);
+    }
+  }
+  std::string channels;
+  for (std::size_t channel = 0; channel < page.shape[0] / samples; ++channel) {
+    channels += "<Channel" + xml_attribute("ID", "Channel:0:" + std::to_string(channel)) +
+                xml_attribute("SamplesPerPixel", std::to_string(samples)) + "/>";
+  }
+  return R"(<?xml version="1.0" encoding="UTF-8"?><OME xmlns="http://www.openmicroscopy.org/Schemas/OME/2016-06">)"
+         R"(<Image ID="Image:0"><Pixels ID="Pixels:0")" +
+         pixels + ">" + channels + "<TiffData/></Pixels></Image></OME>";
 }
 
 }  // namespace phasor::io

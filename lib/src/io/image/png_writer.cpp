@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <functional>
 
 #include "io/bytes.hpp"
@@ -13,7 +14,7 @@
 namespace phasor::io {
 namespace {
 
-/// Of a chunk, and of a side.
+/// Of any number in a PNG: the size of a chunk or of a side, or a resolution.
 constexpr std::size_t longest_in_png = 0x7FFFFFFF;
 
 class RowFilter {
@@ -63,8 +64,21 @@ class RowFilter {
   std::vector<std::uint8_t> zeros_;
 };
 
+/// The body of a pHYs chunk, or nothing if it would be out by over half a percent.
+std::string png_resolution(const PixelSize& size) {
+  constexpr double fewest_per_metre = 100;
+  constexpr std::size_t in_metres = 1;
+  std::string body;
+  for (const double length : {size.x, size.y}) {
+    const double metres = length * metres_in(size.unit).value_or(0);
+    if (!(metres * fewest_per_metre <= 1 && metres * longest_in_png >= 1)) return {};
+    body += as_big(std::llround(1 / metres), 4);
+  }
+  return body + as_big(in_metres, 1);
+}
+
 void emit_png(Engine& engine, const ArrayView& pixels, std::string_view palette,
-              const std::function<void(std::string_view)>& emit) {
+              const std::string& resolution, const std::function<void(std::string_view)>& emit) {
   require_pixels(pixels);
   const std::size_t height = pixels.shape[0];
   if (height > longest_in_png || pixels.shape[1] > longest_in_png)
@@ -81,6 +95,7 @@ void emit_png(Engine& engine, const ArrayView& pixels, std::string_view palette,
   emit_chunk("IHDR", as_big(pixels.shape[1], 4) + as_big(height, 4) + as_big(8 * size_of(pixels.type), 1) +
                          as_big(palette.empty() ? colour_types.at(pixels.shape[2] - 1) : 3, 1) +
                          as_big(0, 3));
+  if (!resolution.empty()) emit_chunk("pHYs", resolution);
   if (!palette.empty()) emit_chunk("PLTE", palette);
 
   const RowFilter rows(pixels);
@@ -100,12 +115,14 @@ void emit_png(Engine& engine, const ArrayView& pixels, std::string_view palette,
 
 std::string encode_png(Engine& engine, const ArrayView& pixels, std::string_view palette) {
   std::string file;
-  emit_png(engine, pixels, palette, [&](std::string_view bytes) { file += bytes; });
+  emit_png(engine, pixels, palette, {}, [&](std::string_view bytes) { file += bytes; });
   return file;
 }
 
-void write_png(Sink& sink, Engine& engine, const ArrayView& pixels, std::string_view palette) {
-  emit_png(engine, pixels, palette, [&](std::string_view bytes) { sink.write(bytes); });
+void write_png(Sink& sink, Engine& engine, const ArrayView& pixels, std::string_view palette,
+               const std::optional<PixelSize>& calibration) {
+  emit_png(engine, pixels, palette, calibration ? png_resolution(*calibration) : "",
+           [&](std::string_view bytes) { sink.write(bytes); });
 }
 
 }  // namespace phasor::io

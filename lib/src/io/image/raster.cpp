@@ -131,6 +131,7 @@ Data upright_image(Raster raster, const ReadOptions& options) {
   data.kind = Kind::image;
   data.stored_type = raster.type;
   data.white = raster.white;
+  data.stack = raster.stack;
   data.separate_channels = raster.meaning == ChannelMeaning::separate;
   data.calibration_is_dpi = raster.calibration && raster.calibration->is_dpi;
   if (raster.calibration) data.calibration = raster.calibration->size;
@@ -138,6 +139,7 @@ Data upright_image(Raster raster, const ReadOptions& options) {
     std::swap(data.calibration->y, data.calibration->x);
 
   Shape shape{raster.height, raster.width, raster.channels};
+  if (options.page) data.stack = {};
   if (raster.pages > 1) shape.insert(shape.begin(), raster.pages);
   const int orientation = raster.orientation;
   const ChannelChoice::Mode mode = options.channel.mode;
@@ -172,6 +174,7 @@ Raster RasterStack::read_all(const RasterRequest& request) {
                                                     " whose size or type differs from the first"});
   }
   raster.pages = alike.size();
+  if (raster.pages < count()) raster.stack = {};
   if (!raster.admit(request)) return raster;
   raster.pixels = Buffer(raster.byte_size());
   for (std::size_t i = 0; i < alike.size(); ++i)

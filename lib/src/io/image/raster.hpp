@@ -55,6 +55,7 @@ struct Raster {
   /// An Orientation.
   int orientation = upright;
   std::optional<Calibration> calibration;
+  StackAxes stack;
   /// As Data::white.
   std::optional<double> white;
   Buffer pixels;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <map>
 
 #include "io/bytes.hpp"
 #include "phasor/text.hpp"
@@ -38,42 +39,78 @@ std::string with_java_escapes(std::string_view text) {
   return escaped;
 }
 
+/// tifffile's description is JSON.
+Shape tifffile_shape(std::string_view description) {
+  const std::string_view list = text_between(description, R"("shape": [)", "]");
+  Shape shape;
+  if (list.empty()) return shape;
+  for (const std::string_view length : split(list, ','))
+    shape.push_back(leading_number<std::uint32_t>(trimmed(length)));
+  return shape;
+}
+
 }  // namespace
 
 std::optional<ImagejDescription> parse_imagej(std::string_view description) {
   if (!description.starts_with("ImageJ=") && !description.starts_with("SCIFIO=")) return std::nullopt;
-  ImagejDescription stack;
+  std::map<std::string_view, std::string_view> fields;
   for (const std::string_view line : split(description, '\n')) {
-    const std::string_view name = line.substr(0, line.find('='));
-    const std::string_view value = trimmed(line.substr(std::min(name.size() + 1, line.size())));
-    if (name == "images") stack.images = leading_number<std::uint32_t>(value);
-    if (name == "channels") stack.channels = std::max(leading_number<std::uint32_t>(value), 1U);
-    if (name == "unit") stack.x_unit = without_java_escapes(value);
-    if (name == "yunit") stack.y_unit = without_java_escapes(value);
+    if (const std::size_t at = line.find('='); at != std::string_view::npos)
+      fields[line.substr(0, at)] = trimmed(line.substr(at + 1));
   }
-  if (stack.y_unit.empty()) stack.y_unit = stack.x_unit;
+  const auto count = [&](std::string_view name) {
+    return std::max(leading_number<std::uint32_t>(fields[name]), 1U);
+  };
+  const auto number = [&](std::string_view name) { return leading_number<double>(fields[name]); };
+  const auto unit = [&](std::string_view name, const std::string& otherwise) {
+    return fields[name].empty() ? otherwise : without_java_escapes(fields[name]);
+  };
+  ImagejDescription stack{.images = leading_number<std::uint32_t>(fields["images"]),
+                          .channels = count("channels"),
+                          .x_unit = unit("unit", "")};
+  stack.y_unit = unit("yunit", stack.x_unit);
+  stack.axes = {.frames = count("frames"),
+                .slices = count("slices"),
+                .spacing = converted_length(number("spacing"), unit("zunit", stack.x_unit), stack.x_unit),
+                .interval_s = seconds_in(number("finterval"), unit("tunit", "s"))};
+  // Function 0 is c0 + c1 x.
+  const bool is_offset = fields["cf"] == "0" && number("c1") == 1;
+  stack.is_signed = is_offset && number("c0") == INT16_MIN;
+  stack.has_value_function = !fields["cf"].empty() && !stack.is_signed && !(is_offset && number("c0") == 0);
   return stack;
 }
 
 std::string format_imagej(const ImagejDescription& stack) {
   std::string text = "ImageJ=1.11a\nimages=" + std::to_string(stack.images) + "\n";
-  if (stack.channels > 1)
-    text += "channels=" + std::to_string(stack.channels) + "\nhyperstack=true\nmode=composite\n";
-  if (stack.images > stack.channels) text += "slices=" + std::to_string(stack.images / stack.channels) + "\n";
+  const StackAxes& axes = stack.axes;
+  if (stack.channels > 1) text += "channels=" + std::to_string(stack.channels) + "\n";
+  // ImageJ takes any pile of pages for slices.
+  const std::size_t slices = stack.images / stack.channels / axes.frames;
+  if (slices > 1) text += "slices=" + std::to_string(slices) + "\n";
+  if (axes.frames > 1) text += "frames=" + std::to_string(axes.frames) + "\n";
+  if (stack.channels > 1 || axes.is_hyperstack()) text += "hyperstack=true\n";
+  if (stack.channels > 1) text += "mode=composite\n";
+  if (axes.spacing != 0) text += "spacing=" + rounded(axes.spacing, description_digits) + "\n";
+  if (axes.interval_s != 0) text += "finterval=" + rounded(axes.interval_s, description_digits) + "\n";
   if (!stack.x_unit.empty()) text += "unit=" + with_java_escapes(stack.x_unit) + "\n";
   return text;
 }
 
 std::size_t truncated_stack_values(std::string_view description) {
-  constexpr std::string_view opening = R"("shape": [)";
-  const std::size_t at = description.find(opening);
-  if (at == std::string_view::npos || description.find(R"("truncated": true)") == std::string_view::npos)
-    return 0;
-  description.remove_prefix(at + opening.size());
-  Shape shape;
-  for (const std::string_view length : split(description.substr(0, description.find(']')), ','))
-    shape.push_back(leading_number<std::uint32_t>(trimmed(length)));
-  return checked_size(shape);
+  const Shape shape = tifffile_shape(description);
+  return !shape.empty() && description.find(R"("truncated": true)") != std::string_view::npos
+             ? checked_size(shape)
+             : 0;
+}
+
+StackAxes tifffile_axes(std::string_view description) {
+  const Shape shape = tifffile_shape(description);
+  const std::string_view names = text_between(description, R"("axes": ")", "\"");
+  if (names.size() != shape.size()) return {};
+  const auto length = [&](char name) {
+    return names.find(name) != std::string_view::npos ? shape[names.find(name)] : 1;
+  };
+  return {.frames = length('T'), .slices = length('Z'), .slices_outermost = names.starts_with("ZT")};
 }
 
 }  // namespace phasor::io

@@ -57,8 +57,8 @@ bool is_absent(TIFF* tiff, std::uint32_t strip) {
   return TIFFGetStrileOffset(tiff, strip) == 0 || TIFFGetStrileByteCount(tiff, strip) == 0;
 }
 
-/// Strips are read as tiles that span the width.
-void read_samples(TiffHandle& file, const TiffLayout& layout, std::byte* page) {
+/// Strips are read as tiles that span the width. Returns how many are absent.
+std::size_t read_samples(TiffHandle& file, const TiffLayout& layout, std::size_t slice, std::byte* page) {
   TIFF* tiff = file.get();
   const bool tiled = TIFFIsTiled(tiff) != 0;
   const std::size_t tall =
@@ -72,29 +72,38 @@ void read_samples(TiffHandle& file, const TiffLayout& layout, std::byte* page) {
   const std::size_t row_size = divide_up(wide * together * layout.bits, 8);
   const std::size_t size = divide_up(layout.bits, 8);
   const bool in_place = !tiled && planes == 1 && layout.bits % 8 == 0;
-  Buffer tile(in_place ? 0 : checked_size({tall, row_size}));
+  // A tile can hold several slices, and is decoded up to the end of the one that is wanted.
+  const std::size_t deep = tiled ? std::max(file.field<std::uint32_t>(TIFFTAG_TILEDEPTH), 1U) : 1;
+  const std::size_t skipped = checked_size({slice % deep, tall, row_size});
+  Buffer tile(in_place ? 0 : checked_size({slice % deep + 1, tall, row_size}));
 
-  std::uint32_t index = 0;
+  std::size_t absent = 0;
   for (std::size_t plane = 0; plane < planes; ++plane) {
+    std::uint32_t index =
+        tiled ? TIFFComputeTile(tiff, 0, 0, slice, plane) : TIFFComputeStrip(tiff, 0, plane);
     for (std::size_t top = 0; top < layout.height; top += tall) {
       for (std::size_t left = 0; left < layout.width; left += wide, ++index) {
         const std::size_t rows = std::min(tall, layout.height - top);
         std::byte* corner = page + ((top * layout.width + left) * layout.samples + plane) * size;
         const auto wanted = static_cast<tmsize_t>((tiled ? tall : rows) * row_size);
-        std::byte* target = in_place ? corner : tile.data();
+        std::byte* target = in_place ? corner : tile.data() + skipped;
         if (is_absent(tiff, index)) {
           std::memset(target, 0, wanted);
+          ++absent;
+        } else if (deep > 1) {
+          file.read_deep_tile(index, tile.data(), tile.size());
         } else if ((tiled ? TIFFReadEncodedTile : TIFFReadEncodedStrip)(tiff, index, target, wanted) <
                    wanted) {
           file.fail();
         }
         for (std::size_t y = 0; !in_place && y < rows; ++y) {
-          place_samples(tile.data() + y * row_size, std::min(wide, layout.width - left) * together, layout,
-                        planes, corner + y * layout.width * layout.samples * size);
+          place_samples(target + y * row_size, std::min(wide, layout.width - left) * together, layout, planes,
+                        corner + y * layout.width * layout.samples * size);
         }
       }
     }
   }
+  return absent;
 }
 
 /// In place, from the end.
@@ -114,6 +123,11 @@ void expand_palette(TiffHandle& file, const TiffLayout& layout, std::byte* page)
 }
 
 void read_converted(TiffHandle& file, const TiffLayout& layout, std::byte* page) {
+  const std::uint32_t parts =
+      (TIFFIsTiled(file.get()) != 0 ? TIFFNumberOfTiles : TIFFNumberOfStrips)(file.get());
+  for (std::uint32_t part = 0; part < parts; ++part) {
+    if (is_absent(file.get(), part)) fail_cut_off();
+  }
   Array<std::uint32_t> rgba({layout.height, layout.width});
   if (TIFFReadRGBAImageOriented(file.get(), layout.width, layout.height, rgba.data(), layout.orientation,
                                 1) == 0)
@@ -168,6 +182,28 @@ TiffHandle::TiffHandle(Source& source) : source_(source) {
 
 TiffHandle::~TiffHandle() { TIFFClose(tiff_); }
 
+std::string_view TiffHandle::private_field(ttag_t tag, std::initializer_list<TIFFDataType> types) const {
+  const TIFFField* known = TIFFFindField(tiff_, tag, TIFF_ANY);
+  if (known == nullptr || TIFFFieldReadCount(known) != TIFF_VARIABLE2 ||
+      std::ranges::count(types, TIFFFieldDataType(known)) == 0)
+    return {};
+  std::uint32_t count = 0;
+  const char* bytes = nullptr;
+  if (TIFFGetField(tiff_, tag, &count, &bytes) == 0) return {};
+  return {bytes, std::size_t{count} * TIFFDataWidth(TIFFFieldDataType(known))};
+}
+
+void TiffHandle::read_deep_tile(std::uint32_t tile, std::byte* out, std::size_t size) {
+  const std::uint64_t offset = TIFFGetStrileOffset(tiff_, tile);
+  const std::uint64_t stored_size = TIFFGetStrileByteCount(tiff_, tile);
+  if (stored_size > source_.ready(offset, 0)) fail_cut_off();
+  Buffer stored(stored_size);
+  source_.read(offset, stored.data(), stored_size);
+  if (TIFFReadFromUserBuffer(tiff_, tile, stored.data(), static_cast<tmsize_t>(stored_size), out,
+                             static_cast<tmsize_t>(size)) == 0)
+    fail();
+}
+
 bool TiffHandle::take_error() { return std::exchange(has_tiff_error, false); }
 
 std::string TiffHandle::take_warning() { return std::exchange(first_tiff_warning, {}).data(); }
@@ -201,6 +237,7 @@ toff_t TiffHandle::seek(thandle_t self, toff_t offset, int whence) {
 TiffLayout::TiffLayout(const TiffHandle& file, bool for_display)
     : height(file.field<std::uint32_t>(TIFFTAG_IMAGELENGTH)),
       width(file.field<std::uint32_t>(TIFFTAG_IMAGEWIDTH)),
+      depth(std::max(file.field<std::uint32_t>(TIFFTAG_IMAGEDEPTH), 1U)),
       samples(file.field<std::uint16_t>(TIFFTAG_SAMPLESPERPIXEL)),
       bits(file.field<std::uint16_t>(TIFFTAG_BITSPERSAMPLE)),
       format(file.field<std::uint16_t>(TIFFTAG_SAMPLEFORMAT)),
@@ -227,17 +264,13 @@ Raster TiffLayout::decoded() const {
   return raster;
 }
 
-std::size_t read_tiff_directory(TiffHandle& file, const TiffLayout& layout, std::byte* out) {
-  const std::uint32_t parts =
-      (TIFFIsTiled(file.get()) != 0 ? TIFFNumberOfTiles : TIFFNumberOfStrips)(file.get());
-  std::size_t absent = 0;
-  for (std::uint32_t part = 0; part < parts; ++part) absent += is_absent(file.get(), part) ? 1 : 0;
+std::size_t read_tiff_directory(TiffHandle& file, const TiffLayout& layout, std::size_t slice,
+                                std::byte* out) {
   if (layout.needs_conversion()) {
-    if (absent > 0) fail_cut_off();
     read_converted(file, layout, out);
     return 0;
   }
-  read_samples(file, layout, out);
+  const std::size_t absent = read_samples(file, layout, slice, out);
   if (layout.is_palette()) expand_palette(file, layout, out);
   if (layout.photometric == PHOTOMETRIC_MINISWHITE && layout.format == SAMPLEFORMAT_UINT) invert(layout, out);
   return absent;

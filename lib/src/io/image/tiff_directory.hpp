@@ -27,6 +27,13 @@ class TiffHandle {
     return otherwise;
   }
 
+  /// The bytes of a tag that libtiff does not know. Empty if it is absent, or of another type.
+  std::string_view private_field(ttag_t tag, std::initializer_list<TIFFDataType> types) const;
+
+  /// Decodes the first `size` bytes of a tile. Unlike libtiff's own call, it goes on past a tile's first
+  /// slice.
+  void read_deep_tile(std::uint32_t tile, std::byte* out, std::size_t size);
+
   /// Whether libtiff has reported an error on this thread since the last call.
   static bool take_error();
   /// Its first warning since the last call, leaving out those that say nothing about the pixels.
@@ -63,6 +70,8 @@ struct TiffLayout {
 
   std::size_t height;
   std::size_t width;
+  /// The slices of a volume.
+  std::size_t depth;
   std::size_t samples;
   std::size_t bits;
   int format;
@@ -70,8 +79,18 @@ struct TiffLayout {
   int orientation;
 };
 
-/// Decodes the current directory into [height, width, channels]. Returns the number of strips or tiles that
-/// the file leaves out, which become zeros.
-std::size_t read_tiff_directory(TiffHandle& file, const TiffLayout& layout, std::byte* out);
+/// Decodes a slice of the current directory into [height, width, channels]. Returns the number of strips or
+/// tiles that the file leaves out, which become zeros.
+std::size_t read_tiff_directory(TiffHandle& file, const TiffLayout& layout, std::size_t slice,
+                                std::byte* out);
+
+struct MicroscopeTags {
+  std::optional<Calibration> calibration = {};
+  StackAxes axes = {};
+};
+
+/// What the makers of microscopes keep in tags of their own, in the current directory. Lengths are in
+/// micrometres.
+MicroscopeTags read_microscope_tags(const TiffHandle& file, Source& source);
 
 }  // namespace phasor::io

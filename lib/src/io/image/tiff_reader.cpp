@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <cstring>
 #include <memory>
-#include <numeric>
+#include <span>
 
 #include "core/visit.hpp"
 #include "io/bytes.hpp"
@@ -16,6 +16,8 @@ struct TiffDirectory {
   std::uint64_t offset;
   TiffLayout layout;
   std::optional<Calibration> calibration;
+  /// A volume is listed once for each of its slices.
+  std::size_t slice = 0;
 };
 
 /// A plane is one directory's image, and a page is one plane for each channel.
@@ -32,13 +34,22 @@ class TiffStack : public RasterStack {
     if (TIFFIsTiled(file_.get()) == 0 && TIFFGetStrileByteCount(file_.get(), 0) == 0 &&
         TIFFNumberOfStrips(file_.get()) == 1)
       fail_cut_off();
-    if (const auto ome = parse_ome(description_, directories_.size(), listener_)) {
+    const MicroscopeTags microscope = read_microscope_tags(file_, source);
+    const std::size_t samples = directories_[0].layout.samples;
+    if (const auto ome = parse_ome(description_, directories_.size(), samples, listener_)) {
       take_ome_planes(*ome);
     } else {
+      axes_ = imagej_                  ? imagej_->axes
+              : microscope.calibration ? microscope.axes
+                                       : tifffile_axes(description_);
       plane_count_ = directories_.size();
       if (plane_count_ == 1) find_unlisted_planes();
+      if (const std::size_t depth = directories_[0].layout.depth; depth > 1) take_volumes(depth);
       if (imagej_) take_imagej_channels(*imagej_);
     }
+    if (axes_.frames * axes_.slices != plane_count_ / channels_) axes_.frames = axes_.slices = 1;
+    std::optional<Calibration>& common = directories_[0].calibration;
+    if (microscope.calibration && (!common || common->is_dpi)) common = microscope.calibration;
   }
 
   std::size_t count() const override { return plane_count_ / channels_; }
@@ -50,6 +61,8 @@ class TiffStack : public RasterStack {
         fail_damaged("the channels of a page differ in size or type");
     }
     Raster raster = first.layout.decoded();
+    if (is_offset_by_imagej(raster)) raster.type = ElementType::int16;
+    raster.stack = axes_;
     raster.channels *= channels_;
     if (channels_ > 1) raster.meaning = ChannelMeaning::separate;
     // ImageJ and OME describe the whole stack in its first directory.
@@ -59,8 +72,21 @@ class TiffStack : public RasterStack {
   }
 
   void read(std::size_t page, std::byte* out) override {
-    if (channels_ == 1) return read_plane(page, out);
     const Raster form = directory_of(page * channels_).layout.decoded();
+    channels_ == 1 ? read_plane(page, out) : interleave_planes(page, form, out);
+    if (!is_offset_by_imagej(form)) return;
+    constexpr std::uint16_t sign_bit = 0x8000;
+    for (std::uint16_t& value :
+         std::span(reinterpret_cast<std::uint16_t*>(out), form.byte_size() / 2 * channels_))
+      value ^= sign_bit;
+  }
+
+ private:
+  bool is_offset_by_imagej(const Raster& stored) const {
+    return imagej_ && imagej_->is_signed && stored.type == ElementType::uint16;
+  }
+
+  void interleave_planes(std::size_t page, const Raster& form, std::byte* out) {
     Buffer plane(form.byte_size());
     for (std::size_t channel = 0; channel < channels_; ++channel) {
       read_plane(page * channels_ + channel, plane.data());
@@ -75,7 +101,6 @@ class TiffStack : public RasterStack {
     }
   }
 
- private:
   TiffLayout current_layout() const { return {file_, imagej_.has_value()}; }
 
   TiffDirectory current_directory() const {
@@ -93,6 +118,15 @@ class TiffStack : public RasterStack {
     return directory;
   }
 
+  /// Of a volume in strips, libtiff finds only the first slice.
+  void add_slices() {
+    TiffDirectory directory = current_directory();
+    const bool has_slices = TIFFIsTiled(file_.get()) != 0 && !directory.layout.needs_conversion();
+    const std::size_t slices = has_slices ? directory.layout.depth : 1;
+    if (slices > 1) require_memory(static_cast<double>(directories_.size() + slices) * 2 * sizeof directory);
+    for (; directory.slice < slices; ++directory.slice) directories_.push_back(directory);
+  }
+
   /// Thumbnails and masks are no pages. A thumbnail may come first, with the image as its child.
   void list_directories() {
     const auto is_image = [&] {
@@ -104,7 +138,7 @@ class TiffStack : public RasterStack {
       std::uint16_t count = 0;
       std::uint64_t* offsets = nullptr;
       if (is_image()) {
-        directories_.push_back(current_directory());
+        add_slices();
       } else if (TIFFGetField(file_.get(), TIFFTAG_SUBIFD, &count, &offsets) != 0) {
         children.insert(children.end(), offsets, offsets + count);
       }
@@ -120,6 +154,7 @@ class TiffStack : public RasterStack {
   }
 
   /// ImageJ (past 4 GiB), tifffile and MetaMorph can list the first plane only, and let the others follow it.
+  /// So do the slices of a volume in strips.
   void find_unlisted_planes() {
     const TiffLayout& layout = directories_[0].layout;
     const std::size_t values = checked_size({layout.height, layout.width, layout.samples});
@@ -131,6 +166,7 @@ class TiffStack : public RasterStack {
       if (void* records = nullptr; TIFFGetField(file_.get(), metamorph_planes, &count, &records) != 0)
         promised = count;
     }
+    if (layout.depth > 1) promised = layout.depth;
     if (promised <= 1) return;
     const bool is_plain =
         file_.field<std::uint16_t>(TIFFTAG_COMPRESSION) == COMPRESSION_NONE &&
@@ -143,7 +179,7 @@ class TiffStack : public RasterStack {
         directories_[0].offset > start ? directories_[0].offset - start : source_.ready(start, 0);
     if (is_plain) plane_count_ = std::clamp<std::uint64_t>(room / layout.decoded().byte_size(), 1, promised);
     if (plane_count_ > 1) unlisted_from_ = start;
-    if (plane_count_ < promised && !imagej_) warn_of_missing_planes(promised);
+    if (plane_count_ < promised && !imagej_ && layout.depth == 1) warn_of_missing_planes(promised);
   }
 
   void warn_of_missing_planes(std::size_t promised) const {
@@ -151,11 +187,25 @@ class TiffStack : public RasterStack {
                    std::to_string(plane_count_) + "; it may be cut off, or rewritten by another program");
   }
 
+  /// Each directory is a frame.
+  void take_volumes(std::size_t depth) {
+    if (unlisted_from_ ? plane_count_ == depth : directories_.back().slice + 1 == depth) {
+      axes_ = {.frames = plane_count_ / depth, .slices = depth};
+      return;
+    }
+    listener_.warn("is a volume of " + counted(depth, "slice") +
+                   ", not all of which can be read from its strips; save it again in tiles, or with a page "
+                   "for each slice");
+  }
+
   void take_imagej_channels(const ImagejDescription& stack) {
+    if (stack.has_value_function)
+      listener_.note("has an ImageJ calibration of its values, which is not applied");
     if (stack.images > 0 && stack.images != plane_count_) warn_of_missing_planes(stack.images);
     // ImageJ also counts the colours of a deep RGB image as channels.
     if (directories_[0].layout.samples != stack.channels && stack.channels <= plane_count_)
       channels_ = stack.channels;
+    axes_ = stack.axes;
   }
 
   void take_ome_planes(const OmeDescription& stack) {
@@ -165,6 +215,7 @@ class TiffStack : public RasterStack {
     if (stack.calibration) directories_[0].calibration = stack.calibration;
     plane_count_ = directories_.size();
     channels_ = stack.channels;
+    axes_ = stack.axes;
   }
 
   const TiffDirectory& directory_of(std::size_t plane) const {
@@ -191,7 +242,7 @@ class TiffStack : public RasterStack {
     // What libtiff said about the directory concerns tags that it does not know.
     TiffHandle::take_error();
     TiffHandle::take_warning();
-    const std::size_t absent = read_tiff_directory(file_, directory.layout, out);
+    const std::size_t absent = read_tiff_directory(file_, directory.layout, directory.slice, out);
     if (TiffHandle::take_error()) file_.fail();
     const std::string where = count() > 1 ? " in page " + std::to_string(plane / channels_) : "";
     if (const std::string warning = TiffHandle::take_warning();
@@ -212,6 +263,7 @@ class TiffStack : public RasterStack {
   std::vector<TiffDirectory> directories_;
   std::size_t plane_count_ = 0;
   std::size_t channels_ = 1;
+  StackAxes axes_;
   /// Where the planes start, if they have one directory between them.
   std::optional<std::uint64_t> unlisted_from_;
   bool warned_of_damage_ = false;

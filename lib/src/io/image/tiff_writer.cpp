@@ -82,10 +82,7 @@ class TiffEnvelope {
         {TIFFTAG_SAMPLEFORMAT, shorts(sample_format(type), samples_)},
     };
     if (samples_ % 2 == 0) fields_[TIFFTAG_EXTRASAMPLES] = shorts(EXTRASAMPLE_UNASSALPHA);
-    ImagejDescription imagej{.images = planes_, .channels = page[0] / samples_};
-    if (options.calibration && options.calibration->unit != "px")
-      imagej.x_unit = add_resolution(storable(*options.calibration));
-    if (imagej.channels > 1 || !imagej.x_unit.empty()) description_ = format_imagej(imagej) + '\0';
+    add_description({nullptr, type, page}, options);
     pixels_at_ = signature().size() + directory(0, 0).size();
   }
 
@@ -106,6 +103,29 @@ class TiffEnvelope {
  private:
   /// Directories and pixels start on such a boundary, so that a mapped file can be used in place.
   static std::uint64_t aligned(std::uint64_t offset) { return (offset + 7) / 8 * 8; }
+
+  void add_description(const ArrayView& page, TiffOptions options) {
+    StackAxes& axes = options.stack;
+    if (axes.frames * axes.slices != options.pages) axes.frames = axes.slices = 1;
+    std::string unit;
+    if (options.calibration && options.calibration->unit == "px") options.calibration.reset();
+    if (options.calibration) {
+      const PixelSize size = storable(*options.calibration);
+      axes.spacing = converted_length(axes.spacing, options.calibration->unit, size.unit);
+      options.calibration = size;
+      unit = add_resolution(size);
+    }
+    // ImageJ knows only one order of pages.
+    if (axes.is_hyperstack() && axes.slices_outermost) {
+      description_ = format_ome(page, samples_, options) + '\0';
+    } else if (planes_ > options.pages || !unit.empty() || axes.frames * axes.slices > 1 ||
+               axes.spacing != 0 || axes.interval_s != 0) {
+      description_ =
+          format_imagej(
+              {.images = planes_, .channels = planes_ / options.pages, .x_unit = unit, .axes = axes}) +
+          '\0';
+    }
+  }
 
   /// Returns the unit that the description must name, because the tags cannot.
   std::string add_resolution(const PixelSize& size) {

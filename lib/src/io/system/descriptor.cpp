@@ -59,6 +59,14 @@ Descriptor::~Descriptor() {
   if (number_ >= 0) ::close(number_);
 }
 
+std::string Descriptor::path() const {
+#ifdef __linux__
+  return "/proc/self/fd/" + std::to_string(number_);
+#else
+  return "/dev/fd/" + std::to_string(number_);
+#endif
+}
+
 bool Descriptor::write(std::string_view bytes, std::optional<std::uint64_t> offset) const {
   while (!bytes.empty()) {
     const ssize_t count = offset ? ::pwrite(number_, bytes.data(), bytes.size(), static_cast<off_t>(*offset))

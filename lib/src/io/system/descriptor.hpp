@@ -23,6 +23,9 @@ class Descriptor {
   int get() const { return number_; }
   explicit operator bool() const { return number_ >= 0; }
 
+  /// A name by which this process can open the file again.
+  std::string path() const;
+
   /// Writes everything, at `offset` if there is one. False leaves the cause in errno.
   bool write(std::string_view bytes, std::optional<std::uint64_t> offset = {}) const;
   /// What one read gives; 0 at the end, or instead of waiting once the process is interrupted. Throws on

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <chrono>
+#include <random>
 #include <string_view>
 #include <thread>
 
@@ -19,6 +20,11 @@ off_t place_of_name(std::string_view name) {
   return static_cast<off_t>(hash >> 2);
 }
 
+std::chrono::microseconds random_pause() {
+  std::random_device random;
+  return std::chrono::microseconds(std::uniform_int_distribution(500, 2500)(random));
+}
+
 }  // namespace
 
 // A lock on the file itself would be left behind by the rename that replaces it. So the lock is on one byte
@@ -28,7 +34,7 @@ Descriptor lock_path(const std::string& path) {
   constexpr int attempts = 4;
   for (int attempt = 0; attempt < attempts; ++attempt) {
     // Two that start together see each other, and both give way. Their pauses differ.
-    if (attempt > 0) std::this_thread::sleep_for(std::chrono::microseconds(500 + gettid() * 397LL % 2000));
+    if (attempt > 0) std::this_thread::sleep_for(random_pause());
     Descriptor folder(::open(folder_of(target).c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
     struct flock mine {};
     mine.l_type = F_RDLCK;

@@ -39,6 +39,7 @@ std::optional<DescriptorLink> descriptor_link(const std::string& path) {
   const auto [rest, error] = std::from_chars(path.data() + (path.rfind('/') + 1), end, number);
   if (error != std::errc{} || rest != end) return std::nullopt;
   const std::string folder = real_path(folder_of(path));
+  if (folder == "/dev/fd") return DescriptorLink{number, true};  // on Linux, this leads into /proc
   if (!folder.starts_with("/proc/") || !folder.ends_with("/fd")) return std::nullopt;
   return DescriptorLink{number, folder.starts_with(real_path("/proc/self") + "/")};
 }

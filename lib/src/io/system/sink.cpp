@@ -10,6 +10,7 @@
 #include <chrono>
 #include <climits>
 #include <cstdio>
+#include <cstdlib>
 #include <cstring>
 
 #include "io/system/descriptor.hpp"
@@ -52,8 +53,6 @@ std::string temporary_beside(const std::string& path) {
 bool sync_if_possible(const Descriptor& file) {
   return fsync(file.get()) == 0 || errno == EINVAL || errno == EROFS;
 }
-
-std::string path_of(const Descriptor& file) { return "/proc/self/fd/" + std::to_string(file.get()); }
 
 }  // namespace
 
@@ -100,9 +99,11 @@ void Sink::open_replacement(const std::string& path) {
   target_ = path;
   origin_ = 0;
   readable_ = true;
+#ifdef O_TMPFILE
   // A file with no name leaves nothing behind, even after SIGKILL.
   *file_ = Descriptor(::open(folder_of(path).c_str(), O_TMPFILE | O_RDWR | O_CLOEXEC, 0666));
-  if (*file_ && access(path_of(*file_).c_str(), F_OK) == 0) return;
+  if (*file_ && access(file_->path().c_str(), F_OK) == 0) return;
+#endif
   const std::string name = temporary_beside(path);
   *file_ = Descriptor(::open(name.c_str(), O_CREAT | O_EXCL | O_RDWR | O_CLOEXEC, 0666));
   if (!*file_) fail_with_errno("write", name_);
@@ -185,7 +186,7 @@ void Sink::commit() {
 
 void Sink::take_name() {
   const auto link_as = [&](const std::string& name) {
-    return linkat(AT_FDCWD, path_of(*file_).c_str(), AT_FDCWD, name.c_str(), AT_SYMLINK_FOLLOW) == 0;
+    return linkat(AT_FDCWD, file_->path().c_str(), AT_FDCWD, name.c_str(), AT_SYMLINK_FOLLOW) == 0;
   };
   if (temporary_.empty()) {
     if (link_as(target_)) return;

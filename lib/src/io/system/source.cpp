@@ -115,7 +115,9 @@ void Source::copy_to_scratch_file() {
   Descriptor copy = open_scratch_file();
   std::uint64_t size = 0;
   for (std::string block; !(block = peek(size, pipe_block)).empty(); release(size)) {
-    if (!copy.write(block)) fail_with_errno("copy the pipe to a temporary file (TMPDIR picks the folder)");
+    // The offset stays at 0, because outside Linux whoever opens the file by its path shares it.
+    if (!copy.write(block, size))
+      fail_with_errno("copy the pipe to a temporary file (TMPDIR picks the folder)");
     size += block.size();
   }
   file_ = std::move(copy);

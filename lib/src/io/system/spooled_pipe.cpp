@@ -9,6 +9,6 @@ SpooledPipe::SpooledPipe(const std::string& pipe) : source_(std::make_unique<Sou
 
 SpooledPipe::~SpooledPipe() = default;
 
-std::string SpooledPipe::path() const { return "/proc/self/fd/" + std::to_string(source_->as_file().get()); }
+std::string SpooledPipe::path() const { return source_->as_file().path(); }
 
 }  // namespace phasor::io

@@ -4,12 +4,14 @@ project(phasor VERSION 1.1.0 DESCRIPTION "Spectra of audio and images, in real u
 option(BUILD_SHARED_LIBS "Build the libraries as shared objects" OFF)
 option(PHASOR_BUILD_PROGRAM "Build the phasor program" ${PROJECT_IS_TOP_LEVEL})
 option(PHASOR_BUILD_IO "Build phasor::io and phasor::render, which need the codec libraries" ${PHASOR_BUILD_PROGRAM})
+option(PHASOR_BUILD_PYTHON "Build the Python package into the folder python" OFF)
+option(PHASOR_FETCH "Download a pinned release of a header-only dependency that the system lacks" ON)
 option(PHASOR_BUILD_TESTS "Build the tests" OFF)
 option(PHASOR_BUILD_BENCH "Build the kernel benchmark, which links the peers" OFF)
 option(PHASOR_WARNINGS_AS_ERRORS "Stop at a compiler warning" OFF)
 option(PHASOR_SANITIZE "Use AddressSanitizer and UBSan, and with Clang build the fuzzers" OFF)
 
-# Compiling files in groups is several times quicker from clean. Turn it off for quicker rebuilds.
+# Compiling files in groups is several times quicker from clean. scripts/dev turns it off, for quicker rebuilds.
 if(NOT DEFINED CMAKE_UNITY_BUILD AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
   set(CMAKE_UNITY_BUILD ON)
   set(CMAKE_UNITY_BUILD_BATCH_SIZE 32)
@@ -26,13 +28,22 @@ set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 
+if(PHASOR_BUILD_TESTS)
+  enable_language(C)
+endif()
+
 include(GNUInstallDirs)
+include(lib/cmake/requirements.cmake)
 include(lib/cmake/helpers.cmake)
 
 add_compile_options(-Wall -Wextra -Wpedantic -fno-math-errno -ffunction-sections)
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
   # GCC 12 sees overlapping copies in "text" + std::string where there are none.
   add_compile_options(-Wno-restrict -Wno-psabi)
+  if(WIN32)
+    # There, GCC does not align the stack for the AVX registers that it spills.
+    add_compile_options(-Wa,-muse-unaligned-vector-move)
+  endif()
 endif()
 if(PHASOR_WARNINGS_AS_ERRORS)
   add_compile_options(-Werror)

@@ -2,6 +2,7 @@
 add_library(phasor_app STATIC)
 phasor_add_sources(phasor_app args/*.cpp present/*.cpp run/*.cpp commands/*.cpp manual/*.cpp)
 phasor_use_header(phasor_app CLI/App.hpp libcli11-dev)
+phasor_require_release("CLI11 2.1" CLI/Version.hpp "CLI11_VERSION \"(2\\.[1-9]|[3-9])")
 target_include_directories(phasor_app PUBLIC .)
 target_compile_definitions(phasor_app PUBLIC PHASOR_VERSION="${PROJECT_VERSION}")
 # No inner loop lives here, and less optimisation builds faster.
@@ -11,11 +12,11 @@ target_link_libraries(phasor_app PUBLIC phasor::render)
 
 add_executable(phasor main.cpp)
 target_link_libraries(phasor PRIVATE phasor_app)
-target_link_options(phasor PRIVATE -Wl,--gc-sections)
+phasor_drop_unused_code(phasor)
 set_target_properties(phasor PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 if(BUILD_SHARED_LIBS)
   file(RELATIVE_PATH to_libraries ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
-  set_target_properties(phasor PROPERTIES INSTALL_RPATH "$ORIGIN/${to_libraries}")
+  set_target_properties(phasor PROPERTIES INSTALL_RPATH "${own_folder}/${to_libraries}")
 endif()
 install(TARGETS phasor)
 

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "phasor/detail/from_chars.hpp"
 #include "phasor/error.hpp"
 #include "phasor/text.hpp"
 
@@ -18,7 +19,7 @@ struct Quantity {
 Quantity split_quantity(std::string_view text, const std::string& expected, double limit = 1e100) {
   const std::string_view digits = text.starts_with('+') ? text.substr(1) : text;
   double value = 0;
-  const auto [end, error] = std::from_chars(digits.begin(), digits.end(), value);
+  const auto [end, error] = portable::from_chars(digits.begin(), digits.end(), value);
   if (error == std::errc::invalid_argument || !std::isfinite(value)) fail_expecting(text, expected);
   if (error != std::errc{}) fail_usage("'" + std::string(text) + "' is beyond the range of double precision");
   if (std::abs(value) > limit)

@@ -1,25 +1,19 @@
-function(phasor_missing what package)
-  message(FATAL_ERROR "${what} was not found. On Debian or Ubuntu, install the package ${package}, "
-                      "or run scripts/setup to install everything.")
+# Where an installed file's search for its libraries starts.
+set(own_folder $<IF:$<PLATFORM_ID:Darwin>,@loader_path,$ORIGIN>)
+
+function(phasor_drop_unused_code target)
+  target_link_options(${target} PRIVATE $<IF:$<PLATFORM_ID:Darwin>,LINKER:-dead_strip,LINKER:--gc-sections>)
 endfunction()
 
-# Adds the folder that holds `header` to a target's private include path.
-function(phasor_use_header target header package)
-  string(MAKE_C_IDENTIFIER "PHASOR_INCLUDE_${header}" folder)
-  find_path(${folder} ${header} PATH_SUFFIXES ${ARGN})
-  if(NOT ${folder})
-    phasor_missing(${header} ${package})
+# Hides all of a shared library's symbols but those that match `pattern`. On Windows, the source marks them.
+function(phasor_export_only target pattern)
+  phasor_drop_unused_code(${target})
+  if(APPLE)
+    target_link_options(${target} PRIVATE LINKER:-exported_symbol,_${pattern})
+  elseif(NOT WIN32)
+    file(CONFIGURE OUTPUT exports.map CONTENT "{ global: ${pattern}; local: *; };\n")
+    target_link_options(${target} PRIVATE LINKER:--version-script=${CMAKE_CURRENT_BINARY_DIR}/exports.map)
   endif()
-  target_include_directories(${target} SYSTEM PRIVATE ${${folder}})
-endfunction()
-
-# Links a target to a library. An installed phasor finds it again by name.
-function(phasor_use_library target name package)
-  find_library(PHASOR_LIBRARY_${name} ${name})
-  if(NOT PHASOR_LIBRARY_${name})
-    phasor_missing(lib${name} ${package})
-  endif()
-  target_link_libraries(${target} PRIVATE $<BUILD_INTERFACE:${PHASOR_LIBRARY_${name}}> $<INSTALL_INTERFACE:${name}>)
 endfunction()
 
 # Compiles a file's bytes into a target, as the string_view phasor::embedded::<name>.

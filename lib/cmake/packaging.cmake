@@ -21,6 +21,6 @@ set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libexpat1, ffmpeg")
 # OpenCL is loaded only when asked for, and the headers' users need the libraries behind them.
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS
-    "ocl-icd-libopencl1, opencl-icd, libkissfft-dev, libsndfile1-dev, libtiff-dev, libjpeg-dev, libdeflate-dev, \
+    "ocl-icd-libopencl1, opencl-icd, libsndfile1-dev, libtiff-dev, libjpeg-dev, libdeflate-dev, \
 libmpg123-dev, libogg-dev, libvorbis-dev, libopus-dev")
 include(CPack)

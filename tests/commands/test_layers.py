@@ -10,7 +10,7 @@ LAYERS = {
     "app": ["args", "present", "run", "commands", "manual"],
     "lib/src": ["platform", "core", "backends", "dsp", "ops", "io", "render"],
 }
-SYSTEM = re.compile(r"#include <(unistd|fcntl|dlfcn|poll|sched|spawn|pthread|malloc|termios|sys/\w+)\.h>")
+SYSTEM = re.compile(r"#include <(unistd|fcntl|dlfcn|poll|sched|spawn|pthread|malloc|termios|windows|sys/\w+)\.h>")
 
 
 def sources(folder):
@@ -31,9 +31,15 @@ def test_includes_point_one_way(root):
     assert upward == []
 
 
+def test_core_includes_no_public_header_of_the_other_libraries():
+    core = LAYERS["lib/src"][: LAYERS["lib/src"].index("io")]
+    paths = [path for layer in core for path in sources(f"lib/src/{layer}")] + sources("lib/c") + sources("lib/python")
+    assert [path.name for path in paths if re.search(r'#include "phasor/(io|render)\b', path.read_text())] == []
+
+
 def test_system_calls_are_in_two_folders():
-    callers = {path.parent for path in sources("app") + sources("lib") if SYSTEM.search(path.read_text())}
-    assert callers == {PROJECT / "lib/src/platform", PROJECT / "lib/src/io/system"}
+    callers = {path for path in sources("app") + sources("lib") if SYSTEM.search(path.read_text())}
+    assert callers and callers <= {*sources("lib/src/platform"), *sources("lib/src/io/system")}
 
 
 def test_the_library_names_no_flag():

@@ -1,6 +1,6 @@
 # A user's project: it finds an installed phasor, or fetches one if PHASOR_URL is set.
 cmake_minimum_required(VERSION 3.22)
-project(consumer LANGUAGES CXX)
+project(consumer LANGUAGES C CXX)
 
 if(PHASOR_URL)
   include(FetchContent)
@@ -11,5 +11,6 @@ else()
 endif()
 
 include(examples.cmake)
-phasor_manual_example(callback phasor::core)
-phasor_manual_example(spectrogram phasor::render)
+phasor_manual_example(c.md operators.c phasor::c)
+phasor_manual_example(library.md callback.cpp phasor::core)
+phasor_manual_example(library.md spectrogram.cpp phasor::render)

@@ -1,10 +1,11 @@
-# Builds the example NAME.cpp of the library's manual as example_NAME.
-function(phasor_manual_example name library)
-  set(manual ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/../../docs/library.md)
+# Builds the example NAME.EXTENSION, from a page of the manual, as example_NAME.
+function(phasor_manual_example page source library)
+  set(manual ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/../../docs/${page})
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${manual})
   file(READ ${manual} text)
-  string(REGEX MATCH "// ${name}.cpp[^`]*" source "${text}")
-  file(GENERATE OUTPUT ${name}.cpp CONTENT "${source}")
-  add_executable(example_${name} ${CMAKE_CURRENT_BINARY_DIR}/${name}.cpp)
+  string(REGEX MATCH "// ${source}[^`]*" code "${text}")
+  file(GENERATE OUTPUT ${source} CONTENT "${code}")
+  get_filename_component(name ${source} NAME_WE)
+  add_executable(example_${name} ${CMAKE_CURRENT_BINARY_DIR}/${source})
   target_link_libraries(example_${name} PRIVATE ${library})
 endfunction()

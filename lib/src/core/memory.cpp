@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <atomic>
-#include <cstdlib>
 #include <cstring>
+#include <new>
 
 #include "phasor/error.hpp"
 #include "phasor/text.hpp"
@@ -15,6 +15,8 @@ namespace {
 
 /// Jobs below this size start without asking the kernel what is free.
 constexpr double always_available = 16 << 20;
+
+constexpr std::align_val_t buffer_alignment{64};
 
 std::atomic<std::size_t> chosen_limit{0};
 std::atomic<std::size_t> bytes_in_use{0};
@@ -55,12 +57,7 @@ void require_memory(double bytes) {
 Buffer::Buffer(std::size_t size) {
   if (size == 0) return;
   require_memory(static_cast<double>(size));
-  void* memory = nullptr;
-  if (is_mapped(size)) {
-    memory = map_pages(size);
-  } else if (posix_memalign(&memory, 64, size) != 0) {
-    memory = nullptr;
-  }
+  void* memory = is_mapped(size) ? map_pages(size) : ::operator new(size, buffer_alignment, std::nothrow);
   if (memory == nullptr) refuse_allocation(size);
   data_ = static_cast<std::byte*>(memory);
   size_ = size;
@@ -72,7 +69,7 @@ Buffer::~Buffer() {
   if (is_mapped(size_)) {
     unmap_pages(data_, size_);
   } else {
-    std::free(data_);
+    ::operator delete(data_, buffer_alignment);
   }
 }
 

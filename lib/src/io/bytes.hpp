@@ -1,12 +1,12 @@
 #pragma once
 
 #include <algorithm>
-#include <charconv>
 #include <cstdint>
 #include <string>
 #include <string_view>
 
 #include "phasor/array.hpp"
+#include "phasor/detail/from_chars.hpp"
 #include "phasor/error.hpp"
 
 namespace phasor::io {
@@ -43,7 +43,7 @@ inline std::string_view text_between(std::string_view text, std::string_view ope
 /// The number that `text` starts with, or `otherwise`.
 template <class T>
 T leading_number(std::string_view text, T otherwise = 0) {
-  std::from_chars(text.data(), text.data() + text.size(), otherwise);
+  portable::from_chars(text.data(), text.data() + text.size(), otherwise);
   return otherwise;
 }
 

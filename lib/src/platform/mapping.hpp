@@ -7,10 +7,11 @@
 /// Large blocks of memory, straight from the kernel. Null means that it refused.
 namespace phasor {
 
+inline constexpr std::size_t small_page = 4096;
 inline constexpr std::size_t huge_page = std::size_t{2} << 20;
 
 void* map_pages(std::size_t size);
-/// Keeps the contents without copying them.
+/// Keeps the contents. On Linux it does not copy them.
 void* remap_pages(void* start, std::size_t size, std::size_t new_size);
 void unmap_pages(void* start, std::size_t size);
 
@@ -23,12 +24,12 @@ class PagesAhead {
   PagesAhead& operator=(const PagesAhead&) = delete;
   ~PagesAhead();
 
-  /// Call it once. It does nothing for a small size, or if the system has no memory or thread to give.
+  /// Call it once. It does nothing outside Linux, for a small size, or with no memory or thread to spare.
   void start(std::size_t size);
 
  private:
-  std::byte* start_ = nullptr;
-  std::size_t size_ = 0;
+  [[maybe_unused]] std::byte* start_ = nullptr;
+  [[maybe_unused]] std::size_t size_ = 0;
   std::atomic<bool> stopping_ = false;
   std::thread thread_;
 };

@@ -2,6 +2,16 @@
 
 namespace phasor {
 
+#if defined(_WIN32)
+inline constexpr const char* opencl_library = "OpenCL.dll";
+#elif defined(__APPLE__)
+inline constexpr const char* opencl_library = "/System/Library/Frameworks/OpenCL.framework/OpenCL";
+inline constexpr const char* expat_library = "libexpat.1.dylib";
+#else
+inline constexpr const char* opencl_library = "libOpenCL.so.1";
+inline constexpr const char* expat_library = "libexpat.so.1";
+#endif
+
 /// A library that is loaded only when it is needed, and then stays.
 class SharedLibrary {
  public:

@@ -10,7 +10,7 @@ namespace phasor::opencl {
 namespace {
 
 std::optional<Api> load() {
-  const SharedLibrary library("libOpenCL.so.1");
+  const SharedLibrary library(opencl_library);
   Api calls;
   bool complete = true;
 #define PHASOR_LOAD_CALL(name) complete = complete && library.find(#name, calls.name);

@@ -8,7 +8,6 @@
 #include <mutex>
 
 #include "phasor/error.hpp"
-#include "phasor/io/sink.hpp"
 #include "phasor/text.hpp"
 
 namespace phasor::opencl {
@@ -52,15 +51,10 @@ void save_to_cache(cl_program program, const std::filesystem::path& path) {
   if (size == 0 || api().clGetProgramInfo(program, CL_PROGRAM_BINARIES, sizeof bytes,
                                           static_cast<void*>(&bytes), nullptr) != CL_SUCCESS)
     return;
-  try {
-    io::create_parent_folders(path);
-    io::Sink file(path);
-    file.write(digest(binary) + '\n');
-    file.write(binary);
-    file.commit();
-  } catch (const Error&) {
-    return;  // a cache that cannot be written only costs time
-  }
+  // A cache that cannot be written only costs time, and one that is written in part fails its checksum.
+  std::error_code ignored;
+  std::filesystem::create_directories(path.parent_path(), ignored);
+  std::ofstream(path, std::ios::binary) << digest(binary) << '\n' << binary;
 }
 
 /// The line of the compiler's log that names the first error.

@@ -39,7 +39,7 @@ struct XmlElement {
 
 struct Expat {
   Expat() {
-    const SharedLibrary library("libexpat.so.1");
+    const SharedLibrary library(expat_library);
     const bool found =
         library.find("XML_ParserCreate", create) && library.find("XML_ParserFree", destroy) &&
         library.find("XML_SetUserData", set_user_data) && library.find("XML_SetElementHandler", on_element) &&

@@ -3,13 +3,14 @@
 #include <cmath>
 
 #include "io/text/cells.hpp"
+#include "phasor/detail/from_chars.hpp"
 #include "phasor/text.hpp"
 
 namespace phasor::io {
 
 std::optional<double> parse_plain_number(std::string_view text) {
   double value = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  const auto [end, error] = portable::from_chars(text.data(), text.data() + text.size(), value);
   if (end != text.data() + text.size() || text.empty()) return std::nullopt;
   if (error != std::errc::result_out_of_range) return value;
   const bool tiny = text.find("e-") != std::string_view::npos || text.find("E-") != std::string_view::npos;

@@ -2,10 +2,11 @@
 
 #include <array>
 #include <bit>
-#include <charconv>
 #include <cstdint>
 #include <optional>
 #include <string_view>
+
+#include "phasor/detail/from_chars.hpp"
 
 /// Numbers as programs, instruments and spreadsheets write them.
 namespace phasor::io {
@@ -67,7 +68,7 @@ inline const char* quick_number(const char* text, char decimal_mark, double& val
       exponent <= largest_power) {
     size = static_cast<double>(static_cast<std::int64_t>(digits));
     size = exponent < 0 ? size / powers_of_ten[-exponent] : size * powers_of_ten[exponent];
-  } else if (const auto [end, error] = std::from_chars(start, text, size);
+  } else if (const auto [end, error] = portable::from_chars(start, text, size);
              end != text || error != std::errc{}) {
     return nullptr;
   }

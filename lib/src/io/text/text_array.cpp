@@ -13,6 +13,7 @@
 #include "io/text/log_line.hpp"
 #include "io/text/numbers.hpp"
 #include "io/text/text_file.hpp"
+#include "phasor/detail/from_chars.hpp"
 #include "phasor/text.hpp"
 
 namespace phasor::io {
@@ -43,7 +44,7 @@ std::optional<Literal> parse_literal(std::string_view text, bool all_hex) {
   if (literal.is_hex) return is_hex_word(digits) ? std::optional(literal) : std::nullopt;
   if (is_hex_float) {
     const auto [end, error] =
-        std::from_chars(digits.begin(), digits.end(), literal.value, std::chars_format::hex);
+        portable::from_chars(digits.begin(), digits.end(), literal.value, std::chars_format::hex);
     if (end != digits.end() || error != std::errc{}) return std::nullopt;
     digits = {};
   } else if (const std::optional<double> value = parse_plain_number(digits)) {
@@ -81,7 +82,7 @@ std::optional<T> value_of(const Literal& literal) {
   } else if constexpr (std::is_floating_point_v<T>) {
     // Read straight from its digits, a float is not rounded twice.
     auto value = static_cast<T>(std::abs(literal.value));
-    std::from_chars(literal.digits.begin(), literal.digits.end(), value);
+    portable::from_chars(literal.digits.begin(), literal.digits.end(), value);
     const bool overflows = std::isinf(value) && (literal.digits.empty() || has_digit(literal.digits));
     return literal.is_hex || overflows ? std::nullopt : std::optional(literal.negative ? -value : value);
   }

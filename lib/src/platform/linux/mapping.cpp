@@ -23,11 +23,12 @@ struct SpareMapping {
 };
 constexpr std::size_t largest_spare = 16 * huge_page;
 
+/// It never waits, because the child of a fork may inherit the lock from a thread that it does not have.
 SpareMapping exchange_spare(SpareMapping next) {
   static std::mutex guard;
   static SpareMapping spare;
-  const std::lock_guard lock(guard);
-  return std::exchange(spare, next);
+  const std::unique_lock lock(guard, std::try_to_lock);
+  return lock ? std::exchange(spare, next) : next;
 }
 
 void release(const SpareMapping& mapping) {
@@ -78,7 +79,6 @@ void PagesAhead::start(std::size_t size) {
   if (start_ == nullptr) return;
   try {
     thread_ = start_thread([this] {
-      constexpr std::size_t small_page = 4096;
       for (std::size_t at = 0; at < size_ && !stopping_; at += small_page) start_[at] = {};
     });
   } catch (const std::system_error&) {

@@ -1,11 +1,14 @@
 #include "platform/process.hpp"
 
 #include <fcntl.h>
-#include <malloc.h>
 #include <pthread.h>
 #include <sys/ioctl.h>
 #include <sys/resource.h>
 #include <unistd.h>
+
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
 
 #include <atomic>
 #include <csignal>
@@ -86,6 +89,7 @@ void reserve_standard_streams() {
 }
 
 void fit_address_limit() {
+#ifdef __GLIBC__
   rlimit limit{};
   if (getrlimit(RLIMIT_AS, &limit) != 0 || limit.rlim_cur == RLIM_INFINITY) return;
   // glibc reserves 64 MiB for each thread's heap, and where that fails, tries again at every allocation.
@@ -96,6 +100,7 @@ void fit_address_limit() {
   pthread_attr_setstacksize(&attributes, ample_stack);
   pthread_setattr_default_np(&attributes);
   pthread_attr_destroy(&attributes);
+#endif
 }
 
 std::optional<Window> terminal_window(Stream stream) {

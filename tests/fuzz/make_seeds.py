@@ -52,6 +52,7 @@ def audio_seeds() -> Seeds:
         chunk(b"LIST", b"adtl" + chunk(b"labl", b"\1\0\0\0a\0")),
         chunk(b"iXML", b"<BWF_TIME_REFERENCE_LOW>1<BWF_TIME_REFERENCE_HIGH>22"),
         chunk(b"bext", bytes(346)) + chunk(b"cart", bytes(748)) + chunk(b"plst", struct.pack("<4I", 1, 1, 0, 0)),
+        chunk(b"auxi", '<?xml?><Definition RadioCenterFreq="7"/>'.encode("utf-16le")),
     ]
     aiff_markers = chunk(b"MARK", struct.pack(">HHI2p", 1, 1, 2, b"a"), ">") + chunk(b"INST", bytes(20), ">")
     wav, mp3 = as_audio("WAV", "PCM_16"), as_audio("MP3", "MPEG_LAYER_III", 3000)
@@ -85,7 +86,20 @@ def image_seeds() -> Seeds:
         as_tiff(stack, imagej=True, truncate=True),
         as_tiff(stack, ome=True, photometric="minisblack", metadata={"axes": "CZYX", "PhysicalSizeX": 2}),
         as_tiff(stack, truncate=True, photometric="minisblack"),
+        as_tiff(stack, imagej=True, metadata={"axes": "TZYX", "finterval": 2, "cf": 0, "c0": -32768, "c1": 1}),
+        as_tiff(stack, photometric="minisblack", metadata={"axes": "ZTYX"}),
     ]
+    makers = {
+        33560: struct.pack("<4s54xhhhI", b"SIS0", 1, 1, 1, 8),
+        34118: b"0\n0\n0\n1e-9\nWidth = 2 nm\n",
+        34412: bytes(120),
+        34682: b"PixelWidth=1e-9\n",
+        34683: b'<pixelWidth unit="um">2</pixelWidth>',
+    }
+    scientific = [as_tiff(stack[0, 0], extratags=[(tag, "B", len(body), body, True)]) for tag, body in makers.items()]
+    scientific.append(
+        as_tiff(stack[0], volumetric=True, tile=(2, 16, 16), compression="zlib", photometric="minisblack")
+    )
     mrc = struct.pack("<10i6f3i132x8s", 3, 2, 2, 1, 0, 0, 0, 3, 2, 2, 6, 4, 4, 90, 90, 90, 1, 2, 3, b"MAP DD")
     texts = [b"P1 2 1 01", b"P2 #\n2 1 300 7 8", b"Pf 1 1 -1\nabcd"]
     texts.append(b"P7\nWIDTH 1\nHEIGHT 1\nDEPTH 2\nMAXVAL 9\nENDHDR\n\1\2")
@@ -101,7 +115,8 @@ def image_seeds() -> Seeds:
         "webp": [as_image(image, "RGBA", "WEBP", lossless=lossless, exif=exif) for lossless in (False, True)],
         "mrc": [mrc.ljust(1024 + 24, b"\0")],
         "tiff": [as_image(image, mode, "TIFF", compression="packbits") for mode in ("1", "P", "CMYK")]
-        + [as_tiff(stack[0], tile=(16, 16), compression="zlib", photometric="minisblack", subfiletype=1), *described],
+        + [as_tiff(stack[0], tile=(16, 16), compression="zlib", photometric="minisblack", subfiletype=1), *described]
+        + scientific,
         "description": [tifffile.TiffFile(io.BytesIO(file)).pages[0].description.encode() for file in described],
     }
 

@@ -65,7 +65,7 @@ class Irfft2d final : public Command {
       data.values.resize(samples == data.values.size() ? Shape{samples}
                                                        : Shape{data.values.size() / samples, samples});
     }
-    job.outputs.deliver(render::result_of_samples(std::move(data), job.name()));
+    job.outputs.deliver(render::with_pages_of(render::result_of_samples(std::move(data), job.name()), bins));
   }
 
  private:

@@ -71,11 +71,13 @@ class Magphase final : public Command {
     const render::PolarViews views(compute(job, input, data, part_type, options),
                                    {job.name(), options, data.rate, data.frequencies, job.settings.style});
     std::vector<std::pair<std::string, render::Result>> parts;
-    if (job.outputs.wants("magnitude")) parts.emplace_back("magnitude", views.magnitude());
-    if (job.outputs.wants("phase")) parts.emplace_back("phase", views.phase());
+    if (job.outputs.wants("magnitude"))
+      parts.emplace_back("magnitude", render::with_pages_of(views.magnitude(), data));
+    if (job.outputs.wants("phase")) parts.emplace_back("phase", render::with_pages_of(views.phase(), data));
     job.outputs.deliver(parts);
     if (!summary_ && job.outputs.wants(""))
-      job.outputs.deliver(histogram_bins_ > 0 ? views.histogram(histogram_bins_) : views.both());
+      job.outputs.deliver(histogram_bins_ > 0 ? views.histogram(histogram_bins_)
+                                              : render::with_pages_of(views.both(), data));
   }
 
  private:

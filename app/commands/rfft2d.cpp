@@ -56,8 +56,10 @@ class Rfft2d final : public Command {
     if (data.rate > 0 && result.height > 1)
       job.messages.note(
           "the transform also runs across frames; add --rows for each frame alone, or try phasor spectrum");
-    job.outputs.deliver(
-        render::view_of(job.engine, std::move(result), {job.name(), part_, as_grid_, job.settings.style}));
+    data.calibration.reset();  // bins have no size
+    job.outputs.deliver(render::with_pages_of(
+        render::view_of(job.engine, std::move(result), {job.name(), part_, as_grid_, job.settings.style}),
+        data));
   }
 
  private:

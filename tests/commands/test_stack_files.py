@@ -171,6 +171,20 @@ def test_a_stack_keeps_its_frames_and_slices(rng, axes, kind):
     assert stack_facts("out.tif")[0] in ("YX", "CYX")
 
 
+def test_the_operators_keep_a_hyperstack(rng):
+    stack = rng.integers(0, 4000, (4, 3, 16, 24), "u2")
+    tifffile.imwrite("x.tif", stack, imagej=True, resolution=(5, 5), metadata={"axes": "TZYX", **STEPS["imagej"]})
+    run(
+        "rfft2d x.tif -o bins.tif; phasor irfft2d bins.tif -o back.tif; phasor magphase x.tif --phase phase.tif -o both.tif"
+    )
+    for name in ("bins.tif", "back.tif", "phase.tif"):
+        assert stack_facts(name) == ("TZYX", 0.5, 0.25)
+    np.testing.assert_allclose(tifffile.imread("back.tif"), stack, atol=0.01)
+    assert stack_facts("both.tif")[0] == "TZCYX"
+    assert_equal(tifffile.imread("both.tif")[:, :, 1], tifffile.imread("phase.tif"))
+    assert [tifffile.TiffFile(name).imagej_metadata.get("unit") for name in ("phase.tif", "bins.tif")] == ["um", None]
+
+
 def test_tifffile_names_its_axes(rng):
     tifffile.imwrite("x.tif", rng.integers(0, 99, (2, 5, 6, 8), "u1"), metadata={"axes": "TZYX"})
     run("delay x.tif --by 0 -o out.tif")

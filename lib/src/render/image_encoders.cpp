@@ -159,10 +159,15 @@ void save_tiff(const Result& result, const Target& target) {
   const ArrayView& all = values.view();
   const io::Data* image =
       result.samples && result.samples->kind == io::Kind::image ? result.samples.get() : nullptr;
-  const std::size_t channels =
-      image != nullptr && image->has_channel_axis && all.shape.size() > 2 ? all.shape[0] : 1;
   const ArrayView plane = first_plane(all);
-  const io::TiffOptions options = tiff_options(image, all.size() / plane.size() / channels);
+  const std::size_t planes = all.size() / plane.size();
+  std::size_t channels =
+      image != nullptr && image->has_channel_axis && all.shape.size() > 2 ? all.shape[0] : 1;
+  // Several results for each page of a stack, such as a magnitude and a phase, become its channels.
+  const std::size_t pages = result.like ? result.like->stack.frames * result.like->stack.slices : 1;
+  if (pages > 1 && planes % pages == 0) channels = planes / pages;
+  io::TiffOptions options = tiff_options(result.like ? result.like.get() : image, planes / channels);
+  if (result.like) options.separate_channels = true;
   io::TiffWriter writer(target.sink, options);
 
   // Channels come before pages in an array, and after them in the file.

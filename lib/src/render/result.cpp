@@ -64,6 +64,11 @@ Result result_of_samples(io::Data samples, const std::string& title) {
   return result;
 }
 
+Result with_pages_of(Result result, const io::Data& image) {
+  if (image.kind == io::Kind::image) result.like = std::make_shared<const io::Data>(image.with_values({}));
+  return result;
+}
+
 Result answer_of(io::Table table) {
   return {.table = [table = std::move(table)] { return table; }, .is_answer = true};
 }

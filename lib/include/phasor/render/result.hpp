@@ -31,7 +31,13 @@ struct Result {
   bool is_answer = false;
   /// The format that suits it where none is named.
   std::string pipe_format = "csv";
+  /// The image, without its values, from whose pages the array's planes were made.
+  std::shared_ptr<const io::Data> like = {};
 };
+
+/// Says that a result has a plane for each page of `image`, so that a TIFF keeps the frames, slices and
+/// calibration.
+Result with_pages_of(Result result, const io::Data& image);
 
 /// An image, a signal or an array.
 Result result_of_samples(io::Data data, const std::string& title = {});

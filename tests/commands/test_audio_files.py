@@ -246,6 +246,18 @@ def test_dropouts_keep_later_audio_in_its_place(rng, name, flags):
     assert table(f"lag same.wav {name} --start 2.5s")["lag_ms"] == pytest.approx([0], abs=1)
 
 
+@pytest.mark.parametrize("name", ["y.opus", "y.ogg"])
+def test_a_dropout_inside_an_ogg_page(rng, name):
+    sf.write("x.wav", noise(rng, 7), RATE)
+    ffmpeg_copy(name, "aselect='not(between(t,2.5,3.999)+between(t,5.4,5.499))'")
+    long, short = read(name)[1].splitlines()
+    assert float(re.search(r"at ([\d.]+) s; 1.5 s", long)[1]) == pytest.approx(2.5, abs=0.07)
+    start, doubt = map(float, re.search(r"at ([\d.]+) s or up to ([\d.]+) s later; 0.1 s", short).groups())
+    assert start < 5.4 < start + doubt
+    for span in ("--start 2.1s --duration 0.3s", "--start 6.2s"):
+        assert table(f"lag x.wav {name} {span}")["lag_ms"] == pytest.approx([0], abs=1)
+
+
 def test_a_dropout_changes_no_other_sample(rng):
     samples = rng.integers(-9000, 9000, (8 * RATE, 2), "i2")
     sf.write("x.wav", samples, RATE)
@@ -288,6 +300,17 @@ def test_what_ffmpeg_reads_may_be_cut_off(rng, name):
     got, said = read("y")
     assert "cut off" in said and 0.4 < len(got) / len(whole) < 0.7
     assert_equal(got[:-4096], whole[: len(got) - 4096])
+
+
+def test_matroska_that_is_damaged_in_the_middle(rng):
+    samples = rng.integers(-9000, 9000, 8 * RATE, "i2")
+    sf.write("x.wav", samples, RATE)
+    ffmpeg_copy("x.mka", flags="-c:a pcm_s16le")
+    content = Path("x.mka").read_bytes()
+    Path("y").write_bytes(content[:100_000] + bytes(2000) + content[102_000:])
+    got, said = read("y")
+    assert "silence" in said and "damaged" in said and len(got) == len(samples)
+    assert_equal(got[-RATE:], samples[-RATE:] / 32768)
 
 
 def test_rarer_starts_of_mov_and_aac(rng):

@@ -156,7 +156,7 @@ class StreamClock {
                          : "changes its rate from " + rounded(first_.rate, 8) + " to " +
                                rounded(reading.rate, 8) + " Hz at " + time +
                                "; the rest is resampled to match the start");
-    } else if (has_timestamps_) {
+    } else if (has_timestamps_ && reading.frame > 0) {
       coming_.push_back(reading);
     }
   }
@@ -240,8 +240,7 @@ class FfmpegReader final : public AudioReader {
     ahead_.erase(ahead_.begin(), first_ahead());
     while (!is_drained_ && seconds(decoded_ - position_) <= 2 * needed_s) {
       const ArrayView block = wav_->next();
-      const auto* bytes = static_cast<const std::byte*>(block.data);
-      ahead_.insert(ahead_.end(), bytes, bytes + block.shape[0] * frame_size_);
+      ahead_.insert(ahead_.end(), block.bytes(), block.bytes() + block.shape[0] * frame_size_);
       decoded_ += block.shape[0];
       is_drained_ = block.shape[0] == 0;
     }

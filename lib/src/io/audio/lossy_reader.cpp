@@ -15,8 +15,10 @@ constexpr double longest_gap_s = 3600;
 
 }  // namespace
 
-bool GapReport::add(GapCause cause, double at_s, double length_s) {
-  const std::string time = time_in_recording(at_s);
+bool GapReport::add(GapCause cause, double at_s, double length_s, double doubt_s) {
+  constexpr double negligible_doubt_s = 0.1;
+  std::string time = time_in_recording(at_s);
+  if (doubt_s > negligible_doubt_s) time += " or up to " + rounded(doubt_s, 2) + " s later";
   const bool is_believable = length_s <= longest_gap_s;
   if (!is_believable && cause == GapCause::damage) fail_damaged("over an hour is missing after " + time);
   if (++count_ <= listed_gaps) {
@@ -72,10 +74,11 @@ void LossyReader::add(std::span<const float> samples) {
   frames_reached_ += samples.size() / format_.channels;
 }
 
-void LossyReader::lose(std::uint64_t frames, GapCause cause) {
-  if (!gaps_.add(cause, static_cast<double>(frames_reached_) / format_.rate,
-                 static_cast<double>(frames) / format_.rate))
-    return;
+void LossyReader::lose(std::uint64_t frames, GapCause cause, std::uint64_t doubt) {
+  const auto seconds = [&](std::uint64_t count) { return static_cast<double>(count) / format_.rate; };
+  if (!gaps_.add(cause, seconds(frames_reached_), seconds(frames), seconds(doubt))) return;
+  block_.insert(block_.end(), samples_.begin(), samples_.end());
+  samples_.clear();
   silence_ += frames;
   frames_reached_ += frames;
 }

@@ -21,8 +21,9 @@ class GapReport {
  public:
   explicit GapReport(Listener listener) : listener_(std::move(listener)) {}
 
-  /// False for a dropout that is too long to be believed, which is not to be filled.
-  bool add(GapCause cause, double at_s, double length_s);
+  /// The gap starts up to `doubt_s` after `at_s`. False for a dropout that is too long to be believed, which
+  /// is not to be filled.
+  bool add(GapCause cause, double at_s, double length_s, double doubt_s = 0);
   /// Call at the end of the audio.
   void finish() const;
 
@@ -50,8 +51,9 @@ class LossyReader : public AudioReader {
 
   /// Interleaved frames.
   void add(std::span<const float> samples);
-  /// Reports a gap of `frames`, and fills it. Call it before `add`.
-  void lose(std::uint64_t frames, GapCause cause = GapCause::damage);
+  /// Reports a gap of `frames`, and fills it. It may really lie up to `doubt` frames later. Call it at most
+  /// once in each `advance`.
+  void lose(std::uint64_t frames, GapCause cause = GapCause::damage, std::uint64_t doubt = 0);
   /// Reports that the audio stops early, unless the user stopped the reading.
   void warn_of_early_end() const;
   /// The time that the audio has reached, for messages.
@@ -61,7 +63,7 @@ class LossyReader : public AudioReader {
   Listener listener_;
 
  private:
-  /// Silence comes first, and then the samples.
+  /// Frames of silence, which come between `block_` and `samples_`.
   std::uint64_t silence_ = 0;
   std::vector<float> samples_;
   std::vector<float> block_;

@@ -246,6 +246,10 @@ struct OggLink {
   std::int64_t origin = 0;
   /// Whether something was lost since the clock was last read.
   bool has_gap = false;
+  /// How far the pages' clock has crept ahead of `clock`, in steps too small for a dropout.
+  std::int64_t drift = 0;
+  /// The frames of the longest page so far.
+  std::int64_t longest_page = 0;
 };
 
 /// By the pages' headers alone: the last granule of each link, less Opus's pre-skip.
@@ -321,8 +325,9 @@ class OggReader final : public LossyReader {
         note_hole();
       } else if (!link_->has_headers) {
         take_header(packet);
-      } else if (!link_->codec->decode(packet, decoded_)) {
-        link_->has_gap = true;
+      } else {
+        last_packet_at_ = decoded_.size();
+        if (!link_->codec->decode(packet, decoded_)) link_->has_gap = true;
       }
     }
     junk_ = 0;
@@ -371,20 +376,38 @@ class OggReader final : public LossyReader {
       link.origin = std::max<std::int64_t>(*link.clock, 0);
     }
     const std::int64_t first = link.origin + link.codec->pre_skip;
-    std::int64_t start = *link.clock;
-    // Pages do not say where among their packets a gap lies, so it is put before them.
-    const std::int64_t resumes = std::max(start, end - count);
-    const std::int64_t missing = std::max(resumes, first) - std::max(start, first);
+    // Hands on the page's frames up to `until`, without those before and after the recording.
+    std::int64_t done = 0;
+    const auto hand_on = [&](std::int64_t until) {
+      const std::int64_t start = *link.clock - done;
+      const std::int64_t from = std::clamp(first - start, done, until);
+      const std::int64_t to = link.has_ended ? std::clamp(end - start, from, until) : until;
+      add(std::span(decoded_).subspan(from * channels, (to - from) * channels));
+      *link.clock += until - done;
+      done = until;
+    };
+    const auto skip = [&](std::int64_t frames, GapCause cause, std::int64_t doubt) {
+      lose(std::max(*link.clock + frames, first) - std::max(*link.clock, first), cause, doubt);
+      *link.clock += frames;
+    };
+    const std::int64_t missing = std::max<std::int64_t>(0, end - count - *link.clock);
     if (std::exchange(link.has_gap, false)) {
-      lose(missing);
-    } else if (static_cast<double>(missing) >= shortest_dropout_s * format_.rate) {
-      lose(missing, GapCause::dropout);
+      skip(missing, GapCause::damage, 0);
+      link.drift = 0;
+    } else if (const std::int64_t step = missing - link.drift;
+               static_cast<double>(step) >= shortest_dropout_s * format_.rate) {
+      // A page does not say where among its packets a dropout lies. But writers end a page once it spans a
+      // certain time, so one that overshoots that time had its dropout just before its last packet.
+      const std::int64_t last_packet = static_cast<std::int64_t>(last_packet_at_) / channels;
+      const bool ended_the_page =
+          last_packet < link.longest_page - (count - last_packet) && last_packet + step > link.longest_page;
+      if (ended_the_page) hand_on(last_packet);
+      skip(step, GapCause::dropout, ended_the_page ? 0 : last_packet);
+    } else {
+      link.drift = std::max(link.drift, missing);
     }
-    start = resumes;
-    link.clock = start + count;
-    const std::int64_t skipped = std::clamp<std::int64_t>(first - start, 0, count);
-    const std::int64_t used = link.has_ended ? std::clamp(end - start, skipped, count) : count;
-    add(std::span(decoded_).subspan(skipped * channels, (used - skipped) * channels));
+    hand_on(count);
+    link.longest_page = std::max(link.longest_page, count);
     decoded_.clear();
   }
 
@@ -392,7 +415,9 @@ class OggReader final : public LossyReader {
   std::unique_ptr<OggLink> link_;
   /// Since the link's last page.
   std::uint64_t junk_ = 0;
+  /// Of the current page.
   std::vector<float> decoded_;
+  std::size_t last_packet_at_ = 0;
 };
 
 }  // namespace

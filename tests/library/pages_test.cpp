@@ -1,5 +1,8 @@
 #include "phasor/io/pages.hpp"
 
+#include <numeric>
+
+#include "phasor/io/image.hpp"
 #include "phasor/io/input.hpp"
 #include "support/scratch.hpp"
 #include "support/testing.hpp"
@@ -53,6 +56,37 @@ TEST_CASE("one page can be chosen and cropped") {
     CHECK(numbers(pages->read(0).values) == std::vector<double>{stack[51], stack[52]});
     CHECK(failure_of([&] { io::Input(folder / name, {.page = 3}).pages(); }) == ErrorKind::input);
   }
+}
+
+TEST_CASE("the writers of files take a slice without a copy by the caller") {
+  const ScratchFolder folder;
+  Engine engine;
+  Array<std::uint16_t> wide({4, 10, 1});
+  std::iota(wide.begin(), wide.end(), 1000);
+  const ArrayView slice = slice_of(wide, 1, 1, 10, 3);
+  const auto saved = [&](const auto& write) {
+    io::Sink sink(folder / "x");
+    write(sink);
+    sink.commit();
+    return numbers(io::load(folder / "x").values);
+  };
+  CHECK(saved([&](io::Sink& sink) { io::write_png(sink, engine, slice); }) == numbers(slice));
+  CHECK(saved([&](io::Sink& sink) { io::write_netpbm(sink, slice); }) == numbers(slice));
+  CHECK(saved([&](io::Sink& sink) {
+          io::TiffWriter writer(sink, {});
+          writer.write({slice.data, slice.type, {4, 3}, {10, 3}});
+          writer.finish();
+        }) == numbers(slice));
+  const Array<float> stereo = noise({50, 2}, 1);
+  const ArrayView right = slice_of(stereo, 1, 1, 2);
+  CHECK(saved([&](io::Sink& sink) {
+          io::AudioFormat mono;
+          mono.rate = 8000;
+          mono.channels = 1;
+          io::AudioWriter writer(sink, io::AudioContainer::wav, mono, {});
+          writer.write(right);
+          writer.finish();
+        }) == numbers(right));
 }
 
 TEST_CASE("a TIFF writer refuses pages that do not fit its plan") {

@@ -203,8 +203,9 @@ void AudioWriter::write(const ArrayView& block) {
         "takes blocks of [frames, " + std::to_string(state.channels) + "], not " + format_shape(block.shape),
         state.sink.name());
   }
+  AnyArray copy;
   const ArrayView samples =
-      block.type == state.type && state.keeps_bits ? block : state.quantiser.apply(block);
+      block.type == state.type && state.keeps_bits ? contiguous(block, copy) : state.quantiser.apply(block);
   if (state.may_write_behind && ++state.blocks == blocks_before_a_thread) state.start_thread();
   if (state.queue) {
     state.queue->push(samples);

@@ -159,19 +159,21 @@ Raster read_netpbm(Source& source, const RasterRequest& request) {
 
 void write_netpbm(Sink& sink, const ArrayView& pixels, std::optional<std::uint16_t> white) {
   require_pixels(pixels);
+  AnyArray copy;
+  const ArrayView rows = contiguous(pixels, copy);
   if (pixels.shape[2] % 2 == 0)
     throw Error(ErrorKind::usage, "PGM and PPM cannot hold alpha; write PNG", sink.name());
   const std::size_t size = size_of(pixels.type);
   // A maximum under 256 would mean that samples are single bytes.
   const std::uint16_t maximum = size == 1 ? 255 : white > 255 ? *white : 65535;
-  if (const auto* deep = pixels.as<std::uint16_t>();
+  if (const auto* deep = rows.as<std::uint16_t>();
       deep != nullptr && *std::max_element(deep, deep + pixels.size()) > maximum)
     throw Error(ErrorKind::usage, "a pixel exceeds the white of " + std::to_string(maximum), sink.name());
   sink.write(std::string(pixels.shape[2] == 3 ? "P6\n" : "P5\n") + std::to_string(pixels.shape[1]) + " " +
              std::to_string(pixels.shape[0]) + "\n" + std::to_string(maximum) + "\n");
   std::vector<std::byte> row(pixels.shape[1] * pixels.shape[2] * size);
   for (std::size_t y = 0; y < pixels.shape[0]; ++y) {
-    std::memcpy(row.data(), static_cast<const std::byte*>(pixels.data) + y * row.size(), row.size());
+    std::memcpy(row.data(), rows.bytes() + y * row.size(), row.size());
     swap_bytes(row.data(), row.size(), size);
     sink.write(row.data(), row.size());
   }

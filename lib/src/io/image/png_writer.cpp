@@ -98,7 +98,8 @@ void emit_png(Engine& engine, const ArrayView& pixels, std::string_view palette,
   if (!resolution.empty()) emit_chunk("pHYs", resolution);
   if (!palette.empty()) emit_chunk("PLTE", palette);
 
-  const RowFilter rows(pixels);
+  AnyArray copy;
+  const RowFilter rows(contiguous(pixels, copy));
   const std::size_t block_rows = 1 + deflate_block_size / rows.filtered_size();
   const auto make_block = [&](std::size_t block, std::byte* out) {
     rows.filter_rows(block * block_rows, std::min(height, (block + 1) * block_rows), out);

@@ -207,12 +207,13 @@ void TiffWriter::write(const ArrayView& page) {
       throw Error(ErrorKind::input,
                   "page " + std::to_string(written_) + " differs from the first in size or type");
     }
-    const TiffEnvelope frame(page.type, shape, options_);
-    if (written_++ == 0) frame.write_head(sink_);
-    const AnyArray interleaved =
-        frame.interleaves() ? transposed({page.data, page.type, {shape[0], shape[1] * shape[2]}}, {1, 0})
-                            : AnyArray();
-    sink_.write(frame.interleaves() ? interleaved.bytes() : page.data, page.size() * size_of(page.type));
+    const TiffEnvelope envelope(page.type, shape, options_);
+    if (written_++ == 0) envelope.write_head(sink_);
+    AnyArray copy;
+    ArrayView stored = contiguous(page, copy);
+    if (envelope.interleaves())
+      stored = copy = transposed({stored.data, page.type, {shape[0], shape[1] * shape[2]}}, {1, 0});
+    sink_.write(stored.bytes(), page.size() * size_of(page.type));
   });
 }
 
@@ -229,11 +230,12 @@ void write_tiff(Sink& sink, const ArrayView& pixels) {
   if (pixels.shape.size() != 4 || pixels.size() == 0 || pixels.shape[3] > 4)
     throw Error(ErrorKind::usage,
                 "pixels are [pages, height, width, 1 to 4 channels], not " + format_shape(pixels.shape));
-  const TiffEnvelope frame(pixels.type, {pixels.shape[3], pixels.shape[1], pixels.shape[2]},
-                           {.pages = pixels.shape[0]});
-  frame.write_head(sink);
-  sink.write(pixels.data, pixels.size() * size_of(pixels.type));
-  frame.write_tail(sink);
+  const TiffEnvelope envelope(pixels.type, {pixels.shape[3], pixels.shape[1], pixels.shape[2]},
+                              {.pages = pixels.shape[0]});
+  envelope.write_head(sink);
+  AnyArray copy;
+  sink.write(contiguous(pixels, copy).bytes(), pixels.size() * size_of(pixels.type));
+  envelope.write_tail(sink);
 }
 
 }  // namespace phasor::io

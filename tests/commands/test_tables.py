@@ -176,6 +176,12 @@ def test_dates_over_midnight(form):
     assert_equal(decoded("x.csv"), A)
 
 
+def test_dates_as_a_spreadsheet_counts_them():
+    write("Date,a (pA)\n", lambda k, a, _: f"{45000 + k / 64},{a}")
+    assert table("info x.csv")["rate_hz"] == pytest.approx(64 / 86400)
+    assert "rms_pA" in table("spectrum x.csv --unit auto --peaks 1")
+
+
 def test_a_lost_day_shows_in_a_column_of_dates():
     write_log("%F,%X", 3600 * np.r_[0:60, 84 : ROWS + 24], datetime(2024, 1, 1))
     assert table("info x.csv")["shape"] == ROWS + 24

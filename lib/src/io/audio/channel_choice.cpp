@@ -96,16 +96,14 @@ std::vector<ChannelLabel> labels_of(const std::vector<std::size_t>& channels, co
 std::vector<std::string> units_of(const std::vector<ChannelLabel>& labels) {
   std::vector<std::string> units;
   for (const ChannelLabel& label : labels) {
-    if (!label.unit.empty() && std::ranges::count(units, label.unit) == 0) units.push_back(label.unit);
+    const std::string unit = label.unit.empty() ? "an unknown unit" : label.unit;
+    if (std::ranges::count(units, unit) == 0) units.push_back(unit);
   }
   return units;
 }
 
 ChannelLabel label_of_mix(const AudioFormat& format) {
-  const auto differ = [](const ChannelLabel& a, const ChannelLabel& b) { return a.unit != b.unit; };
-  const bool shared =
-      !format.labels.empty() && std::ranges::adjacent_find(format.labels, differ) == format.labels.end();
-  return {.unit = shared ? format.labels[0].unit : ""};
+  return {.unit = units_of(format.labels).size() == 1 ? format.labels[0].unit : ""};
 }
 
 }  // namespace phasor::io

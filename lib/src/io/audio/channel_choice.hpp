@@ -21,7 +21,7 @@ std::string list_of(const std::vector<ChannelLabel>& labels);
 std::vector<std::size_t> chosen_channels(const ChannelChoice& choice, const AudioFormat& format);
 
 std::vector<ChannelLabel> labels_of(const std::vector<std::size_t>& channels, const AudioFormat& format);
-/// The units that the labels state, each once.
+/// The units of the labels, each once, for a message.
 std::vector<std::string> units_of(const std::vector<ChannelLabel>& labels);
 /// A mix has a unit only if all of its channels share it.
 ChannelLabel label_of_mix(const AudioFormat& format);

@@ -14,6 +14,9 @@ namespace {
 /// The years 2000 and 2100.
 constexpr double earliest_unix_time = 946684800;
 constexpr double latest_unix_time = 4102444800;
+/// The same years in the days that a spreadsheet counts.
+constexpr double earliest_spreadsheet_date = 36526;
+constexpr double latest_spreadsheet_date = 73051;
 /// Beyond this, a double loses digits that matter between neighbouring rows.
 constexpr double large_time = 1e8;
 /// A microcontroller counts its microseconds or milliseconds in 32 bits.
@@ -117,13 +120,21 @@ ClockName clock_name_of(const TableLayout& layout, std::size_t column) {
   return clock_name({column - std::min(column, layout.margin), layout.columns[column].label.name});
 }
 
+bool holds_spreadsheet_dates(const TableLayout& layout, std::size_t column) {
+  const double first = parse_number(layout.model_row().cell(column), layout.dialect.decimal_mark).value_or(0);
+  return key_of(layout.columns[column].label.name).starts_with("date") &&
+         first >= earliest_spreadsheet_date && first <= latest_spreadsheet_date &&
+         !trend_of(layout, column).has_whole_steps;
+}
+
 /// The seconds in a clock's unit, by the best evidence that the table has.
 std::optional<double> evident_unit(const TableLayout& layout, const Clock& clock) {
   if (clock.has_stamps) return 1;
   std::optional<double> unit = seconds_in(layout.columns[clock.column].label.unit);
   if (!unit) unit = unit_that_gives(static_cast<double>(clock.origin), earliest_unix_time, latest_unix_time);
   if (!unit) unit = unit_by_stated_rate(layout, trend_of(layout, clock.column));
-  return unit ? unit : seconds_in(layout.preamble.axis_unit);
+  if (!unit) unit = seconds_in(layout.preamble.axis_unit);
+  return !unit && holds_spreadsheet_dates(layout, clock.column) ? seconds_per_day : unit;
 }
 
 Clock with_unit(Clock clock, double seconds) {
@@ -229,8 +240,9 @@ bool is_clock(const TableLayout& layout, std::size_t column) {
   const bool hints_at_time = name == ClockName::stamp || seconds_in(source.label.unit);
   if (!hints_at_time && !layout.preamble.rate) return false;
   const ColumnTrend trend = trend_of(layout, column);
-  return hints_at_time ? trend.never_falls && trend.mean_step > 0
-                       : trend.always_rises && unit_by_stated_rate(layout, trend);
+  if (hints_at_time) return trend.never_falls && trend.mean_step > 0;
+  // With no hint, steps that fit the stated rate only in a smaller unit may well be a count.
+  return trend.always_rises && unit_by_stated_rate(layout, trend) >= 1.0;
 }
 
 bool is_called_time(const TableLayout& layout, std::size_t column) {

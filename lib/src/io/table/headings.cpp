@@ -66,8 +66,8 @@ bool is_symbol(std::string_view text) {
 }
 
 const SpelledUnit* spelled_unit(std::string_view text) {
-  // "MV" is not "mV", nor "H" an hour.
-  if (text == "MV" || text == "H") return nullptr;
+  // These are not millivolts, hours and pascals.
+  if (is_among(text, " MV H pA ")) return nullptr;
   std::string lower = lowercase(text);
   std::ranges::replace(lower, ' ', '_');
   const auto* found = std::ranges::find_if(

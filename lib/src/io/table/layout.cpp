@@ -45,9 +45,9 @@ bool are_units(const Cells& cells, const Cells& names, std::size_t width) {
       return i < row.size() && clock_name({i, label_of_heading(row[i]).name}) != ClockName::none;
     };
     const std::string unit = known_unit(cells[i]);
-    // The unit of a time may be a word such as "TS".
-    if (names_time(cells)) return names_time(names);
-    if (names_time(names) && seconds_in(unit)) return true;
+    if (names_time(cells) && !names_time(names)) return false;
+    // Campbell's loggers give a time stamp the unit "TS".
+    if (names_time(names) && (seconds_in(unit) || cells[i] == "TS")) return true;
     filled += cells[i].empty() ? 0 : 1;
     units += unit.empty() ? 0 : 1;
   }

@@ -21,9 +21,10 @@ std::vector<std::string> lowercase_names(const TableLayout& layout) {
   for (const HeadRow& row : layout.rows()) {
     for (std::size_t column = layout.margin; column < std::max(row.cells.size(), layout.width); ++column) {
       if (row.type(column) == CellType::number) continue;
-      // In a log, a label stands before the one number of each line.
+      // In a log, a stamp or a label stands before the numbers of each line.
       const bool is_log =
-          layout.header_line == 0 && layout.dialect.delimiter == ' ' && row.type(0) == CellType::words;
+          layout.header_line == 0 && row.type(0) == CellType::words &&
+          (layout.dialect.delimiter == ' ' || row.cells[0].find_first_of(":=>]") != std::string_view::npos);
       fail_at_cell(row.line, column, row.cell(column),
                    is_log ? codes::maybe_text_array : codes::column_of_words);
     }

@@ -48,8 +48,9 @@ std::string_view after_time_of_day(std::string_view text) {
 std::string_view after_tags(std::string_view text) {
   for (;;) {
     text = trimmed(text);
+    if (!text.starts_with('[') && !text.starts_with('(')) return text;
     const std::size_t end = text.find_first_of("[]()", 1);
-    if (end == std::string_view::npos || !has_char("[(", text[0]) || !has_char("])", text[end])) return text;
+    if (end == std::string_view::npos || !has_char("])", text[end])) return text;
     const std::string_view rest = trimmed(text.substr(end + 1));
     const bool is_list = words_in(text.substr(0, end)).size() > 1;
     // The kernel pads its stamp, and may print nothing after it.
@@ -62,12 +63,13 @@ std::string_view after_tags(std::string_view text) {
 
 /// The last word that is a name, and not an index or an address.
 std::string_view last_name(std::string_view text) {
-  const Cells words = words_in(text);
-  for (auto word = words.rbegin(); word != words.rend(); ++word) {
-    std::string_view rest = word->substr(word->find_last_of(label_ends) + 1);
-    const bool is_address = rest.size() >= 4 && is_hex_word(rest);
-    remove_any(rest, {"<", "_"});
-    if (const std::string_view name = take_letters(rest); !name.empty() && !is_address) return name;
+  constexpr std::size_t shortest_address = 4;
+  const auto is_in_word = [](char c) { return is_letter(c) || is_digit(c) || c == '_'; };
+  for (std::size_t end = text.size(), start = 0; end > 0; end = start - (start > 0 ? 1 : 0)) {
+    for (start = end; start > 0 && is_in_word(text[start - 1]);) start -= 1;
+    const std::string_view word = text.substr(start, end - start);
+    if (word.empty() || is_digit(word[0]) || (word.size() >= shortest_address && is_hex_word(word))) continue;
+    return word.substr(0, word.find_last_not_of("0123456789_") + 1);
   }
   return {};
 }

@@ -86,6 +86,7 @@ def test_a_fault_that_fits_as_well_is_named():
     "spoilt,change,words",
     [
         (np.s_[:, 8], lambda x: 0, "16 of 144 values differ, only at index 8 of axis 1, by up to"),
+        (np.s_[:], lambda x: x[::-1].copy(), "the same values in another order"),
         (np.s_[1::2], np.negative, "indices 1 to 15 in steps of 2 of axis 0"),
         (np.s_[:], lambda x: x - x % 2, "all over, by up to 1, and A is lower at each"),
         (np.pad(np.zeros((14, 7), bool), 1, constant_values=True), lambda x: x // 2, "only on the border"),

@@ -77,7 +77,7 @@ def test_stamps_and_names_in_a_log(rng, line):
     values = rng.integers(-999, 999, (4, 2))
     Path("log").write_text("".join(line.format(k=k, re=re, im=im) + "\n" for k, (re, im) in enumerate(values)))
     assert_equal(decoded("log --text-array int16:-1,2"), values)
-    assert messages("info log --text-array int16:-1,2") == ""
+    assert messages("info log --text-array int16:-1,2 -q") == ""
 
 
 def test_lines_that_are_not_data_are_named():
@@ -86,6 +86,11 @@ def test_lines_that_are_not_data_are_named():
     refused("info log --text-array int16:6", 3, "line 1", "--match 'fft'")
     assert_equal(decoded("log --text-array int16:6 --match fft"), np.arange(1, 7))
     refused("info log --text-array int16:6 --match dft", 3, "no line")
+    Path("log").write_text("Sat Jan  6 10:00:00 2024\nlen:99999\nbin 0: re=1 im=2\nbin 1: re=3 im=4\n")
+    refused("info log --text-array int16:-1", 3, "line 2", "--match")
+    assert_equal(decoded("log --text-array int16:-1 --match re="), [1, 2, 3, 4])
+    Path("log").write_text("1 2 3\n4 5 6x\n")
+    assert "line 2" in messages("info log --text-array int16:-1 -q")
     Path("log").write_text("boot\n1 2 3\nbusy\n4 5 6\n7 8 9 9\n1 2 3\n")
     refused("info log --text-array int16:12", 3, "line 5 has 4")
 

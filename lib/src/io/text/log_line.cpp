@@ -11,10 +11,10 @@ namespace phasor::io {
 namespace {
 
 constexpr std::string_view value_separators = " \t\r,;{}[]()";
-constexpr std::string_view label_ends = "=:>";
+constexpr std::string_view label_ends = "=:";
 /// A number with one of these names only counts or times its line.
 constexpr std::string_view counter_names =
-    " i j k n t ts idx index bin row col line sample frame time tick ticks ";
+    " i j k n t ts idx index bin row col line sample frame time tick ticks ch id seq  ";
 
 void add_words(std::string_view text, std::vector<std::string_view>& words) {
   for (std::size_t start = 0; (start = text.find_first_not_of(value_separators)) != std::string_view::npos;) {
@@ -42,6 +42,13 @@ std::string_view after_time_of_day(std::string_view text) {
   return text;
 }
 
+/// Drops a first word that ends in `>`: the "->" of Arduino's monitor, or the "00>" of an RTT terminal.
+std::string_view after_prompt(std::string_view text) {
+  text = trimmed(text);
+  const std::size_t end = text.find('>');
+  return end < text.find_first_of(" \t") ? text.substr(end + 1) : text;
+}
+
 /// Drops the groups in brackets that a logger puts before a line, such as the kernel's "[   12.000001]". A
 /// group is data where it ends the line or a list goes on, and one of several numbers also before a further
 /// group.
@@ -53,8 +60,10 @@ std::string_view after_tags(std::string_view text) {
     if (end == std::string_view::npos || !has_char("])", text[end])) return text;
     const std::string_view rest = trimmed(text.substr(end + 1));
     const bool is_list = words_in(text.substr(0, end)).size() > 1;
-    // The kernel pads its stamp, and may print nothing after it.
-    const bool is_lone_stamp = rest.empty() && !is_list && text.starts_with("[ ") && has_char(text, '.');
+    // The kernel may print nothing after its stamp.
+    constexpr std::string_view kernel_stamp = "[   12.000001]";
+    const bool is_lone_stamp = rest.empty() && !is_list && text.size() == kernel_stamp.size() &&
+                               text.find('.') == kernel_stamp.find('.');
     if (!is_lone_stamp && (rest.empty() || has_char(",;])", rest[0]) || (is_list && has_char("[(", rest[0]))))
       return text;
     text = rest;
@@ -85,7 +94,7 @@ std::string_view take_named_parts(std::string_view head, Cells& numbers) {
     // Only an index in brackets may follow the name.
     if (words.size() > 2 && !trimmed(head).ends_with(']')) break;
     const Cells before = words_in(head.substr(0, mark));
-    const bool is_named = !before.empty() && (is_letter(before.back()[0]) || head[mark] == '=');
+    const bool is_named = before.empty() || is_letter(before.back()[0]) || head[mark] == '=';
     const std::string name = lowercase(last_name(head.substr(0, mark)));
     const bool is_in_phase_part = name == "i" && lowercase(words[1]) == "q";
     if (!is_named || (is_among(name, counter_names) && !is_in_phase_part)) break;
@@ -123,7 +132,12 @@ void split_log_line(std::string_view text, LogLine& line) {
   line.words.clear();
   line.label = {};
   line.has_named_parts = false;
-  text = after_tags(after_time_of_day(text));
+  const std::string_view timeless = after_time_of_day(text);
+  // A date and time that ends in its year, as a terminal program starts a capture.
+  if (timeless.size() < text.size() && !text.starts_with('[') && words_in(timeless).size() == 1 &&
+      is_stamp(text))
+    return;
+  text = after_tags(after_prompt(timeless));
   const std::size_t mark = text.find_last_of(label_ends);
   add_words(text.substr(mark + 1), line.words);
   if (mark == std::string_view::npos) return;

@@ -27,7 +27,7 @@ struct LogLine {
   bool has_named_parts = false;
 };
 
-/// The numbers follow any time stamp, and the last `=`, `:` or `>`.
+/// The numbers follow any time stamp or prompt, and the last `=` or `:`.
 void split_log_line(std::string_view text, LogLine& line);
 
 }  // namespace phasor::io

@@ -113,10 +113,15 @@ class LogSurvey {
     skipped_among_data_ = skipped_;
   }
 
-  void add_skipped(std::size_t number, std::string_view word) {
-    if (total_ == 0 || skipped_++ > 0) return;
-    first_skipped_ =
-        "skipped " + line_called(number) + " among the data, as " + excerpt(word) + " is not a number";
+  /// Words above and below the data are expected, unless they follow numbers on their line.
+  void add_skipped(std::size_t number, std::string_view word, bool follows_numbers) {
+    const auto sentence = [&] {
+      return "skipped " + line_called(number) + ", as " + excerpt(word) + " is not a number";
+    };
+    if (total_ == 0 && has_digit(word)) last_title_ = sentence();
+    if (total_ == 0 && !follows_numbers) return;
+    if (skipped_++ == 0) first_skipped_ = sentence();
+    if (follows_numbers) skipped_among_data_ = skipped_;
   }
 
   /// Empty if none was.
@@ -142,6 +147,7 @@ class LogSurvey {
   std::string cause_of_wrong_count() const {
     const bool has_surplus = limit_ > 0 && total_ > limit_;
     if (!has_surplus && skipped_among_data_ > 0) return skipped_lines();
+    if (total_ == 0) return last_title_;
     if (by_length_.size() == 2) {
       const auto [usual, odd] = usual_and_odd(by_length_);
       return line_called(odd->second.first_line) + " has " + std::to_string(odd->first) +
@@ -186,6 +192,7 @@ class LogSurvey {
   std::size_t skipped_ = 0;
   std::size_t skipped_among_data_ = 0;
   std::string first_skipped_;
+  std::string last_title_;
 };
 
 class LogReader {
@@ -197,7 +204,9 @@ class LogReader {
     const std::size_t match = text.find(format_.match);
     if (match == std::string_view::npos) return;
     has_match_ = true;
-    text = trimmed(stripper_.strip(text.substr(match + format_.match.size())));
+    // A mark at the end of the match stays, as the first of several named numbers may follow it.
+    const bool ends_in_mark = format_.match.ends_with('=') || format_.match.ends_with(':');
+    text = trimmed(stripper_.strip(text.substr(match + format_.match.size() - (ends_in_mark ? 1 : 0))));
     split_log_line(text, line_);
     literals_.clear();
     for (const std::string_view word : line_.words) {
@@ -207,6 +216,7 @@ class LogReader {
     }
     if (literals_.empty()) return;
     store_literals(number);
+    if (line_.has_named_parts && named_line_ == 0) named_line_ = number;
     survey_.add_data(number, line_, text.ends_with(','));
   }
 
@@ -214,6 +224,7 @@ class LogReader {
   AnyArray finish(Shape shape, const Listener& listener) {
     if (!has_match_)
       throw Error(ErrorKind::input, "has no line with " + excerpt(format_.match) + "; check its spelling");
+    if (!unfit_.empty()) fail(unfit_, {}, "; correct it, or give another type");
     const auto free_axis = std::ranges::find(shape, 0);
     const bool is_free = free_axis != shape.end();
     if (is_free) *free_axis = 1;
@@ -230,6 +241,7 @@ class LogReader {
     }
     // A count that was given and is met speaks for every line.
     if (const std::optional<Message> odd = survey_.odd_label(); odd && is_free) listener.warn(*odd);
+    if (named_line_ > 0) listener.note("took every named number, as on " + line_called(named_line_));
     values_.resize(shape);
     return std::move(values_);
   }
@@ -241,8 +253,8 @@ class LogReader {
       if constexpr (!is_complex_type<T>) {
         for (const Literal& literal : literals_) {
           const std::optional<T> value = value_of<T>(literal);
-          if (!value) fail_unfit(number, literal);
-          reinterpret_cast<T*>(values_.bytes())[count_++] = *value;
+          if (!value && unfit_.empty()) unfit_ = unfit_sentence(number, literal);
+          reinterpret_cast<T*>(values_.bytes())[count_++] = value.value_or(T{});
         }
       }
     });
@@ -251,26 +263,27 @@ class LogReader {
   void skip(std::size_t number, std::string_view word) {
     if (!format_.hex && hex_line_ == 0 && word.size() > 1 && std::ranges::all_of(line_.words, is_hex_word))
       hex_line_ = number;
-    survey_.add_skipped(number, word);
+    survey_.add_skipped(number, word, literals_.size() > 1);
+  }
+
+  /// A line with an odd label is the likeliest cause of any fault. Failing that, `detail` ends the sentence.
+  [[noreturn]] void fail(const std::string& fault, Code code, const std::string& detail) const {
+    if (const std::optional<Message> odd = survey_.odd_label(); odd && code != codes::maybe_hex)
+      throw Error(ErrorKind::input, odd->code, fault + "; " + *odd, odd->facts);
+    throw Error(ErrorKind::input, code, fault + detail);
   }
 
   [[noreturn]] void fail_count(const std::string& wanted) const {
-    const std::string counts = "holds " + counted(count_, "number") + ", but its layout takes " + wanted;
-    if (const std::optional<Message> odd = survey_.odd_label(); odd && hex_line_ == 0)
-      throw Error(ErrorKind::input, odd->code, counts + "; " + *odd, odd->facts);
     const std::string cause = survey_.cause_of_wrong_count();
-    throw Error(ErrorKind::input, hex_line_ > 0 ? codes::maybe_hex : codes::wrong_text_count,
-                counts + (cause.empty() ? "" : " (" + cause + ")"));
+    fail("holds " + counted(count_, "number") + ", but its layout takes " + wanted,
+         hex_line_ > 0 ? codes::maybe_hex : codes::wrong_text_count, cause.empty() ? "" : " (" + cause + ")");
   }
 
-  [[noreturn]] void fail_unfit(std::size_t number, const Literal& literal) const {
+  std::string unfit_sentence(std::size_t number, const Literal& literal) const {
     const bool needs_pattern = values_.type() == ElementType::float16 && !literal.is_hex;
-    const std::string fault = line_called(number) + ": " + excerpt(literal.text);
-    if (needs_pattern)
-      throw Error(ErrorKind::input,
-                  fault + " is decimal, and float16 is read only as hex; read it as float32");
-    throw Error(ErrorKind::input, fault + " does not fit " + std::string(name_of(values_.type())) +
-                                      "; give another type, or leave the line out if it is not data");
+    return line_called(number) + ": " + excerpt(literal.text) +
+           (needs_pattern ? " is decimal, and float16 is read only as hex"
+                          : " does not fit " + std::string(name_of(values_.type())));
   }
 
   const TextArray& format_;
@@ -281,6 +294,10 @@ class LogReader {
   AnyArray values_;
   std::size_t count_ = 0;
   bool has_match_ = false;
+  /// About the first number that its type cannot hold. Later lines may show that it is no data.
+  std::string unfit_;
+  /// The first line with several named numbers, or 0.
+  std::size_t named_line_ = 0;
   /// The first skipped line that would be data if numbers were hexadecimal, or 0.
   std::size_t hex_line_ = 0;
 };

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "core/numeric.hpp"
 #include "ops/compare/comparing.hpp"
 #include "phasor/text.hpp"
 
@@ -94,14 +95,23 @@ std::string describe_mismatches(const ArrayView& a, const ArrayView& b, const Co
   std::vector<Trait> traits(mismatch_traits.begin(), mismatch_traits.end());
   // The first three say something of even one value.
   if (result.mismatches < fewest_for_trait || options.period > 0) traits.resize(3);
-  for (std::size_t offset = 0; offset < is_mismatch.size() && !traits.empty(); ++offset) {
+  // These sums are equal if the two arrays hold the same values, in whatever order.
+  std::size_t got_hashes = 0;
+  std::size_t wanted_hashes = 0;
+  const auto hash_of = [](AnyValue value) { return std::hash<double>{}(value.real() + pi * value.imag()); };
+  for (std::size_t offset = 0; offset < is_mismatch.size(); ++offset) {
     if (!is_mismatch[offset]) continue;
     AnyValue got;
     AnyValue wanted;
     a.read(offset, 1, &got);
     b.read(offset, 1, &wanted);
-    std::erase_if(traits, [&](const Trait& trait) { return !trait.holds(got * options.scale, wanted); });
+    got *= options.scale;
+    std::erase_if(traits, [&](const Trait& trait) { return !trait.holds(got, wanted); });
+    got_hashes += hash_of(got);
+    wanted_hashes += hash_of(wanted);
   }
+  if (got_hashes == wanted_hashes && traits.empty())
+    traits.push_back({"they are the same values in another order", nullptr});
   return std::to_string(result.mismatches) + " of " + counted(b.size(), "value") +
          (result.mismatches == 1 ? " differs, " : " differ, ") + where_text(b.shape, is_mismatch) +
          (std::isfinite(result.max_abs) ? ", by up to " + rounded(result.max_abs) : "") +

@@ -129,7 +129,9 @@ std::optional<double> rate_of_setting(const Setting& setting, std::string_view v
                           !take_digits(rest).empty() && !rest.starts_with('.');
   if (!quantity || may_be_cut) return std::nullopt;
 
-  const auto factor_of = setting.key == Key::step ? seconds_in : hertz_in_rate_unit;
+  const auto factor_of = [&](std::string_view unit) {
+    return setting.key == Key::step ? seconds_in(unit) : hertz_in_rate_unit(unit);
+  };
   std::string_view unit = quantity->unit;
   if (unit.empty()) unit = !setting.unit.empty() ? setting.unit : factor_of(next) ? next : "";
   const std::optional<double> factor = unit.empty() ? 1 : factor_of(unit);

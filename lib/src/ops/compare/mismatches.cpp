@@ -18,6 +18,9 @@ constexpr std::size_t most_listed_indices = 4;
 /// Fewer mismatches than this share a trait by chance.
 constexpr std::size_t fewest_for_trait = 8;
 
+/// The first traits in the list below say something of even one value.
+constexpr std::size_t exact_traits = 3;
+
 /// Empty if the indices that `hit` marks have no pattern.
 std::string indices_text(const std::vector<bool>& hit) {
   std::vector<std::size_t> indices;
@@ -26,9 +29,10 @@ std::string indices_text(const std::vector<bool>& hit) {
   }
   if (indices.size() == hit.size()) return {};
   if (indices.size() <= most_listed_indices) {
-    std::vector<std::string> listed;
-    for (const std::size_t index : indices) listed.push_back(std::to_string(index));
-    return (indices.size() == 1 ? "index " : "indices ") + joined(listed, ", ");
+    std::string listed = indices.size() == 1 ? "index " : "indices ";
+    for (const std::size_t index : indices)
+      listed += (index == indices[0] ? "" : ", ") + std::to_string(index);
+    return listed;
   }
   std::size_t stride = 0;
   for (const std::size_t index : indices) stride = std::gcd(stride, index - indices[0]);
@@ -93,8 +97,7 @@ std::string describe_mismatches(const ArrayView& a, const ArrayView& b, const Co
   if (result.mismatches == 0) return "the relative L2 error is " + rounded(result.relative_l2);
 
   std::vector<Trait> traits(mismatch_traits.begin(), mismatch_traits.end());
-  // The first three say something of even one value.
-  if (result.mismatches < fewest_for_trait || options.period > 0) traits.resize(3);
+  if (result.mismatches < fewest_for_trait || options.period > 0) traits.resize(exact_traits);
   // These sums are equal if the two arrays hold the same values, in whatever order.
   std::size_t got_hashes = 0;
   std::size_t wanted_hashes = 0;

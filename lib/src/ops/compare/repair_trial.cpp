@@ -19,7 +19,7 @@ constexpr std::size_t probes_of_each_kind = 128;
 /// energy.
 constexpr double least_explained_share = 0.75;
 /// What a shift leaves to compare must hold this share of the energy.
-constexpr double least_overlap_share = 0.4;
+constexpr double least_compared_share = 0.4;
 
 /// An offset, or limits at the two ends, would fit fewer values by chance.
 constexpr double fewest_for_fit = 4;
@@ -269,7 +269,7 @@ std::optional<Explanation> RepairTrial::verify_as(const Repair& repair) const {
     if (!got) missing_energy += power_of(Value(reference[at]));
   }
   const double overlap = 1 - missing_energy / energy_;
-  if (!(fit.variation() > 0 && overlap >= least_overlap_share && fit.explains_enough())) return std::nullopt;
+  if (!(fit.variation() > 0 && overlap >= least_compared_share && fit.explains_enough())) return std::nullopt;
   if ((repair.offsets || repair.unsaturates) && fit.count() < fewest_for_fit) return std::nullopt;
 
   // The elements that are taken on trust must not make the rest look closer.

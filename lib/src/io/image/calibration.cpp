@@ -4,6 +4,7 @@
 #include <array>
 #include <cmath>
 
+#include "phasor/io/table.hpp"
 #include "phasor/text.hpp"
 
 namespace phasor::io {
@@ -30,17 +31,6 @@ constexpr auto length_units = std::to_array<LengthUnit>({
     {"km", 1e3, "kilometer kilometre"},
 });
 
-constexpr auto time_units = std::to_array<std::pair<double, std::string_view>>({
-    {1e-12, "ps"},
-    {1e-9, "ns nsec"},
-    {1e-6, "us usec \u00B5s \u03BCs \xB5s"},
-    {1e-3, "ms msec millisecond milliseconds"},
-    {1, "s sec second seconds"},
-    {60, "min minute minutes"},
-    {3600, "h hr hour hours"},
-    {86400, "d day days"},
-});
-
 const LengthUnit* length_unit(std::string_view name) {
   const std::string lower = lowercase(name);
   for (const LengthUnit& unit : length_units) {
@@ -64,11 +54,8 @@ double converted_length(double length, std::string_view from, std::string_view t
   return old_unit && new_unit ? length * (*old_unit / *new_unit) : length;
 }
 
-double seconds_in(double time, std::string_view unit) {
-  for (const auto& [seconds, spellings] : time_units) {
-    if (std::ranges::count(split(spellings, ' '), lowercase(unit)) > 0) return time * seconds;
-  }
-  return 0;
+double converted_to_seconds(double time, std::string_view unit) {
+  return time * seconds_in(unit).value_or(0);
 }
 
 std::optional<Calibration> from_resolution(double across, double down, DotsPer unit) {

@@ -27,7 +27,7 @@ std::optional<Calibration> from_lengths(double x, std::string_view x_unit, doubl
 /// A length in another unit. It stays as it is unless both units are known.
 double converted_length(double length, std::string_view from, std::string_view to);
 /// A time in seconds; 0 if the unit is not known.
-double seconds_in(double time, std::string_view unit);
+double converted_to_seconds(double time, std::string_view unit);
 
 /// How many metres a unit is, if it is a known length.
 std::optional<double> metres_in(std::string_view unit);

@@ -142,8 +142,8 @@ class OmeImage {
             .slices_outermost = order_.find('T') < order_.find('Z'),
             .spacing = converted_length(leading_number<double>(pixels().attribute("PhysicalSizeZ")),
                                         pixels().attribute("PhysicalSizeZUnit", "um"), x_unit),
-            .interval_s = seconds_in(leading_number<double>(pixels().attribute("TimeIncrement")),
-                                     pixels().attribute("TimeIncrementUnit", "s"))};
+            .interval_s = converted_to_seconds(leading_number<double>(pixels().attribute("TimeIncrement")),
+                                               pixels().attribute("TimeIncrementUnit", "s"))};
   }
 
   /// The directory of each plane that this file holds, by the plane's place in the order of dimensions.

@@ -72,7 +72,7 @@ std::optional<ImagejDescription> parse_imagej(std::string_view description) {
   stack.axes = {.frames = count("frames"),
                 .slices = count("slices"),
                 .spacing = converted_length(number("spacing"), unit("zunit", stack.x_unit), stack.x_unit),
-                .interval_s = seconds_in(number("finterval"), unit("tunit", "s"))};
+                .interval_s = converted_to_seconds(number("finterval"), unit("tunit", "s"))};
   // Function 0 is c0 + c1 x.
   const bool is_offset = fields["cf"] == "0" && number("c1") == 1;
   stack.is_signed = is_offset && number("c0") == INT16_MIN;

@@ -30,6 +30,8 @@ class Borrowed {
   Borrowed& operator=(const Borrowed&) = delete;
   ~Borrowed() { PyBuffer_Release(&buffer_); }
 
+  std::uintptr_t address() const { return reinterpret_cast<std::uintptr_t>(buffer_.buf); }
+
   /// From the array's lowest address to its highest.
   template <class T>
   std::span<T> span() const {
@@ -347,6 +349,7 @@ PYBIND11_MODULE(_core, module) {
   bind_fft<std::complex<float>>(module, "Complex64Fft");
   bind_fft<std::complex<double>>(module, "Complex128Fft");
   module.def("forget_engines", [] { plan_engines.clear(); });
+  module.def("address_of", [](py::handle array) { return Borrowed(array).address(); });
   module.def("usable_cores", usable_cores);
 
   module.def("rfft2d", run_rfft2d);

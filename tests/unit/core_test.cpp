@@ -1,4 +1,6 @@
+#ifdef __linux__
 #include <sched.h>
+#endif
 
 #include <array>
 #include <atomic>
@@ -43,6 +45,7 @@ TEST_CASE("Buffers that are cut from pages fetched ahead are whole and apart") {
     REQUIRE(std::ranges::count(buffer, buffer.size() / huge_page) == std::ssize(buffer));
 }
 
+#ifdef __linux__
 TEST_CASE("A started thread may use every core that its maker may") {
   const auto allowed_cores = [] {
     cpu_set_t allowed;
@@ -52,6 +55,7 @@ TEST_CASE("A started thread may use every core that its maker may") {
   start_thread([&] { in_thread = allowed_cores(); }).join();
   REQUIRE(in_thread == allowed_cores());
 }
+#endif
 
 TEST_CASE("Conversion rounds to nearest and counts what it clips") {
   const Converted result = converted(array_of<double>({5}, {-3, 0.49, 1.5, 254.6, 300}), ElementType::uint8);

@@ -10,17 +10,42 @@
 #include <cerrno>
 #include <csignal>
 
+#ifndef __linux__
+extern "C" char** environ;
+#endif
+
 namespace phasor::io {
+namespace {
+
+/// The ends for reading and for writing, or none.
+std::pair<Descriptor, Descriptor> open_pipe() {
+  std::array<int, 2> ends{};
+#ifdef __linux__
+  if (pipe2(ends.data(), O_CLOEXEC) != 0) return {};
+#else
+  if (pipe(ends.data()) != 0) return {};
+  for (const int end : ends) fcntl(end, F_SETFD, FD_CLOEXEC);
+#endif
+  return {Descriptor(ends[0]), Descriptor(ends[1])};
+}
+
+Descriptor open_small_file() {
+#ifdef __linux__
+  return Descriptor(memfd_create("phasor", MFD_CLOEXEC));
+#else
+  return open_scratch_file();
+#endif
+}
+
+}  // namespace
 
 std::unique_ptr<ChildProcess> ChildProcess::start(const std::vector<std::string>& command,
                                                   const Descriptor& input) {
   const std::string action = "start " + command.at(0);
-  std::array<int, 2> ends{};
-  if (pipe2(ends.data(), O_CLOEXEC) != 0) fail_with_errno(action);
-  Descriptor output(ends[0]);
-  const Descriptor its_output(ends[1]);
+  auto [output, its_output] = open_pipe();
+  if (!output) fail_with_errno(action);
   // A file cannot fill up and stall the program, as a second pipe could.
-  Descriptor errors(memfd_create("errors", MFD_CLOEXEC));
+  Descriptor errors = open_small_file();
   if (!errors) fail_with_errno(action);
 
   std::vector<char*> words;
@@ -36,7 +61,12 @@ std::unique_ptr<ChildProcess> ChildProcess::start(const std::vector<std::string>
   // In a group of its own it does not hear Ctrl-C, so what that means is ours to decide.
   posix_spawnattr_t settings;
   posix_spawnattr_init(&settings);
+#ifdef __APPLE__
+  // Another thread's pipe may not be marked to close yet.
+  posix_spawnattr_setflags(&settings, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_CLOEXEC_DEFAULT);
+#else
   posix_spawnattr_setflags(&settings, POSIX_SPAWN_SETPGROUP);
+#endif
   pid_t id = 0;
   const int failure = posix_spawnp(&id, words[0], &files, &settings, words.data(), environ);
   posix_spawnattr_destroy(&settings);

@@ -50,16 +50,17 @@ def test_mel_like_librosa(rng, frame, hop):
     np.testing.assert_allclose(rows["frequency_hz"][:30], edges[1:-1], rtol=1e-6)
 
 
-def test_mel_like_tensorflow(rng):
+@pytest.mark.parametrize("frame", [400, 401])
+def test_mel_like_tensorflow(rng, frame):
     x = 0.1 * rng.standard_normal((5000, 2))
     save("x.wav", x)
     mels = np.linspace(*np.log1p(np.array([125, 3800]) / 700), 22)
     weights = mel_weights(mels, np.log1p(np.fft.rfftfreq(512, 1 / RATE) / 700))
-    flags = "--mel 20 --like tensorflow --frame 400 --hop 160 --min-frequency 125 --max-frequency 3800"
+    flags = f"--mel 20 --like tensorflow --frame {frame} --hop 160 --min-frequency 125 --max-frequency 3800"
     got = array(f"spectrogram x.wav {flags} --channel all")
-    np.testing.assert_allclose(
-        got[1], np.log(1e-6 + abs(np.fft.rfft(frames_of(x[:, 1], 400, 160), 512)) @ weights.T), atol=1e-4
-    )
+    window = signal.get_window("hann", frame, fftbins=frame % 2 == 0)
+    frames = np.lib.stride_tricks.sliding_window_view(x[:, 1], frame)[::160] * window
+    np.testing.assert_allclose(got[1], np.log(1e-6 + abs(np.fft.rfft(frames, 512)) @ weights.T), atol=1e-4)
     assert "fewer --mel" in messages("spectrogram x.wav --mel 200 --frame 128")
 
 

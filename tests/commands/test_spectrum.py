@@ -95,3 +95,17 @@ def test_two_sided_spectra_are_scipys(rng):
     )
     assert first_row("spectrum x.npy --rate 1M --peaks 1 --min-frequency 0")["frequency_hz"] > 0
     assert first_row("spectrum x.npy --rate 1M --peaks 1")["frequency_hz"] == pytest.approx(-0.6e6 / 2 / np.pi, abs=10)
+
+
+@pytest.mark.parametrize("size", [1e-135, 1e-45, 1e39, 1e140])
+@pytest.mark.parametrize("before", [0, 1e-30])
+def test_an_envelope_is_the_same_at_any_scale(size, before):
+    x = (1 + sine(37, 0.4, 3)) * sine(3000, 0.7, 3)
+    x[:20000] *= before
+    np.save("plain.npy", x)
+    np.save("scaled.npy", x * size)
+    want, got = (
+        first_row(f"spectrum {name}.npy --rate 16k --envelope 2k,4k --peaks 1 --min-frequency 20 --unit V")
+        for name in ("plain", "scaled")
+    )
+    assert (got["frequency_hz"], got["rms_V"] / size) == pytest.approx((want["frequency_hz"], want["rms_V"]), rel=1e-4)

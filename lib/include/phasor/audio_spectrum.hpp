@@ -15,32 +15,6 @@
 
 namespace phasor {
 
-/// The windowed spectra of a stream's frames, in bounded memory. They come as powers relative to a full-scale
-/// sine, so power_to_db gives dBFS. spectrogram.hpp offers the same in blocks, and more.
-class ShortTimeSpectra {
- public:
-  /// Called for each channel of each frame, in order of time.
-  using Receive = std::function<void(std::size_t channel, std::span<const float> power)>;
-
-  ShortTimeSpectra(Engine& engine, std::size_t channels, const Framing& framing, Taper window,
-                   Receive receive);
-  ShortTimeSpectra(ShortTimeSpectra&& other) noexcept;
-  ~ShortTimeSpectra();
-
-  /// A block is [frames, channels], with full scale at 1.
-  void add(const ArrayView& block);
-  void finish();
-
-  std::uint64_t samples() const;
-  std::uint64_t frames() const;
-  /// One channel's samples that no frame has consumed yet.
-  std::span<const float> waiting(std::size_t channel) const;
-
- private:
-  struct State;
-  std::unique_ptr<State> state_;
-};
-
 struct WelchOptions {
   std::size_t frame = 8192;
   Taper window = Window::hann;
@@ -104,6 +78,10 @@ class WelchAverage {
   std::unique_ptr<State> state_;
 };
 
+/// The most memory that a WelchAverage allocates for a stream of so many frames, or else for a long one.
+double bytes_needed(const Engine& engine, const WelchOptions& options, const SignalFormat& format,
+                    std::optional<std::uint64_t> frames = {});
+
 struct AudioPeak {
   std::size_t channel;
   double frequency_hz;
@@ -131,9 +109,6 @@ struct PeakOptions {
 /// stronger tones do not count.
 std::vector<AudioPeak> find_peaks(const AudioSpectrum& spectrum, std::size_t channel,
                                   const PeakOptions& options);
-std::vector<AudioPeak> find_peaks(const AudioSpectrum& spectrum, std::size_t channel, std::size_t count,
-                                  double min_hz = -std::numeric_limits<double>::infinity(),
-                                  double max_hz = std::numeric_limits<double>::infinity());
 
 /// The strongest `count` peaks, leaving out those within `apart_hz` of a stronger one.
 std::vector<AudioPeak> distinct_tones(std::vector<AudioPeak> peaks, double apart_hz, std::size_t count);
@@ -148,3 +123,5 @@ namespace phasor::codes {
 /// The average lacks sound that came after its last whole frame.
 inline constexpr Code sound_after_last_frame{"sound_after_last_frame"};
 }  // namespace phasor::codes
+
+#include "phasor/legacy/audio_spectrum.hpp"

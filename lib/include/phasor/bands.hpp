@@ -61,6 +61,10 @@ class BandMeter {
   std::unique_ptr<State> state_;
 };
 
+/// The most memory that a BandMeter allocates for a stream of so many frames, or else for a long one.
+double bytes_needed(const Engine& engine, const BandOptions& options, const std::vector<Band>& bands,
+                    const SignalFormat& format, std::optional<std::uint64_t> frames = {});
+
 }  // namespace phasor
 
 namespace phasor::codes {

@@ -73,6 +73,10 @@ class DistortionMeter {
   std::unique_ptr<State> state_;
 };
 
+/// The most memory that a DistortionMeter allocates for a stream of so many frames, or else for a long one.
+double bytes_needed(const Engine& engine, const DistortionOptions& options, const SignalFormat& format,
+                    std::optional<std::uint64_t> frames = {});
+
 }  // namespace phasor
 
 namespace phasor::codes {

@@ -8,6 +8,7 @@
 #include "phasor/engine.hpp"
 #include "phasor/error.hpp"
 #include "phasor/image_filter.hpp"
+#include "phasor/signal.hpp"
 #include "phasor/stream.hpp"
 #include "phasor/units.hpp"
 
@@ -31,7 +32,7 @@ struct AudioFilterOptions {
   bool tail = false;
   /// Emits output as early as possible, instead of gathering work for every thread. The bytes are the same.
   bool live = false;
-  /// The stream's length, if it is known, so that a job too large for the memory is refused before it starts.
+  /// Superseded by bytes_needed.
   std::optional<std::uint64_t> expected_frames = {};
   /// The input value that comes out as 1, such as 32768 for 16-bit samples, which then need no converting.
   double full_scale = 1;
@@ -46,7 +47,12 @@ struct AudioFilterOptions {
 std::unique_ptr<StreamProcessor> make_audio_filter(Engine& engine, std::size_t channels, double rate,
                                                    const AudioFilterOptions& options);
 
-/// The same for a whole signal, [samples] or [channels, samples].
+/// The most memory that make_audio_filter's filter allocates for a stream of so many frames, or else for a
+/// long one.
+double bytes_needed(const Engine& engine, const AudioFilterOptions& options, const SignalFormat& format,
+                    std::optional<std::uint64_t> frames = {});
+
+/// Filters a whole signal, [samples] or [channels, samples].
 Array<float> filter_audio(Engine& engine, const ArrayView& signal, double rate, AudioFilterOptions options);
 
 }  // namespace phasor

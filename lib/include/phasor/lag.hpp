@@ -43,16 +43,13 @@ struct AudioLagOptions {
 inline constexpr double most_drift_ppm = 2000;
 
 /// How far b is behind a, by GCC-PHAT. Each is [samples], or [channels, samples], which are mixed.
-AudioLag find_audio_lag(Engine& engine, const ArrayView& a, const ArrayView& b,
-                        double max_lag = std::numeric_limits<double>::infinity());
 AudioLag measure_audio_lag(Engine& engine, const ArrayView& a, const ArrayView& b,
                            const AudioLagOptions& options);
 
-/// Refuses at once a lag between signals of these lengths that cannot fit beside the `bytes` that the caller
-/// has still to allocate. A clear match takes far less memory than a faint one; the refusal states enough for
-/// any.
-void require_lag_memory(std::uint64_t length_a, std::uint64_t length_b, const AudioLagOptions& options,
-                        double bytes);
+/// The memory that measure_audio_lag needs for float32 signals of these shapes. Other types are first copied,
+/// at 4 bytes a frame. A faint match takes more where there is more, and warns if it stays doubtful for lack
+/// of it. align_audio then needs only what it returns.
+double bytes_needed(const Engine& engine, const AudioLagOptions& options, const Shape& a, const Shape& b);
 
 /// Moves b, [samples] or [channels, samples], onto a signal of `length` samples that it lags behind, with the
 /// polarity put right and zeros where b has nothing. The result is float32 if that holds b's type, or else
@@ -69,3 +66,5 @@ inline constexpr Code doubtful_audio_lag{"doubtful_audio_lag"};
 /// The same, although drift was allowed for.
 inline constexpr Code doubtful_despite_drift{"doubtful_despite_drift"};
 }  // namespace phasor::codes
+
+#include "phasor/legacy/lag.hpp"

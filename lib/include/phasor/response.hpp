@@ -10,6 +10,7 @@
 #include "phasor/array.hpp"
 #include "phasor/axis.hpp"
 #include "phasor/engine.hpp"
+#include "phasor/signal.hpp"
 #include "phasor/window.hpp"
 
 namespace phasor {
@@ -24,8 +25,7 @@ struct ResponseOptions {
   bool impulse = false;
   /// The rate of b, if it is not a's. b is then resampled.
   double rate_of_b = 0;
-  /// The samples of both streams together, if they are known, so that an impulse response too large for the
-  /// memory is refused before they are read.
+  /// Superseded by bytes_needed.
   std::uint64_t expected_samples = 0;
   /// Of a and of b, as the subjects of errors.
   std::array<std::string, 2> names = {};
@@ -70,6 +70,11 @@ Response measure_streamed_response(Engine& engine, const BlockSource& a, const B
 /// The same for one stream of [frames, 2].
 Response measure_streamed_response(Engine& engine, const BlockSource& a_and_b, double rate,
                                    const ResponseOptions& options = {});
+
+/// The most memory that measure_streamed_response allocates, where A has this format's rate, and the two
+/// streams have so many frames on average.
+double bytes_needed(const Engine& engine, const ResponseOptions& options, const SignalFormat& format,
+                    std::optional<std::uint64_t> frames = {});
 
 }  // namespace phasor
 

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "phasor/levels.hpp"
@@ -46,5 +47,9 @@ class StatsMeter {
   struct State;
   std::unique_ptr<State> state_;
 };
+
+/// The most memory that a StatsMeter allocates for a stream of so many frames, or else for a long one.
+double bytes_needed(const Engine& engine, const StatsOptions& options, const SignalFormat& format,
+                    std::optional<std::uint64_t> frames = {});
 
 }  // namespace phasor

@@ -2,6 +2,7 @@
 
 #include <limits>
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "phasor/rfft2d.hpp"
@@ -63,6 +64,10 @@ class SpectrogramStream : public StreamProcessor {
 
 std::unique_ptr<SpectrogramStream> make_spectrogram(Engine& engine, const SignalFormat& format,
                                                     const SpectrogramOptions& options = {});
+
+/// The most memory that a SpectrogramStream allocates for a stream of so many frames, or else for a long one.
+double bytes_needed(const Engine& engine, const SpectrogramOptions& options, const SignalFormat& format,
+                    std::optional<std::uint64_t> frames = {});
 
 }  // namespace phasor
 

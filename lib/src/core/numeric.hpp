@@ -19,11 +19,6 @@ constexpr T square(T value) {
   return value * value;
 }
 
-/// The nearest multiple of 1 / `steps_per_unit`, and never -0, which would print with its sign.
-inline double rounded_to(double value, double steps_per_unit) {
-  return std::round(value * steps_per_unit) / steps_per_unit + 0.0;
-}
-
 /// sin(πx) / πx.
 inline double sinc(double x) { return x == 0 ? 1 : std::sin(pi * x) / (pi * x); }
 

@@ -30,7 +30,7 @@ struct ConvolverLayout {
   /// Channels go through a task in pairs, which stereo can be split into and merged from with vectors.
   static constexpr std::size_t pair = 2;
 
-  ConvolverLayout(Engine& engine, std::size_t its_channels, std::size_t taps,
+  ConvolverLayout(const Engine& engine, std::size_t its_channels, std::size_t taps,
                   const ConvolverOptions& options);
 
   std::size_t overlap() const { return length - hop; }
@@ -69,6 +69,8 @@ class Convolver final : public StreamProcessor {
   void process(const ArrayView& block, const Emit& emit) override;
   void finish(const Emit& emit) override;
   std::size_t latency() const override { return layout_.latency + options_.skip; }
+  /// Multiplies all that has gone in and has still to come out.
+  void rescale(float factor);
 
  private:
   struct Worker {

@@ -18,7 +18,8 @@ inline double end_fade(std::size_t index, std::size_t length, double ramp) {
 /// less what chance gives, and capped so that a few clean bins cannot outvote the rest.
 inline double phase_weight(double coherence, double looks) {
   const double beyond_chance = std::max(0.0, coherence - 2 / (looks + 2));
-  return beyond_chance / (1.01 - std::min(coherence, 1.0));
+  constexpr double least_noise_share = 0.01;
+  return beyond_chance / (1 + least_noise_share - std::min(coherence, 1.0));
 }
 
 /// The steps from a correlation peak to where it has fallen to half, by height(step).

@@ -5,12 +5,29 @@
 #include "dsp/vector_loops.hpp"
 
 namespace phasor {
+namespace {
+
+constexpr SignalFormat cross_format{.channels = 2, .fits_single = true};
+
+FrameOptions cross_frames(std::size_t frame, Taper window) {
+  return {.framing = {frame, divide_up(frame, 2), true}, .window = window, .channels_together = true};
+}
+
+}  // namespace
 
 CrossSpectrum::CrossSpectrum(Engine& engine, std::size_t frame, Taper window)
-    : transform_(engine, {.channels = 2},
-                 {.framing = {frame, divide_up(frame, 2), true}, .window = window, .channels_together = true},
+    : transform_(engine, cross_format, cross_frames(frame, window),
                  [this](const Tile& tile) { add_tile(tile); }),
       sums_(transform_.lanes()) {}
+
+double CrossSpectrum::bytes_for(const Engine& engine, std::size_t frame, std::uint64_t samples) {
+  const FrameOptions options = cross_frames(frame, Window::hann);
+  const FrameLayout layout(cross_format, options);
+  const std::size_t sums =
+      std::min(layout.lanes, divide_up(options.framing.count(samples), layout.frames_per_tile)) + 1;
+  return FrameTransform::bytes_for(engine, cross_format, options, samples) +
+         static_cast<double>(sums) * static_cast<double>(layout.bins) * sizeof(CrossBin);
+}
 
 void CrossSpectrum::add(std::span<const float> a, std::span<const float> b) {
   assert(a.size() == b.size());

@@ -28,6 +28,9 @@ class CrossSpectrum {
  public:
   CrossSpectrum(Engine& engine, std::size_t frame, Taper window = Window::hann);
 
+  /// The most that it allocates for streams of so many samples, with what it returns.
+  static double bytes_for(const Engine& engine, std::size_t frame, std::uint64_t samples);
+
   /// The next samples of both, equally many.
   void add(std::span<const float> a, std::span<const float> b);
   /// Call it once.

@@ -5,6 +5,7 @@
 
 #include "core/thread_pool.hpp"
 #include "dsp/detrend.hpp"
+#include "dsp/fft_sizes.hpp"
 #include "phasor/fft.hpp"
 #include "phasor/stream.hpp"
 
@@ -17,10 +18,26 @@ constexpr std::size_t samples_per_tile = 1 << 15;
 constexpr std::size_t tiles_per_batch = 32;
 /// Long frames make do with fewer tiles, to bound the memory.
 constexpr std::size_t most_samples_per_batch = 1 << 22;
-/// The window in both precisions, the transform's tables and scratch, the samples, the bins and a result.
-constexpr double bytes_per_frame_sample = 40;
 /// No stream is this long, and positions cannot overflow below it.
 constexpr std::size_t longest_step = std::size_t{1} << 56;
+
+/// The window, and the plan, samples and bins of each of so many threads.
+double worker_bytes(const SignalFormat& format, const FrameOptions& options, bool is_precise,
+                    std::size_t threads) {
+  const FrameLayout layout(format, options);
+  const std::size_t real_size = is_precise ? sizeof(double) : sizeof(float);
+  const std::size_t sample_size = format.is_iq ? 2 * real_size : real_size;
+  const auto frame = static_cast<double>(options.framing.frame);
+  const auto frames = static_cast<double>(layout.frames_per_tile);
+  const double samples = frame + (frames - 1) * static_cast<double>(options.framing.hop);
+  const double bins = frames * static_cast<double>(layout.bins) *
+                      static_cast<double>(options.channels_together ? format.signals() : 1);
+  const double each = plan_bytes(layout.length, sample_size) + samples * static_cast<double>(sample_size) +
+                      bins * static_cast<double>(2 * real_size);
+  // The window is made in double precision, before the threads have theirs.
+  return frame * static_cast<double>(real_size) +
+         std::max(frame * sizeof(double), static_cast<double>(threads) * each);
+}
 
 }  // namespace
 
@@ -50,25 +67,25 @@ class FrameTransform::WorkersOf final : public Workers {
 
   void run(std::size_t count) override {
     const std::size_t groups = owner_.format_.signals() / channels_;
-    const std::size_t tiles = divide_up(count, owner_.frames_per_tile_) * groups;
+    const std::size_t tiles = divide_up(count, owner_.frames_per_tile()) * groups;
     ThreadPool& pool = owner_.engine_.pool();
     const std::size_t slots = pool.slots_for(tiles);
-    while (desks_.size() < slots) desks_.push_back(make_desk());
+    while (workspaces_.size() < slots) workspaces_.push_back(make_workspace());
     pool.for_ranges(tiles, 1, slots, [&](std::size_t tile, std::size_t, std::size_t slot) {
-      const std::size_t first = tile / groups * owner_.frames_per_tile_;
-      work(desks_[slot], {.lane = tile / groups,
-                          .first_frame = owner_.frames_ + first,
-                          .first_in_batch = first,
-                          .frames = std::min(owner_.frames_per_tile_, count - first),
-                          .first_channel = tile % groups,
-                          .bins = owner_.bins(),
-                          .gains = desks_[slot].gains});
+      const std::size_t first = tile / groups * owner_.frames_per_tile();
+      work(workspaces_[slot], {.lane = tile / groups,
+                               .first_frame = owner_.frames_ + first,
+                               .first_in_batch = first,
+                               .frames = std::min(owner_.frames_per_tile(), count - first),
+                               .first_channel = tile % groups,
+                               .bins = owner_.bins(),
+                               .gains = workspaces_[slot].gains});
     });
   }
 
  private:
   /// What one thread works with.
-  struct Desk {
+  struct Workspace {
     Fft<Sample> fft;
     Array<Sample> samples;
     Array<std::complex<Real>> bins;
@@ -79,17 +96,17 @@ class FrameTransform::WorkersOf final : public Workers {
     return (frames - 1) * options_.framing.hop + window_.size();
   }
 
-  Desk make_desk() const {
-    const std::size_t frames = owner_.frames_per_tile_;
+  Workspace make_workspace() const {
+    const std::size_t frames = owner_.frames_per_tile();
     return {Fft<Sample>(owner_.engine_, {owner_.length()}, frames), Array<Sample>(Shape{span_of(frames)}),
             Array<std::complex<Real>>({channels_ * frames, owner_.bins()}), std::vector<double>(channels_)};
   }
 
-  void work(Desk& desk, Tile tile) const {
+  void work(Workspace& workspace, Tile tile) const {
     const std::int64_t start = owner_.start_of(tile.first_frame);
     const std::size_t span = span_of(tile.frames);
     const Sample* in_place = owner_.queue_.template in_place<Sample>(start, span);
-    const Sample* samples = in_place != nullptr ? in_place : desk.samples.data();
+    const Sample* samples = in_place != nullptr ? in_place : workspace.samples.data();
     const auto fill = [&](std::size_t frame, Sample* out) {
       with_wide_vectors([&] {
         window_frame(samples + frame * options_.framing.hop, std::span<const Real>(window_), options_.detrend,
@@ -100,15 +117,16 @@ class FrameTransform::WorkersOf final : public Workers {
     for (std::size_t channel = 0; channel < channels_; ++channel) {
       const double gain = in_place != nullptr ? 1
                                               : owner_.queue_.read(tile.first_channel + channel, start, span,
-                                                                   desk.samples.data());
-      desk.gains[channel] = gain / owner_.format_.full_scale;
-      desk.fft.forward(fill, {desk.bins.row(channel * tile.frames), tile.frames * tile.bins});
+                                                                   workspace.samples.data());
+      workspace.gains[channel] = gain / owner_.format_.full_scale;
+      workspace.fft.forward(fill, {workspace.bins.row(channel * tile.frames), tile.frames * tile.bins});
     }
-    for (std::size_t row = 0; row < channels_ * tile.frames; ++row) arrange({desk.bins.row(row), tile.bins});
+    for (std::size_t row = 0; row < channels_ * tile.frames; ++row)
+      arrange({workspace.bins.row(row), tile.bins});
     if constexpr (std::is_same_v<Real, float>) {
-      tile.narrow = desk.bins.data();
+      tile.narrow = workspace.bins.data();
     } else {
-      tile.wide = desk.bins.data();
+      tile.wide = workspace.bins.data();
     }
     owner_.use_tile_(tile);
   }
@@ -128,7 +146,7 @@ class FrameTransform::WorkersOf final : public Workers {
   /// Of one tile.
   std::size_t channels_;
   Array<Real> window_;
-  std::vector<Desk> desks_;
+  std::vector<Workspace> workspaces_;
 };
 
 void require_valid(const SignalFormat& format) {
@@ -147,6 +165,34 @@ void require_real(const SignalFormat& format, const std::string& operation) {
     throw Error(ErrorKind::input, codes::complex_signal, "is a complex signal, which has no " + operation);
 }
 
+FrameLayout::FrameLayout(const SignalFormat& format, const FrameOptions& options)
+    : length(std::max(options.framing.frame, options.padded_length)),
+      bins(format.is_iq ? length : length / 2 + 1) {
+  require_valid(format);
+  if (options.framing.frame == 0 || options.framing.hop == 0)
+    throw Error(ErrorKind::usage, "a frame and its hop need at least one sample");
+  const std::size_t span = std::max(length, options.framing.hop);
+  frames_per_tile = std::bit_floor(std::max<std::size_t>(1, samples_per_tile / span));
+  const std::size_t affordable = most_samples_per_batch / (span * frames_per_tile) / format.channels;
+  const std::size_t tiles_per_lane = options.channels_together ? 1 : format.signals();
+  lanes = std::clamp<std::size_t>(affordable, 1, divide_up(tiles_per_batch, tiles_per_lane));
+}
+
+double FrameTransform::bytes_for(const Engine& engine, const SignalFormat& format,
+                                 const FrameOptions& options, std::uint64_t samples) {
+  const FrameLayout layout(format, options);
+  const Framing& framing = options.framing;
+  const double batch = static_cast<double>(framing.frame) +
+                       static_cast<double>(layout.frames_per_batch() - 1) * static_cast<double>(framing.hop);
+  const double queue = SampleQueue::bytes_for(format, std::min(batch, static_cast<double>(samples)));
+  const std::uint64_t frames = framing.count(samples + 2 * options.margin);
+  if (frames == 0) return queue;
+  const std::size_t tiles = std::min<std::uint64_t>(layout.lanes, divide_up(frames, layout.frames_per_tile)) *
+                            (options.channels_together ? 1 : format.signals());
+  return queue + worker_bytes(format, options, options.is_precise || !format.fits_single,
+                              std::min<std::size_t>(tiles, engine.pool().size()));
+}
+
 FrameTransform::FrameTransform(Engine& engine, const SignalFormat& format, const FrameOptions& options,
                                UseTile use_tile, EndBatch end_batch)
     : engine_(engine),
@@ -154,18 +200,10 @@ FrameTransform::FrameTransform(Engine& engine, const SignalFormat& format, const
       options_(options),
       use_tile_(std::move(use_tile)),
       end_batch_(std::move(end_batch)),
+      layout_(format, options),
       queue_(format) {
-  require_valid(format);
-  Framing& framing = options_.framing;
-  if (framing.frame == 0 || framing.hop == 0)
-    throw Error(ErrorKind::usage, "a frame and its hop need at least one sample");
   if (length() > longest_step) require_room();
-  framing.hop = std::min(framing.hop, longest_step);
-  const std::size_t span = std::max(length(), framing.hop);
-  frames_per_tile_ = std::bit_floor(std::max<std::size_t>(1, samples_per_tile / span));
-  const std::size_t affordable = most_samples_per_batch / (span * frames_per_tile_) / format.channels;
-  const std::size_t tiles_per_lane = options.channels_together ? 1 : format.signals();
-  lanes_ = std::clamp<std::size_t>(affordable, 1, divide_up(tiles_per_batch, tiles_per_lane));
+  options_.framing.hop = std::min(options.framing.hop, longest_step);
 }
 
 FrameTransform::~FrameTransform() = default;
@@ -175,7 +213,7 @@ std::int64_t FrameTransform::start_of(std::uint64_t frame) const {
 }
 
 void FrameTransform::require_room() const {
-  require_memory(static_cast<double>(length()) * bytes_per_frame_sample);
+  require_memory(worker_bytes(format_, options_, is_precise(), 1));
 }
 
 void FrameTransform::require_signal(double least) const {
@@ -218,6 +256,7 @@ void FrameTransform::transform_up_to(std::uint64_t frames) {
 
 void FrameTransform::transform(std::size_t count) {
   if (!workers_ || workers_are_precise_ != is_precise()) {
+    workers_.reset();
     require_room();
     const auto make = [&]<class Real>(Real) -> std::unique_ptr<Workers> {
       if (format_.is_iq) return std::make_unique<WorkersOf<std::complex<Real>>>(*this);

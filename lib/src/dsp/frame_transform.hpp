@@ -68,6 +68,24 @@ struct Tile {
   }
 };
 
+/// How a stream's frames are grouped into tiles and batches.
+struct FrameLayout {
+  FrameLayout(const SignalFormat& format, const FrameOptions& options);
+
+  std::size_t frames_per_batch() const { return lanes * frames_per_tile; }
+
+  /// Of a transform.
+  std::size_t length;
+  std::size_t bins;
+  /// A power of two.
+  std::size_t frames_per_tile;
+  /// The tiles of one channel in a batch.
+  std::size_t lanes;
+};
+
+/// A stream of unknown length is taken to be this long, which fills the batches of every usual frame.
+inline constexpr std::uint64_t long_stream = 1 << 23;
+
 /// Cuts a stream into frames and transforms them, in bounded memory. Frames wait until there is a batch of
 /// them, whose tiles are converted, windowed, transformed and used by one thread each.
 class FrameTransform {
@@ -83,6 +101,10 @@ class FrameTransform {
   FrameTransform(const FrameTransform&) = delete;
   FrameTransform& operator=(const FrameTransform&) = delete;
 
+  /// The most that it allocates for a stream of so many samples.
+  static double bytes_for(const Engine& engine, const SignalFormat& format, const FrameOptions& options,
+                          std::uint64_t samples);
+
   void add(const ArrayView& block);
   /// Transforms the whole frames that wait, without waiting for a full batch.
   void flush();
@@ -97,12 +119,11 @@ class FrameTransform {
   std::uint64_t samples() const { return queue_.end(); }
   /// Those transformed so far.
   std::uint64_t frames() const { return frames_; }
-  std::size_t length() const { return std::max(options_.framing.frame, options_.padded_length); }
-  std::size_t bins() const { return format_.is_iq ? length() : length() / 2 + 1; }
-  std::size_t lanes() const { return lanes_; }
-  /// A power of two.
-  std::size_t frames_per_tile() const { return frames_per_tile_; }
-  std::size_t frames_per_batch() const { return lanes_ * frames_per_tile_; }
+  std::size_t length() const { return layout_.length; }
+  std::size_t bins() const { return layout_.bins; }
+  std::size_t lanes() const { return layout_.lanes; }
+  std::size_t frames_per_tile() const { return layout_.frames_per_tile; }
+  std::size_t frames_per_batch() const { return layout_.frames_per_batch(); }
   bool is_precise() const { return options_.is_precise || queue_.is_wide(); }
   /// The samples from the start of the next frame on, as [frames, channels] at the scale they came in.
   Array<double> waiting() const;
@@ -123,9 +144,8 @@ class FrameTransform {
   FrameOptions options_;
   UseTile use_tile_;
   EndBatch end_batch_;
+  FrameLayout layout_;
   SampleQueue queue_;
-  std::size_t frames_per_tile_ = 1;
-  std::size_t lanes_ = 1;
   /// Made for the first frame, so that a short clip does not pay for a long frame.
   std::unique_ptr<Workers> workers_;
   bool workers_are_precise_ = false;

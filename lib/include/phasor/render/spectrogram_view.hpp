@@ -49,6 +49,10 @@ class SpectrogramView {
   std::shared_ptr<State> state_;
 };
 
+/// The most memory that a SpectrogramView allocates. Its `numbers` count only if `samples` is known.
+double bytes_needed(const Engine& engine, const SpectrogramOptions& options, const SpectrogramNeeds& needs,
+                    const SignalFormat& format, const Style& style = {});
+
 /// Reads a signal to its end, for the figure of its spectrogram.
 Result spectrogram_of(Engine& engine, io::AudioReader& reader, const SpectrogramOptions& options = {},
                       const SignalLegend& legend = {});

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <vector>
 
 #include "phasor/render/figure.hpp"
@@ -9,17 +10,18 @@ namespace phasor::render {
 /// The outline of a stream of any length, in bounded memory.
 class Waveform {
  public:
-  explicit Waveform(std::size_t channels) : extremes_(channels) {}
+  explicit Waveform(std::size_t channels);
+  Waveform(const Waveform& other);
+  Waveform& operator=(const Waveform& other);
+  ~Waveform();
 
   /// A block is [frames, channels].
   void add(const ArrayView& block);
   Figure figure(double rate) const;
 
  private:
-  /// For each channel, the lowest and then the highest sample of each stretch.
-  std::vector<std::vector<double>> extremes_;
-  std::uint64_t stretch_ = 1;
-  std::uint64_t frames_ = 0;
+  struct State;
+  std::unique_ptr<State> state_;
 };
 
 }  // namespace phasor::render

@@ -4,13 +4,11 @@
 
 #include "core/faintness.hpp"
 #include "core/numeric.hpp"
+#include "dsp/frame_transform.hpp"
 #include "ops/filter/zero_phase_filter.hpp"
 
 namespace phasor {
 namespace {
-
-/// Far above any audio, and low enough for the sums of a long transform to fit a float.
-constexpr float largest_filtered_sample = 1e15F;
 
 /// Transforms span at most a second, so that a live stream flows. That holds for a file too, which then gives
 /// the same bytes as a pipe.
@@ -20,6 +18,10 @@ ConvolverOptions pacing_for(double rate, bool live) {
   options.longest_transform = std::bit_floor(
       static_cast<std::size_t>(std::clamp(rate, shortest, static_cast<double>(options.longest_transform))));
   return options;
+}
+
+bool has_kernel(const AudioFilterOptions& options) {
+  return options.kernel.data != nullptr || !options.kernel.shape.empty();
 }
 
 /// Checks the blocks, and sends them through the zero-phase filter and then the kernel.
@@ -32,19 +34,17 @@ class AudioFilter final : public StreamProcessor {
     ConvolverOptions pacing = pacing_for(rate, options.live);
     if (!(options.full_scale > 0)) throw Error(ErrorKind::usage, "full scale must be above 0");
     pacing.gain = static_cast<float>(1 / options.full_scale);
-    const bool has_kernel = options.kernel.data != nullptr || !options.kernel.shape.empty();
-    if (!design.is_empty() || !has_kernel) {
+    if (options.expected_frames)
+      require_memory(bytes_needed(engine, options, {channels, rate}, options.expected_frames));
+    if (!design.is_empty() || !has_kernel(options)) {
       zero_phase_.emplace(engine, channels, std::move(design), pacing);
       pacing.gain = 1;
     }
-    const double zero_phase_bytes =
-        zero_phase_ && options.expected_frames ? zero_phase_->bytes_needed(*options.expected_frames) : 0;
-    if (has_kernel) {
+    if (has_kernel(options)) {
       require_finite(options.kernel);
       pacing.tail = options.added_frames();
       convolver_.emplace(engine, channels, options.kernel, pacing);
     }
-    require_memory(zero_phase_bytes);
   }
 
   void process(const ArrayView& block, const Emit& emit) override {
@@ -82,18 +82,14 @@ class AudioFilter final : public StreamProcessor {
   ArrayView checked(const ArrayView& block) {
     if (is_integer(block.type)) return block;
     const std::size_t size = block.size();
-    if (block.type != ElementType::float32) {
+    const float* samples = block.as<float>();
+    if (samples == nullptr) {
       faintness_.add(block);
       narrowed_.resize(size);
       block.read(0, size, narrowed_.data());
+      samples = narrowed_.data();
     }
-    const float* samples = block.type == ElementType::float32 ? block.as<float>() : narrowed_.data();
-    if (const std::size_t bad = find_beyond(samples, size, largest_filtered_sample); bad < size) {
-      throw Error(ErrorKind::input,
-                  std::string(std::isnan(samples[bad]) ? "NaN" : "infinity or a value above 1e15") +
-                      " at sample " + std::to_string(received_ + bad / channels_) + " of channel " +
-                      std::to_string(bad % channels_) + "; replace it with a finite value");
-    }
+    require_within(std::span(samples, size), largest_float_sample, received_, channels_);
     return {samples, ElementType::float32, block.shape};
   }
 
@@ -110,6 +106,20 @@ class AudioFilter final : public StreamProcessor {
 
 std::size_t AudioFilterOptions::added_frames() const {
   return tail && kernel.size() > 0 && !kernel.shape.empty() ? kernel.shape.back() - 1 : 0;
+}
+
+double bytes_needed(const Engine& engine, const AudioFilterOptions& options, const SignalFormat& format,
+                    std::optional<std::uint64_t> frames) {
+  require_valid(format);
+  const FilterDesign design(options, format.rate);
+  const ConvolverOptions pacing = pacing_for(format.rate, options.live);
+  double bytes = 0;
+  if (!design.is_empty() || !has_kernel(options))
+    bytes +=
+        ZeroPhaseFilter::bytes_for(engine, format.channels, design, pacing, frames.value_or(long_stream));
+  if (options.kernel.size() == 0) return bytes;
+  const std::size_t taps = options.kernel.shape.empty() ? 1 : options.kernel.shape.back();
+  return bytes + ConvolverLayout(engine, format.channels, taps, pacing).bytes(options.kernel.size() / taps);
 }
 
 std::unique_ptr<StreamProcessor> make_audio_filter(Engine& engine, std::size_t channels, double rate,

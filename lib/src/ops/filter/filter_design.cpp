@@ -4,8 +4,8 @@
 #include <array>
 #include <cmath>
 
+#include "dsp/fft_sizes.hpp"
 #include "dsp/kaiser.hpp"
-#include "dsp/quick_length.hpp"
 #include "phasor/fft.hpp"
 #include "phasor/text.hpp"
 

@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "dsp/convolver.hpp"
+#include "dsp/stream_buffer.hpp"
 #include "ops/filter/filter_design.hpp"
 
 namespace phasor {
@@ -23,7 +24,8 @@ class ZeroPhaseFilter final : public StreamProcessor {
   ZeroPhaseFilter(Engine& engine, std::size_t channels, FilterDesign design, ConvolverOptions options);
 
   /// The most memory that a stream of this length takes.
-  double bytes_needed(std::uint64_t frames) const;
+  static double bytes_for(const Engine& engine, std::size_t channels, const FilterDesign& design,
+                          const ConvolverOptions& options, std::uint64_t frames);
 
   void process(const ArrayView& block, const Emit& emit) override;
   void finish(const Emit& emit) override;
@@ -33,6 +35,7 @@ class ZeroPhaseFilter final : public StreamProcessor {
   enum class End { start, finish };
 
   void remember(const ArrayView& block);
+  void require_room() const;
   void start_convolving(const Emit& emit);
   /// The frames that plausibly lie just beyond an end, in order of time.
   Array<float> beyond(End end) const;
@@ -45,9 +48,8 @@ class ZeroPhaseFilter final : public StreamProcessor {
   ConvolverLayout layout_;
   /// The frames at an end that decide what lies beyond it.
   std::size_t edge_;
-  /// The latest frames, as a ring of `edge_` once that many have come.
-  Array<float> recent_;
-  std::uint64_t received_ = 0;
+  /// The latest `edge_` frames.
+  StreamBuffer recent_;
   std::optional<Convolver> convolver_;
 };
 

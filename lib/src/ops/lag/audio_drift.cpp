@@ -1,11 +1,13 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <cstddef>
+#include <vector>
 
+#include "core/numeric.hpp"
 #include "core/thread_pool.hpp"
 #include "dsp/sums.hpp"
 #include "ops/lag/audio_match.hpp"
-#include "ops/lag/lag_line.hpp"
 
 // Drift smears the correlation of two whole recordings, but hardly that of a short probe. One probe, sought
 // in all of b, anchors the search. Probes all along the overlap then give points for a line, and give better
@@ -13,6 +15,86 @@
 // lag, the polarity and the confidence.
 namespace phasor {
 namespace {
+
+/// A lag that grows steadily.
+struct LagLine {
+  double start = 0;
+  double slope = 0;
+
+  double at(double time) const { return start + slope * time; }
+};
+
+/// The lag that one short stretch gave.
+struct LagPoint {
+  double time = 0;
+  double lag = 0;
+  /// From near 0, for what chance could give, to about 1.
+  double vote = 0;
+};
+
+struct LagAgreement {
+  LagLine line;
+  /// Of the points on the line.
+  double votes = 0;
+  std::size_t points = 0;
+};
+
+/// Least squares that are reweighted by Cauchy's loss, so that a point on an echo counts for little.
+LagLine reweighted_fit(const std::vector<LagPoint>& points, LagLine line) {
+  constexpr int rounds = 8;
+  constexpr double scale_per_median = 3.5;  // Cauchy's usual 2.385 standard deviations
+  constexpr double above_median = 0.6;      // of three points, two fit any line
+  constexpr double finest_scale = 0.01;
+  for (int round = 0; round < rounds; ++round) {
+    std::vector<double> misses;
+    misses.reserve(points.size());
+    for (const LagPoint& point : points) misses.push_back(std::abs(point.lag - line.at(point.time)));
+    const double scale = std::max(finest_scale, scale_per_median * percentile(misses, above_median));
+    const auto sum = [&](const auto& term) {
+      double total = 0;
+      for (std::size_t i = 0; i < points.size(); ++i)
+        total += points[i].vote / (1 + square(misses[i] / scale)) * term(points[i]);
+      return total;
+    };
+    const double weight = sum([](const LagPoint&) { return 1.0; });
+    const double time = sum([](const LagPoint& point) { return point.time; }) / weight;
+    const double lag = sum([](const LagPoint& point) { return point.lag; }) / weight;
+    line.slope = sum([&](const LagPoint& point) { return (point.time - time) * (point.lag - lag); }) /
+                 sum([&](const LagPoint& point) { return square(point.time - time); });
+    line.start = lag - line.slope * time;
+  }
+  return line;
+}
+
+/// The line that most of the votes lie on, however many points are wild. A point may be `tolerance` off, and
+/// further by what the slope gives over `blur` samples.
+/// Every pair of points proposes a line: Fischler and Bolles, "Random sample consensus", 1981, without
+/// chance.
+LagAgreement fit_lag_line(const std::vector<LagPoint>& points, double steepest, double tolerance,
+                          double blur) {
+  LagAgreement best;
+  std::vector<LagPoint> best_points;
+  for (auto first = points.begin(); first != points.end(); ++first) {
+    for (auto second = first + 1; second != points.end(); ++second) {
+      const double slope = (second->lag - first->lag) / (second->time - first->time);
+      if (!(std::abs(slope) <= steepest)) continue;
+      LagAgreement agreement{{first->lag - slope * first->time, slope}};
+      std::vector<LagPoint> near;
+      for (const LagPoint& point : points) {
+        if (std::abs(point.lag - agreement.line.at(point.time)) > tolerance + std::abs(slope) * blur)
+          continue;
+        near.push_back(point);
+        agreement.votes += point.vote;
+      }
+      if (agreement.votes <= best.votes) continue;
+      best = agreement;
+      best_points = std::move(near);
+    }
+  }
+  best.points = best_points.size();
+  if (best.points > 2) best.line = reweighted_fit(best_points, best.line);
+  return best;
+}
 
 /// A little over the stated limit, since a line through two rough points is steeper than the truth.
 constexpr double steepest_drift = 1.2 * most_drift_ppm / 1e6;
@@ -29,6 +111,15 @@ constexpr double clock_wander = 0.5e-6;
 /// Two sure probes, or many faint ones.
 constexpr double enough_votes = 1.5;
 constexpr int stretched_rounds = 2;
+/// A probe is sought this many tolerances beyond the steepest drift, and then this many samples around its
+/// line.
+constexpr double searched_tolerances = 8;
+constexpr double least_stretched_radius = 64;
+/// A line through this share of the probes stands even where echoes lower the confidence.
+constexpr double convincing_share = 0.75;
+/// The pieces of b in which a probe is sought.
+constexpr std::size_t probes_per_piece = 8;
+constexpr std::size_t shortest_piece = 4 * usual_probe;
 
 double real_of(std::size_t count) { return static_cast<double>(count); }
 
@@ -39,20 +130,20 @@ double vote_for(const AudioMatch& match) {
          std::clamp((match.significance - by_chance) / (2 * (beyond_chance - by_chance)), 0.0, 1.0);
 }
 
-/// Where the liveliest probe starts in each of `count` equal parts of [begin, end).
-std::vector<std::size_t> liveliest_probes(Engine& engine, Sound a, std::size_t begin, std::size_t end,
-                                          std::size_t probe, std::size_t count) {
+/// Where the loudest probe starts in each of `count` equal parts of [begin, end).
+std::vector<std::size_t> loudest_probes(Engine& engine, Sound a, std::size_t begin, std::size_t end,
+                                        std::size_t probe, std::size_t count) {
   std::vector<std::size_t> starts(std::min(count, (end - begin) / probe));
   engine.pool().for_ranges(starts.size(), 1, [&](std::size_t part, std::size_t) {
     const std::size_t part_size = (end - begin) / starts.size();
-    double liveliest = -1;
+    double loudest = -1;
     for (std::size_t offset = 0; offset + probe <= part_size; offset += probe / 2) {
       // Differences, so that rumble does not count.
       const float* run = &a[begin + part * part_size + offset];
-      const auto life =
+      const auto loudness =
           sum_in_lanes(probe - 1, [run](std::size_t i) { return std::abs(run[i + 1] - run[i]); });
-      if (life <= liveliest) continue;
-      liveliest = life;
+      if (loudness <= loudest) continue;
+      loudest = loudness;
       starts[part] = run - a.data();
     }
   });
@@ -66,7 +157,7 @@ class DriftSearch {
 
   /// Tries anchors with probes of this length. True once the answer is beyond doubt.
   bool try_probes(std::size_t probe) {
-    const auto starts = liveliest_probes(engine_, a_, 0, a_.size(), probe, anchor_tries);
+    const auto starts = loudest_probes(engine_, a_, 0, a_.size(), probe, anchor_tries);
     return std::ranges::any_of(starts, [&](std::size_t start) {
       const AudioMatch anchor = seek(start, probe, 0, max_lag_ + steepest_drift * real_of(start + probe));
       return anchor.significance >= beyond_chance && follow(anchor.lag.samples, probe);
@@ -77,20 +168,21 @@ class DriftSearch {
   bool follow(double anchor, std::size_t probe) {
     const double begin = std::max(0.0, -anchor);
     const double end = std::max(begin, std::min(real_of(a_.size()), real_of(b_.size()) - anchor));
-    const auto starts = liveliest_probes(engine_, a_, static_cast<std::size_t>(begin),
-                                         static_cast<std::size_t>(end), probe, most_probes);
+    const auto starts = loudest_probes(engine_, a_, static_cast<std::size_t>(begin),
+                                       static_cast<std::size_t>(end), probe, most_probes);
     const double tolerance = point_tolerance + clock_wander * (end - begin);
     std::vector<LagPoint> points(starts.size());
     engine_.pool().for_ranges(starts.size(), 1, [&](std::size_t i, std::size_t) {
-      const AudioMatch match = seek(starts[i], probe, anchor, steepest_drift * (end - begin) + 8 * tolerance);
+      const AudioMatch match =
+          seek(starts[i], probe, anchor, steepest_drift * (end - begin) + searched_tolerances * tolerance);
       points[i] = {real_of(starts[i] + probe / 2), match.lag.samples, match.height > 0 ? vote_for(match) : 0};
     });
     LagAgreement agreement = fit(points, tolerance, real_of(probe) / 2);
     for (int round = 0; round < stretched_rounds && agreement.votes >= enough_votes; ++round) {
       const LagLine line = agreement.line;
       const Resampler<float> stretcher(sound_kernel, 1 + line.slope);
-      const auto radius =
-          static_cast<std::size_t>(64 + 2 * tolerance + std::abs(line.slope) * real_of(probe));
+      const auto radius = static_cast<std::size_t>(least_stretched_radius + 2 * tolerance +
+                                                   std::abs(line.slope) * real_of(probe));
       engine_.pool().for_ranges(starts.size(), 1, [&](std::size_t i, std::size_t) {
         points[i] = measure_stretched(stretcher, line, starts[i], probe, radius);
       });
@@ -100,7 +192,8 @@ class DriftSearch {
     const AudioMatch match = match_stretched(agreement.line);
     if (best_ && match.height <= best_->height) return false;
     best_ = match;
-    return match.lag.confidence >= doubtful_confidence || 4 * agreement.points >= 3 * points.size();
+    return match.lag.confidence >= doubtful_confidence ||
+           real_of(agreement.points) >= convincing_share * real_of(points.size());
   }
 
   std::optional<AudioLag> best() const { return best_ ? std::optional(best_->lag) : std::nullopt; }
@@ -119,7 +212,7 @@ class DriftSearch {
     };
     const std::size_t begin = place(centre - radius);
     const std::size_t end = place(centre + radius + real_of(probe));
-    const std::size_t step = std::max(8 * probe, 4 * usual_probe);
+    const std::size_t step = std::max(probes_per_piece * probe, shortest_piece);
     std::vector<AudioMatch> matches(divide_up(end - begin, step) + 1);
     engine_.pool().for_ranges(end - begin, step, [&](std::size_t offset, std::size_t) {
       const std::size_t first = begin + offset;
@@ -168,6 +261,13 @@ class DriftSearch {
 };
 
 }  // namespace
+
+double drift_bytes(const Engine& engine, double length_b) {
+  // First each thread seeks a probe in a piece of b, and then all of b is stretched.
+  const double piece = std::min(length_b, real_of((probes_per_piece + 2) * usual_probe));
+  const double threads = std::min<double>(engine.pool().size(), most_probes);
+  return std::max(threads * match_bytes(engine, piece), sizeof(float) * (1 + steepest_drift) * length_b);
+}
 
 std::optional<AudioLag> find_drifting_lag(Engine& engine, Sound a, Sound b, double max_lag) {
   const std::size_t shorter = std::min(a.size(), b.size());

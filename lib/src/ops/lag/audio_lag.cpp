@@ -32,9 +32,12 @@ Array<float> downsampled(Engine& engine, Sound sound, double step) {
 AudioLag lag_at_one_rate(Engine& engine, Sound a, Sound b, double max_lag, const AudioLagOptions& options) {
   const std::optional<AudioLag> drifting =
       options.drift ? find_drifting_lag(engine, a, b, max_lag) : std::nullopt;
-  AudioLag lag = drifting ? *drifting : match_whole_samples(engine, a, b, {-max_lag, max_lag}).lag;
+  const AudioMatch match =
+      drifting ? AudioMatch{*drifting} : match_whole_samples(engine, a, b, {-max_lag, max_lag});
+  AudioLag lag = match.lag;
   if (!drifting) refine_lag(engine, a, b, {-max_lag, max_lag}, lag);
   if (lag.confidence < doubtful_confidence) {
+    if (match.refusal) Listener(options).warn(*match.refusal);
     Listener(options).warn(
         {options.drift ? codes::doubtful_despite_drift : codes::doubtful_audio_lag,
          "the match is doubtful: the inputs are unrelated or featureless, or another lag fits nearly "
@@ -115,10 +118,6 @@ void resample_on_threads(Engine& engine, const Resampler<T>& resampler, std::spa
 }
 template void resample_on_threads(Engine&, const Resampler<float>&, Sound, double, std::span<float>);
 
-AudioLag find_audio_lag(Engine& engine, const ArrayView& a, const ArrayView& b, double max_lag) {
-  return measure_audio_lag(engine, a, b, {.max_lag = max_lag});
-}
-
 AudioLag measure_audio_lag(Engine& engine, const ArrayView& a, const ArrayView& b,
                            const AudioLagOptions& options) {
   if (!(options.max_lag >= 0)) throw Error(ErrorKind::usage, "the largest lag cannot be negative");
@@ -138,20 +137,21 @@ AudioLag measure_audio_lag(Engine& engine, const ArrayView& a, const ArrayView& 
   return lag;
 }
 
-void require_lag_memory(std::uint64_t length_a, std::uint64_t length_b, const AudioLagOptions& options,
-                        double bytes) {
+double bytes_needed(const Engine& engine, const AudioLagOptions& options, const Shape& a, const Shape& b) {
   const double ratio = options.rate_ratio;
   check_rate_ratio(ratio);
+  const auto length_of = [](const Shape& shape) {
+    return shape.empty() ? 1 : static_cast<double>(shape.back());
+  };
+  const auto mix_of = [&](const Shape& shape) {
+    return shape.size() == 2 && shape[0] > 1 ? length_of(shape) : 0;
+  };
   // At the lower of the two rates.
-  const double a = static_cast<double>(length_a) * std::min(1.0, ratio);
-  const double b = static_cast<double>(length_b) / std::max(1.0, ratio);
-  const double copies = sizeof(float) * ((ratio < 1 ? a : 0) + (ratio > 1 ? b : 0) + (options.drift ? b : 0));
-  const auto [least, most] = match_bytes(std::min(a + b, std::max(a, b) + options.max_lag));
-  try {
-    require_memory(bytes + copies + least);
-  } catch (const Error&) {
-    require_memory(bytes + copies + most);
-  }
+  const double slow_a = length_of(a) * std::min(1.0, ratio);
+  const double slow_b = length_of(b) / std::max(1.0, ratio);
+  const double copies = mix_of(a) + mix_of(b) + (ratio < 1 ? slow_a : 0) + (ratio > 1 ? slow_b : 0);
+  return sizeof(float) * copies + (options.drift ? drift_bytes(engine, slow_b) : 0) +
+         match_bytes(engine, std::min(slow_a + slow_b, std::max(slow_a, slow_b) + options.max_lag));
 }
 
 AnyArray align_audio(Engine& engine, const ArrayView& b, const AudioLag& lag, std::size_t length,

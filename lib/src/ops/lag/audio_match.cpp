@@ -6,9 +6,11 @@
 
 #include "core/thread_pool.hpp"
 #include "dsp/correlation.hpp"
-#include "dsp/quick_length.hpp"
+#include "dsp/cross_spectrum.hpp"
+#include "dsp/fft_sizes.hpp"
 #include "dsp/sums.hpp"
 #include "phasor/fft.hpp"
+#include "phasor/text.hpp"
 
 // Long signals are first folded onto a short period, as in Hassanieh, Adib, Katabi and Indyk, "Faster GPS via
 // the sparse Fourier transform", 2012. That keeps every so-many-th bin, so the correlation is the whole one,
@@ -29,9 +31,20 @@ constexpr double convincing_in_a_fold = 40;
 /// Rivals lie beyond this many half-widths of the peak, and are sought this many times as far again.
 constexpr std::ptrdiff_t lobe_half_widths = 6;
 constexpr std::ptrdiff_t rival_lobes = 20;
-/// Three rows of floats, and as much again as one for the plan.
-constexpr double correlation_bytes_per_lag = 16;
+constexpr std::ptrdiff_t widest_half_width = 1000;
 constexpr std::size_t samples_per_lag_task = 1 << 14;
+
+/// Whitening stops 60 dB below the loud part of the band. Further down lies leakage, not sound.
+template <class Magnitude>
+double whitening_floor(std::size_t bins, const Magnitude& magnitude) {
+  constexpr std::size_t most_looked_at = 20000;
+  constexpr double whitening_range = 1e-6;
+  constexpr double loud_percentile = 0.98;
+  std::vector<double> sample;
+  for (std::size_t k = 0; k < bins; k += 1 + bins / most_looked_at) sample.push_back(magnitude(k));
+  return whitening_range * percentile(std::move(sample), loud_percentile) +
+         std::numeric_limits<double>::min();
+}
 
 struct CentredSound {
   CentredSound(Engine& engine, Sound its_samples) : samples(its_samples) {
@@ -70,10 +83,21 @@ struct CentredSound {
   float mean;
 };
 
+/// The samples, two spectra and the plan.
+double correlation_bytes(std::size_t period) {
+  return 3 * sizeof(float) * static_cast<double>(period) + plan_bytes(period, sizeof(float));
+}
+
+/// The shortest period that tells so many lags apart. Folding does not pay for a few lags.
+std::size_t first_period(std::size_t lags) {
+  const std::size_t period = std::max(shortest_fold, std::bit_ceil(lags / most_fold_turns));
+  return period * fewest_fold_turns <= lags ? period : quick_length(lags);
+}
+
 /// A negative lag is at the end.
 Array<float> whitened_correlation(Engine& engine, const CentredSound& a, const CentredSound& b,
                                   std::size_t period) {
-  require_memory(correlation_bytes_per_lag * static_cast<double>(period));
+  require_memory(correlation_bytes(period));
   RealFft<float> fft(engine, {period});
   Array<float> samples({period});
   Array<Complex> cross({fft.bin_count()});
@@ -109,11 +133,12 @@ class FoldedCorrelation {
   /// The earliest lag from `from` to `to` with the largest size, if that is above `best`'s; or else `best`.
   std::optional<std::ptrdiff_t> strongest(std::ptrdiff_t from, std::ptrdiff_t to,
                                           std::optional<std::ptrdiff_t> best) const {
+    constexpr std::ptrdiff_t lags_per_maximum = 2048;
     float highest = best ? std::abs(at(*best)) : 0;
     for (std::ptrdiff_t lag = from, count = 0; lag <= to; lag += count) {
       const Sound one = first_.subspan(wrapped(lag, first_.size()));
       const Sound other = second_.subspan(wrapped(lag, second_.size()));
-      count = std::min({to - lag + 1, std::ssize(one), std::ssize(other), std::ptrdiff_t{2048}});
+      count = std::min({to - lag + 1, std::ssize(one), std::ssize(other), lags_per_maximum});
       const auto size_at = [&](std::size_t i) { return std::min(std::abs(one[i]), std::abs(other[i])); };
       const float top =
           combined_in_lanes(count, 0.0F, size_at, [](float x, float y) { return x > y ? x : y; });
@@ -141,7 +166,7 @@ AudioMatch best_peak(const FoldedCorrelation& correlation, std::ptrdiff_t length
   const std::ptrdiff_t best = correlation.strongest(earliest, latest, nearest).value_or(nearest);
   const double peak = correlation.at(best);
   if (peak == 0) return {{static_cast<double>(nearest)}};
-  const std::ptrdiff_t lobe = lobe_half_widths * half_width(1000, [&](std::ptrdiff_t step) {
+  const std::ptrdiff_t lobe = lobe_half_widths * half_width(widest_half_width, [&](std::ptrdiff_t step) {
                                 return correlation.at(best + step) / peak;
                               });
   // A rival counts even beyond the allowed lags, or a narrow search would always look sure.
@@ -162,11 +187,41 @@ bool is_constant(Sound sound) {
   return std::ranges::adjacent_find(sound, std::not_equal_to{}) == sound.end();
 }
 
+/// Frames are an eighth of the overlap, within these lengths.
+constexpr std::size_t shortest_lag_frame = 32;
+constexpr std::size_t longest_lag_frame = 4096;
+/// With fewer bins than this overlap gives, a whole lag is all that can be said.
+constexpr std::ptrdiff_t shortest_refined_overlap = 14;
+/// Converters and resamplers bend the phase of the top tenth, so it decides only if nothing else can.
+constexpr double trusted_band = 0.9;
+constexpr double untrusted_weight = 0.01;
+
+/// The cross-spectrum of two stretches of one length, with each bin's phase weighted by its coherence.
+std::vector<std::complex<double>> coherent_phases(Engine& engine, Sound a, Sound b) {
+  const std::size_t frame = std::clamp(std::bit_floor(a.size() / 8),
+                                       std::min(a.size() / 2 * 2, shortest_lag_frame), longest_lag_frame);
+  CrossSpectrum average(engine, frame);
+  average.add(a, b);
+  const std::vector<CrossBin> bins = average.finish();
+  const double floor = whitening_floor(bins.size(), [&](std::size_t k) { return std::abs(bins[k].cross); });
+  std::vector<std::complex<double>> phases(bins.size());
+  // An offset leaks into the lowest bins, and the highest ones see their own mirror images.
+  for (std::size_t k = 2; k + 2 < bins.size(); ++k) {
+    const double weight = phase_weight(bins[k].coherence(), static_cast<double>(average.frames()));
+    phases[k] = bins[k].cross * (weight / (std::abs(bins[k].cross) + floor));
+    if (static_cast<double>(k) > trusted_band * static_cast<double>(bins.size()))
+      phases[k] *= untrusted_weight;
+  }
+  return phases;
+}
+
 }  // namespace
 
-std::pair<double, double> match_bytes(double length) {
-  constexpr double padding = 1.05;
-  return {correlation_bytes_per_lag * length / most_fold_turns, correlation_bytes_per_lag * padding * length};
+double match_bytes(const Engine& engine, double length) {
+  const std::size_t period = first_period(static_cast<std::size_t>(std::clamp(length, 1.0, 0x1p56)));
+  return std::max(correlation_bytes(period) + sizeof(float) * static_cast<double>(period),
+                  CrossSpectrum::bytes_for(engine, longest_lag_frame,
+                                           static_cast<std::uint64_t>(std::min(length, 0x1p56))));
 }
 
 AudioMatch match_whole_samples(Engine& engine, Sound a, Sound b, LagRange range) {
@@ -180,15 +235,64 @@ AudioMatch match_whole_samples(Engine& engine, Sound a, Sound b, LagRange range)
   const std::size_t needed = std::max(std::ssize(a) + std::max<std::ptrdiff_t>(latest, 0),
                                       std::ssize(b) - std::min<std::ptrdiff_t>(earliest, 0));
   const auto length = static_cast<std::ptrdiff_t>(quick_length(needed));
-  for (std::size_t period = std::max(shortest_fold, std::bit_ceil(needed / most_fold_turns));
-       period * fewest_fold_turns <= needed; period *= fold_growth) {
+  const auto search = [&](std::size_t period) {
     const Array<float> first = whitened_correlation(engine, centred_a, centred_b, period);
+    if (period >= needed) return best_peak({first, first}, length, earliest, latest);
+    // A period of 125/128 of a power of two is as quick, and has its aliases elsewhere.
     const Array<float> second = whitened_correlation(engine, centred_a, centred_b, period / 128 * 125);
-    const AudioMatch match = best_peak({first, second}, length, earliest, latest);
-    if (match.significance >= convincing_in_a_fold) return match;
+    return best_peak({first, second}, length, earliest, latest);
+  };
+  std::size_t period = first_period(needed);
+  AudioMatch match = search(period);
+  while (period < needed && match.significance < convincing_in_a_fold) {
+    period = period * fold_growth * fewest_fold_turns <= needed ? period * fold_growth : length;
+    try {
+      match = search(period);
+    } catch (const Error& error) {
+      if (error.kind() != ErrorKind::too_large) throw;
+      match.refusal = {error.code(), "the match is faint, and a more sensitive search needs another " +
+                                         format_bytes(correlation_bytes(length)) + " of memory"};
+      break;
+    }
   }
-  const Array<float> whole = whitened_correlation(engine, centred_a, centred_b, length);
-  return best_peak({whole, whole}, length, earliest, latest);
+  return match;
+}
+
+void refine_lag(Engine& engine, Sound a, Sound b, LagRange range, AudioLag& lag) {
+  const auto whole = static_cast<std::ptrdiff_t>(lag.samples);
+  const std::ptrdiff_t start_a = std::max<std::ptrdiff_t>(0, -whole);
+  const std::ptrdiff_t start_b = std::max<std::ptrdiff_t>(0, whole);
+  const std::ptrdiff_t overlap = std::min(std::ssize(a) - start_a, std::ssize(b) - start_b);
+  if (overlap < shortest_refined_overlap) return;
+  const std::vector<std::complex<double>> phases =
+      coherent_phases(engine, a.subspan(start_a, overlap), b.subspan(start_b, overlap));
+  const auto agreement = [&](double shift) {
+    const std::complex<double> step = std::polar(1.0, pi * shift / static_cast<double>(phases.size() - 1));
+    std::complex<double> sum;
+    for (auto bin = phases.rbegin(); bin != phases.rend(); ++bin) sum = times(sum, step) + *bin;
+    return sum.real();
+  };
+  // A grid of quarter samples first, and then finer ones around its best place.
+  constexpr double coarse_step = 0.25;
+  constexpr double finest_step = 1e-5;
+  constexpr std::size_t coarse_reach = 64;
+  double best = 0;
+  double height = std::abs(agreement(0));
+  for (double step = coarse_step; step > finest_step; step /= 4) {
+    const double centre = best;
+    const int reach = step == coarse_step ? static_cast<int>(std::min(coarse_reach, phases.size() / 2)) : 3;
+    for (int i = -reach; i <= reach; ++i) {
+      const double shift = centre + i * step;
+      if (lag.samples + shift < range.earliest || lag.samples + shift > range.latest) continue;
+      const double value = std::abs(agreement(shift));
+      if (value <= height) continue;
+      best = shift;
+      height = value;
+    }
+  }
+  if (height == 0) return;
+  lag.samples += best;
+  lag.polarity = agreement(best) > 0 ? 1 : -1;
 }
 
 }  // namespace phasor

@@ -2,7 +2,6 @@
 
 #include <optional>
 #include <span>
-#include <vector>
 
 #include "core/numeric.hpp"
 #include "dsp/interpolator.hpp"
@@ -39,6 +38,8 @@ struct AudioMatch {
   double height = 0;
   /// The same in standard deviations of the correlation. Chance reaches 4 to 6.
   double significance = 0;
+  /// Set if the match is faint, and a more sensitive search did not fit the memory.
+  std::optional<Message> refusal = {};
 };
 
 /// No chance peak is this significant, even among the lags of a day's recording.
@@ -48,11 +49,14 @@ inline constexpr double beyond_chance = 7.5;
 /// time delay", 1976).
 AudioMatch match_whole_samples(Engine& engine, Sound a, Sound b, LagRange range);
 
-/// The least and the most memory that match_whole_samples takes, for a correlation of this length.
-std::pair<double, double> match_bytes(double length);
+/// The memory that match_whole_samples and refine_lag need, for a correlation of this length.
+double match_bytes(const Engine& engine, double length);
 
 /// Moves a whole lag to the nearby one that best lines up the phases of the coherent bins.
 void refine_lag(Engine& engine, Sound a, Sound b, LagRange range, AudioLag& lag);
+
+/// What find_drifting_lag needs beyond match_bytes.
+double drift_bytes(const Engine& engine, double length_b);
 
 /// The lag at a's start and its drift, or nothing if too little matches.
 std::optional<AudioLag> find_drifting_lag(Engine& engine, Sound a, Sound b, double max_lag);
@@ -61,14 +65,5 @@ std::optional<AudioLag> find_drifting_lag(Engine& engine, Sound a, Sound b, doub
 template <class T>
 void resample_on_threads(Engine& engine, const Resampler<T>& resampler, std::span<const T> line, double first,
                          std::span<T> out);
-
-/// Whitening stops 60 dB below the loud part of the band. Further down lies leakage, not sound.
-template <class Magnitude>
-double whitening_floor(std::size_t bins, const Magnitude& magnitude) {
-  constexpr std::size_t most_looked_at = 20000;
-  std::vector<double> sample;
-  for (std::size_t k = 0; k < bins; k += 1 + bins / most_looked_at) sample.push_back(magnitude(k));
-  return 1e-6 * percentile(std::move(sample), 0.98) + 1e-300;
-}
 
 }  // namespace phasor

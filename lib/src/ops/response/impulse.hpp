@@ -16,6 +16,9 @@ struct Impulse {
   bool is_cut_at_start = false;
 };
 
+/// For each sample of a and of b: three rows of bins, the work, a copy of b, the plan, and the taps.
+inline constexpr double impulse_bytes_per_sample = 7.5 * sizeof(float);
+
 /// The filter that turns a into b, for as long as it stands above the noise, and for at least `frame` taps
 /// after `latency`. The signals overlap at that latency.
 Impulse fit_impulse(Engine& engine, std::span<const float> a, std::span<const float> b, std::int64_t latency,

@@ -7,7 +7,6 @@
 #include "dsp/cross_spectrum.hpp"
 #include "ops/lag/audio_match.hpp"
 #include "ops/response/impulse.hpp"
-#include "ops/response/impulse_fit.hpp"
 #include "ops/response/signal_pair.hpp"
 #include "phasor/stream.hpp"
 #include "phasor/text.hpp"
@@ -24,6 +23,20 @@ constexpr std::size_t response_block = 1 << 14;
 /// Unrelated signals have a coherence of about 1 over the frames.
 constexpr std::uint64_t fewest_response_frames = 4;
 constexpr std::size_t whole_stream = std::numeric_limits<std::size_t>::max();
+
+/// A clip too short to stand out from chance can still match this well.
+constexpr double clear_match_height = 0.5;
+
+std::size_t latency_search_span(double rate, std::size_t frame) {
+  const double wanted = std::clamp(latency_search_s * rate, shortest_latency_search, longest_latency_search);
+  return std::max(static_cast<std::size_t>(wanted), 4 * frame);
+}
+
+void require_usable(const ResponseOptions& options, double rate) {
+  if (!(rate > 0 && std::isfinite(rate))) throw Error(ErrorKind::usage, "a response needs a rate above 0");
+  if (options.frame < 2 || options.frame > whole_stream / 8)
+    throw Error(ErrorKind::usage, "the frame is out of range");
+}
 
 class ResponseMeter {
  public:
@@ -53,15 +66,11 @@ class ResponseMeter {
 
   /// Slides along until the signals match. What it passes is averaged as if there were no latency.
   std::int64_t find_latency(bool holds_all) {
-    const double wanted =
-        std::clamp(latency_search_s * response_.rate, shortest_latency_search, longest_latency_search);
-    const std::size_t span =
-        holds_all ? whole_stream : std::max(static_cast<std::size_t>(wanted), 4 * frame_);
+    const std::size_t span = holds_all ? whole_stream : latency_search_span(response_.rate, frame_);
     for (std::uint64_t passed = 0;; passed += span / 2) {
       const auto [a, b] = pair_.peek(span);
       const AudioMatch match = match_whole_samples(engine_, a, b, {-HUGE_VAL, HUGE_VAL});
-      // A clip too short to stand out from chance can still match well.
-      if (match.significance >= beyond_chance || match.height > 0.5) {
+      if (match.significance >= beyond_chance || match.height > clear_match_height) {
         const auto latency = static_cast<std::int64_t>(match.lag.samples);
         if (latency != 0) report_latency(latency, passed);
         if (latency != 0) average_.reset();
@@ -165,16 +174,11 @@ class ResponseMeter {
 
 Response measure_pair(Engine& engine, const BlockSource& first, const BlockSource* second, double rate,
                       const ResponseOptions& options, bool holds_all) {
-  if (!(rate > 0 && std::isfinite(rate))) throw Error(ErrorKind::usage, "a response needs a rate above 0");
-  if (options.frame < 2 || options.frame > whole_stream / 8)
-    throw Error(ErrorKind::usage, "the frame is out of range");
+  require_usable(options, rate);
   const double step = options.rate_of_b == 0 ? 1 : options.rate_of_b / rate;
   check_rate_ratio(step);
-  constexpr double held_bytes_per_sample = 1.5 * sizeof(float);
-  if (options.impulse) {
-    require_memory((held_bytes_per_sample + ImpulseFit::bytes_per_sample) *
-                   static_cast<double>(options.expected_samples));
-  }
+  if (options.impulse && options.expected_samples > 0)
+    require_memory(bytes_needed(engine, options, {.rate = rate}, options.expected_samples / 2));
   SignalPair pair(first, second, step, options.names);
   return ResponseMeter(engine, pair, rate, options).measure(holds_all || options.impulse);
 }
@@ -198,6 +202,20 @@ Response measure_streamed_response(Engine& engine, const BlockSource& a, const B
 Response measure_streamed_response(Engine& engine, const BlockSource& a_and_b, double rate,
                                    const ResponseOptions& options) {
   return measure_pair(engine, a_and_b, nullptr, rate, options, false);
+}
+
+double bytes_needed(const Engine& engine, const ResponseOptions& options, const SignalFormat& format,
+                    std::optional<std::uint64_t> frames) {
+  require_usable(options, format.rate);
+  const std::uint64_t samples = frames.value_or(options.impulse ? 0 : long_stream);
+  const std::size_t frame = std::clamp<std::uint64_t>(samples, 2, options.frame);
+  const std::size_t ahead =
+      options.latency ? frame + response_block : latency_search_span(format.rate, frame);
+  const double held =
+      2 * static_cast<double>(options.impulse ? samples : std::min<std::uint64_t>(samples, ahead));
+  const double search = options.latency ? 0 : match_bytes(engine, held);
+  return StreamBuffer::headroom * sizeof(float) * held + CrossSpectrum::bytes_for(engine, frame, samples) +
+         std::max(search, options.impulse ? impulse_bytes_per_sample * held : 0);
 }
 
 }  // namespace phasor

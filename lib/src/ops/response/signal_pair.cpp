@@ -3,21 +3,10 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/numeric.hpp"
+#include "dsp/vector_loops.hpp"
 #include "phasor/stream.hpp"
 
 namespace phasor {
-
-float* SignalPair::Queue::extend(std::size_t count) {
-  if (end + count > samples.size()) {
-    if (begin > 0) std::copy(samples.data() + begin, samples.data() + end, samples.data());
-    end -= std::exchange(begin, 0);
-    // The spare room keeps that copy rare.
-    if (const std::size_t wanted = end + end / 4 + count; wanted > samples.size())
-      samples.resize({wanted + end / 4});
-  }
-  return samples.data() + std::exchange(end, end + count);
-}
 
 SignalPair::SignalPair(const BlockSource& first, const BlockSource* second, double step,
                        const std::array<std::string, 2>& names)
@@ -30,9 +19,9 @@ SignalPair::SignalPair(const BlockSource& first, const BlockSource* second, doub
 }
 
 std::span<const float> SignalPair::peek(Side side, std::size_t count) {
-  const Queue& queue = queues_[side];
-  while (queue.held().size() < count && !queue.has_ended) read_block(side);
-  return queue.held().first(std::min(count, queue.held().size()));
+  const Stream& stream = streams_[side];
+  while (stream.samples.size() < count && !stream.has_ended) read_block(side);
+  return stream.held().first(std::min(count, stream.samples.size()));
 }
 
 std::array<std::span<const float>, 2> SignalPair::peek(std::size_t count) {
@@ -41,63 +30,46 @@ std::array<std::span<const float>, 2> SignalPair::peek(std::size_t count) {
 }
 
 void SignalPair::drop(Side side, std::uint64_t count) {
-  while (count > 0 && !peek(side, 1).empty()) {
-    const std::size_t dropped = std::min<std::uint64_t>(count, queues_[side].held().size());
-    queues_[side].begin += dropped;
-    count -= dropped;
-  }
+  StreamBuffer& samples = streams_[side].samples;
+  for (const std::uint64_t end = samples.start() + count; samples.start() < end && !peek(side, 1).empty();)
+    samples.drop_before(std::min(end, samples.end()));
 }
 
 void SignalPair::read_block(Side side) {
-  const std::size_t channels = second_ == nullptr ? 2 : 1;
   const ArrayView block = side == b && second_ != nullptr ? (*second_)() : first_();
-  const std::size_t frames = block.size() > 0 ? frames_of(block, channels) : 0;
-  if (block.type != ElementType::float32) {
-    block_.resize(block.size());
-    block.read(0, block_.size(), block_.data());
+  const std::size_t frames = block.size() > 0 ? frames_of(block, second_ == nullptr ? 2 : 1) : 0;
+  if (second_ != nullptr) {
+    Stream& stream = side == b && resampler_ ? unresampled_ : streams_[side];
+    check_latest(stream, side, stream.samples.append(block, 0, frames));
+    if (&stream == &unresampled_) resample_b();
+    return;
   }
-  const float* samples = block.type == ElementType::float32 ? block.as<float>() : block_.data();
-  if (channels == 2) {
-    append(queues_[a], a, samples, frames, 2);
-    append(queues_[b], b, frames > 0 ? samples + 1 : samples, frames, 2);
-  } else if (side == b && resampler_) {
-    append(unresampled_, b, samples, frames, 1);
-    resample_b();
-  } else {
-    append(queues_[side], side, samples, frames, 1);
-  }
+  block_.resize(2 * frames);
+  if (frames > 0) read_floats(block, 0, block_.size(), block_.data());
+  split_stereo(block_.data(), frames, streams_[a].samples.extend<float>(frames).data(),
+               streams_[b].samples.extend<float>(frames).data());
+  for (const Side each : {a, b}) check_latest(streams_[each], each, frames);
 }
 
-void SignalPair::append(Queue& queue, Side side, const float* samples, std::size_t count,
-                        std::size_t stride) {
-  constexpr float largest = 1e15F;  // its square still fits a float
-  float* out = queue.extend(count);
-  for (std::size_t i = 0; i < count; ++i) out[i] = samples[i * stride];
-  if (const std::size_t bad = find_beyond(out, count, largest); bad < count) {
-    throw Error(ErrorKind::input,
-                std::string(std::isnan(out[bad]) ? "NaN" : "infinity or a value above 1e15") + " at sample " +
-                    std::to_string(queue.received + bad) + " of " + (side == a ? "A" : "B") +
-                    "; replace it with a finite value",
-                names_[side]);
-  }
-  queue.received += count;
-  queue.has_ended = count == 0;
+void SignalPair::check_latest(Stream& stream, Side side, std::size_t count) const {
+  const std::uint64_t first = stream.samples.end() - count;
+  about(names_[side], [&] {
+    require_within(stream.samples.from<float>(first), largest_float_sample, first, 1, side == a ? "A" : "B");
+  });
+  stream.has_ended = count == 0;
 }
 
 void SignalPair::resample_b() {
+  StreamBuffer& in = unresampled_.samples;
+  StreamBuffer& out = streams_[b].samples;
   const std::size_t unseen = unresampled_.has_ended ? 0 : resampler_->taps();
-  const double known = static_cast<double>(unresampled_.received) - static_cast<double>(unseen);
-  const auto ready =
-      std::max(resampled_, static_cast<std::uint64_t>(std::max(0.0, std::ceil(known / step_))));
-  const std::size_t count = ready - resampled_;
-  const std::uint64_t dropped = unresampled_.received - unresampled_.held().size();
-  resampler_->run(unresampled_.held(), 0, {queues_[b].extend(count), count}, Border::silence, resampled_,
-                  dropped);
-  resampled_ = ready;
-  queues_[b].has_ended = unresampled_.has_ended;
-  const std::int64_t spent =
-      resampler_->first_tap(static_cast<double>(ready) * step_) - static_cast<std::int64_t>(dropped);
-  unresampled_.begin += std::clamp<std::int64_t>(spent, 0, std::ssize(unresampled_.held()));
+  const double known = static_cast<double>(in.end()) - static_cast<double>(unseen);
+  const std::uint64_t done = out.end();
+  const auto ready = std::max(done, static_cast<std::uint64_t>(std::max(0.0, std::ceil(known / step_))));
+  resampler_->run(unresampled_.held(), 0, out.extend<float>(ready - done), Border::silence, done, in.start());
+  streams_[b].has_ended = unresampled_.has_ended;
+  const std::int64_t still_needed = resampler_->first_tap(static_cast<double>(ready) * step_);
+  in.drop_before(std::clamp<std::int64_t>(still_needed, 0, static_cast<std::int64_t>(in.end())));
 }
 
 }  // namespace phasor

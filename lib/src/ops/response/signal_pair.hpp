@@ -5,6 +5,7 @@
 #include <span>
 
 #include "dsp/interpolator.hpp"
+#include "dsp/stream_buffer.hpp"
 #include "phasor/response.hpp"
 
 namespace phasor {
@@ -26,33 +27,27 @@ class SignalPair {
   void drop(Side side, std::uint64_t count);
 
  private:
-  struct Queue {
-    /// Room for `count` more.
-    float* extend(std::size_t count);
-    std::span<const float> held() const { return {samples.data() + begin, end - begin}; }
-
-    Array<float> samples;
-    std::size_t begin = 0;
-    std::size_t end = 0;
-    /// Of the stream as it came, for messages.
-    std::uint64_t received = 0;
+  struct Stream {
+    StreamBuffer samples{ElementType::float32, 1};
     bool has_ended = false;
+
+    std::span<const float> held() const { return samples.from<float>(samples.start()); }
   };
 
   void read_block(Side side);
-  void append(Queue& queue, Side side, const float* samples, std::size_t count, std::size_t stride);
+  /// Checks the last `count` samples that came. None at all mark the end.
+  void check_latest(Stream& stream, Side side, std::size_t count) const;
   void resample_b();
 
   const BlockSource& first_;
   const BlockSource* second_;
   const std::array<std::string, 2>& names_;
-  std::array<Queue, 2> queues_;
+  std::array<Stream, 2> streams_;
   std::vector<float> block_;
   double step_;
   std::optional<Resampler<float>> resampler_;
   /// b at its own rate.
-  Queue unresampled_;
-  std::uint64_t resampled_ = 0;
+  Stream unresampled_;
 };
 
 }  // namespace phasor

@@ -46,11 +46,6 @@ std::vector<AudioPeak> find_peaks(const AudioSpectrum& spectrum, std::size_t cha
   return peaks;
 }
 
-std::vector<AudioPeak> find_peaks(const AudioSpectrum& spectrum, std::size_t channel, std::size_t count,
-                                  double min_hz, double max_hz) {
-  return find_peaks(spectrum, channel, PeakOptions{count, min_hz, max_hz});
-}
-
 std::vector<AudioPeak> find_clear_tones(const AudioSpectrum& spectrum, const PeakOptions& options) {
   PeakOptions screening = options;
   screening.count = std::max(options.count, peaks_screened);

@@ -18,7 +18,8 @@ constexpr double shortest_band_frame = 1 << 14;
 /// A band of fewer bins than this gives a tenth or more of a tone at its centre to its neighbours.
 constexpr double least_resolved_bins = 2;
 
-std::size_t frame_for_bands(const std::vector<Band>& bands, double rate) {
+std::size_t frame_for_bands(const BandOptions& options, const std::vector<Band>& bands, double rate) {
+  if (options.frame > 0) return options.frame;
   double frame = shortest_band_frame;
   for (const Band& band : bands) frame = std::max(frame, bins_per_band * rate / (band.high_hz - band.low_hz));
   return std::bit_ceil(static_cast<std::size_t>(std::min(frame, longest_band_frame)));
@@ -97,8 +98,7 @@ struct BandMeter::State {
       : format(its_format),
         bands(std::move(its_bands)),
         options(its_options),
-        spectrum(engine, format, options.frame > 0 ? options.frame : frame_for_bands(bands, format.rate),
-                 options.detrend) {}
+        spectrum(engine, format, frame_for_bands(options, bands, format.rate), options.detrend) {}
 
   BandLevels levels_of(PowerShares& shares) const {
     shares.apply(options.weighting);
@@ -147,6 +147,13 @@ BandLevels BandMeter::finish() {
                   : Message("is so short that " + what));
   }
   return state_->levels_of(shares);
+}
+
+double bytes_needed(const Engine& engine, const BandOptions& options, const std::vector<Band>& bands,
+                    const SignalFormat& format, std::optional<std::uint64_t> frames) {
+  require_bands_within(bands, format);
+  return EvenSpectrum::bytes_for(engine, format, frame_for_bands(options, bands, format.rate),
+                                 frames.value_or(long_stream));
 }
 
 }  // namespace phasor

@@ -182,4 +182,13 @@ DistortionReport DistortionMeter::finish() {
   return report;
 }
 
+double bytes_needed(const Engine& engine, const DistortionOptions& options, const SignalFormat& format,
+                    std::optional<std::uint64_t> frames) {
+  require_valid(format);
+  const WelchOptions welch = distortion_averaging(format.rate, options);
+  const auto kept = static_cast<double>(std::min<std::uint64_t>(welch.frame, frames.value_or(long_stream)));
+  return bytes_needed(engine, welch, format, frames) +
+         2 * kept * static_cast<double>(format.channels) * sizeof(double);
+}
+
 }  // namespace phasor

@@ -14,6 +14,9 @@ constexpr double envelope_stop_db = 100;
 constexpr double envelope_transition_share = 0.1;
 /// Minutes of audio: no recording would outlast the ringing of a longer kernel.
 constexpr double most_envelope_taps = 1 << 23;
+constexpr std::size_t envelope_frames_at_once = 1 << 14;
+/// Within this factor of 1, the convolution's floats neither overflow nor lose digits.
+constexpr double envelope_float_range = 1e12;
 
 /// Edges are in cycles per sample.
 double analytic_half_length(double low, double high) {
@@ -25,9 +28,6 @@ double analytic_half_length(double low, double high) {
 Array<float> analytic_kernel(std::size_t channels, double low, double high) {
   const KaiserWindow window(envelope_stop_db);
   const double half = analytic_half_length(low, high);
-  if (2 * half > most_envelope_taps)
-    throw Error(ErrorKind::input, codes::band_beyond_signal,
-                "has too high a rate for a band so narrow or so low");
   const std::size_t taps = 2 * static_cast<std::size_t>(half) + 1;
   Array<float> kernel({2 * channels, taps});
   for (std::size_t tap = 0; tap < taps; ++tap) {
@@ -46,6 +46,20 @@ void require_rising_edges(double low_hz, double high_hz) {
     throw Error(ErrorKind::usage, "an envelope's band needs two rising edges above 0");
 }
 
+void require_band_within(const SignalFormat& format, const EnvelopeOptions& band) {
+  require_valid(format);
+  require_real(format, "Hilbert envelope");
+  require_rising_edges(band.low_hz, band.high_hz);
+  if (band.high_hz > format.rate / 2) {
+    throw Error(ErrorKind::input, codes::band_beyond_signal,
+                "holds frequencies only up to " + rounded(format.rate / 2, 6) + " Hz, not " +
+                    rounded(band.high_hz, 6) + " Hz");
+  }
+  if (2 * analytic_half_length(band.low_hz / format.rate, band.high_hz / format.rate) > most_envelope_taps)
+    throw Error(ErrorKind::input, codes::band_beyond_signal,
+                "has too high a rate for a band so narrow or so low");
+}
+
 class Envelope final : public StreamProcessor {
  public:
   Envelope(Engine& engine, const SignalFormat& format, const Array<float>& kernel, bool is_live)
@@ -56,13 +70,13 @@ class Envelope final : public StreamProcessor {
 
   void process(const ArrayView& block, const Emit& emit) override {
     const std::size_t size = frames_of(block, format_.channels);
-    for (std::size_t done = 0; done < size; done += frames_at_once) {
-      const std::size_t count = std::min(frames_at_once, size - done);
+    for (std::size_t done = 0; done < size; done += envelope_frames_at_once) {
+      const std::size_t count = std::min(envelope_frames_at_once, size - done);
       const auto position = static_cast<std::int64_t>(queue_.end());
       queue_.append(block, done, count);
-      samples_.resize({count});
-      doubled_.resize({count, 2 * format_.channels});
-      for (std::size_t channel = 0; channel < format_.channels; ++channel) double_channel(channel, position);
+      read_samples(position, count);
+      follow_peak();
+      double_channels();
       queue_.drop_before(queue_.end());
       convolver_.process(doubled_, [&](const ArrayView& analytic) { emit_sizes(analytic, emit); });
     }
@@ -75,16 +89,37 @@ class Envelope final : public StreamProcessor {
   std::size_t latency() const override { return convolver_.latency(); }
 
  private:
-  static constexpr std::size_t frames_at_once = 1 << 14;
+  /// Each channel is moved to start at 0, or an offset such as gravity would ring like a blow.
+  void read_samples(std::int64_t position, std::size_t count) {
+    samples_.resize({format_.channels, count});
+    for (std::size_t channel = 0; channel < format_.channels; ++channel) {
+      const std::span row(samples_.row(channel), count);
+      const double gain = queue_.read(channel, position, count, row.data()) / format_.full_scale;
+      if (position == 0) first_values_.push_back(row[0] * gain);
+      for (double& sample : row) sample = sample * gain - first_values_[channel];
+    }
+  }
 
-  /// Copies a channel twice, for the two parts of the kernel. It is moved to start at 0, or an offset such as
-  /// gravity would ring like a blow.
-  void double_channel(std::size_t channel, std::int64_t position) {
-    const double gain = queue_.read(channel, position, samples_.size(), samples_.data()) / format_.full_scale;
-    if (position == 0) first_values_.push_back(samples_[0] * gain);
-    for (std::size_t i = 0; i < samples_.size(); ++i) {
-      float* pair = doubled_.row(i) + 2 * channel;
-      pair[0] = pair[1] = static_cast<float>(samples_[i] * gain - first_values_[channel]);
+  /// Keeps the unit near the largest sample so far, where that is extreme.
+  void follow_peak() {
+    if (find_beyond(samples_.data(), samples_.size(), peak_) == samples_.size()) return;
+    for (const double sample : samples_) peak_ = std::max(peak_, std::abs(sample));
+    if (peak_ <= unit_ * envelope_float_range && peak_ >= unit_ / envelope_float_range) return;
+    const double unit = std::ldexp(1.0, std::ilogb(peak_));
+    // The unit falls only for the first sample that is not 0, when there is nothing to rescale.
+    if (unit > unit_) convolver_.rescale(static_cast<float>(unit_ / unit));
+    unit_ = unit;
+  }
+
+  /// Each channel goes in twice, for the two parts of the kernel.
+  void double_channels() {
+    const std::size_t count = samples_.shape()[1];
+    doubled_.resize({count, 2 * format_.channels});
+    for (std::size_t channel = 0; channel < format_.channels; ++channel) {
+      for (std::size_t i = 0; i < count; ++i) {
+        float* pair = doubled_.row(i) + 2 * channel;
+        pair[0] = pair[1] = static_cast<float>(samples_.row(channel)[i] / unit_);
+      }
     }
   }
 
@@ -94,13 +129,17 @@ class Envelope final : public StreamProcessor {
     for (std::size_t i = 0; i < sizes_.size(); ++i)
       sizes_[i] =
           static_cast<float>(std::sqrt(power_of(std::complex<double>(parts[2 * i], parts[2 * i + 1]))));
-    emit(sizes_);
+    unit_ == 1 ? emit(sizes_) : emit(converted(sizes_, ElementType::float64, unit_).values);
   }
 
   SignalFormat format_;
   Convolver convolver_;
   SampleQueue queue_;
   std::vector<double> first_values_;
+  double peak_ = 0;
+  /// What 1 stands for inside the convolver: a power of two.
+  double unit_ = 1;
+  /// [channels, frames].
   Array<double> samples_;
   Array<float> doubled_;
   Array<float> sizes_;
@@ -115,18 +154,25 @@ std::size_t envelope_ringing(double rate, double low_hz, double high_hz) {
       std::min(most_envelope_taps, analytic_half_length(low_hz / rate, high_hz / rate)));
 }
 
-std::unique_ptr<StreamProcessor> make_envelope(Engine& engine, const SignalFormat& format, double low_hz,
-                                               double high_hz, bool is_live) {
-  require_valid(format);
-  require_real(format, "Hilbert envelope");
-  require_rising_edges(low_hz, high_hz);
-  if (high_hz > format.rate / 2) {
-    throw Error(ErrorKind::input, codes::band_beyond_signal,
-                "holds frequencies only up to " + rounded(format.rate / 2, 6) + " Hz, not " +
-                    rounded(high_hz, 6) + " Hz");
-  }
+std::unique_ptr<StreamProcessor> make_envelope(Engine& engine, const SignalFormat& format,
+                                               const EnvelopeOptions& options) {
+  require_band_within(format, options);
   return std::make_unique<Envelope>(
-      engine, format, analytic_kernel(format.channels, low_hz / format.rate, high_hz / format.rate), is_live);
+      engine, format,
+      analytic_kernel(format.channels, options.low_hz / format.rate, options.high_hz / format.rate),
+      options.live);
+}
+
+double bytes_needed(const Engine& engine, const EnvelopeOptions& options, const SignalFormat& format,
+                    std::optional<std::uint64_t>) {
+  require_band_within(format, options);
+  const std::size_t taps = 2 * envelope_ringing(format.rate, options.low_hz, options.high_hz) + 1;
+  const std::size_t rows = 2 * format.channels;
+  const ConvolverLayout layout(engine, rows, taps, {.live = options.live});
+  // For each row: the kernel, a batch of sizes, and a piece of the input as doubles and as floats.
+  const std::size_t floats = taps + 2 * layout.batch * layout.hop + 2 * envelope_frames_at_once;
+  return layout.bytes(rows) + static_cast<double>(rows) * static_cast<double>(floats) * sizeof(float) +
+         SampleQueue::bytes_for(format, envelope_frames_at_once);
 }
 
 }  // namespace phasor

@@ -10,6 +10,8 @@ namespace {
 
 /// A fade of a fiftieth of a frame keeps the splatter of a cut within about a hundred bins.
 constexpr std::size_t frames_per_fade = 50;
+/// Nor does it take more than a tenth of a short piece.
+constexpr std::size_t pieces_per_fade = 10;
 /// An end that is this much louder than the rest is an event, such as the start of an impulse response, and
 /// no cut through steady sound. Fading would lose it.
 constexpr double event_ratio = 3;
@@ -17,6 +19,10 @@ constexpr double event_ratio = 3;
 constexpr double splatter_ratio = 1.25;
 /// Padding a clip this many times lets the edges of bands fall between its own bins.
 constexpr std::size_t clip_padding = 4;
+
+std::size_t padded_clip_length(std::size_t samples, std::size_t frame) {
+  return std::min(frame, std::bit_ceil(clip_padding * samples));
+}
 
 /// One signal of a piece: a channel, or the two parts of a complex one.
 class PieceSignal {
@@ -126,7 +132,20 @@ EvenSpectrum::EvenSpectrum(Engine& engine, const SignalFormat& format, std::size
       sums_(
           engine, format,
           {.framing = {2 * hop_, hop_, true}, .detrend = detrend, .own_window = [this] { return window(); }}),
-      head_({0, format.channels}) {}
+      head_(ElementType::float64, format.channels) {}
+
+double EvenSpectrum::bytes_for(const Engine& engine, const SignalFormat& format, std::size_t frame,
+                               std::uint64_t samples) {
+  const std::size_t hop = frame - frame / 2;
+  const std::size_t piece = std::min<std::uint64_t>(frame, samples);
+  const std::size_t length = piece < frame ? padded_clip_length(piece, frame) : frame;
+  const auto channels = static_cast<double>(format.channels);
+  // The head, the window and a piece's weights; and the spectra of the head and of the unfaded tail.
+  const double doubles = (StreamBuffer::headroom * channels / 2 + 2) * static_cast<double>(piece) +
+                         channels * static_cast<double>(length);
+  return PowerSums::bytes_for(engine, format, {{frame, hop, true}}, samples) + doubles * sizeof(double) +
+         clip_power_bytes(engine, format, piece, {.padded_length = length});
+}
 
 const std::vector<double>& EvenSpectrum::window() {
   if (window_.empty()) window_ = power_complementary_window(frame());
@@ -136,12 +155,7 @@ const std::vector<double>& EvenSpectrum::window() {
 void EvenSpectrum::add(const ArrayView& block) {
   sums_.transform().add(block);
   const std::size_t count = frames_of(block, format_.channels);
-  if (samples_ < hop_ && count > 0) {
-    const std::size_t kept = std::min<std::size_t>(count, hop_ - samples_);
-    if (samples_ + kept > head_.shape()[0])
-      head_.resize({std::min<std::size_t>(hop_, 2 * (samples_ + kept)), format_.channels});
-    block.read(0, kept * format_.channels, head_.row(samples_));
-  }
+  head_.append(block, 0, std::min(count, hop_ - head_.size()));
   samples_ += count;
 }
 
@@ -159,7 +173,7 @@ Array<double> EvenSpectrum::energy_of(Array<double> piece, Piece kind, std::size
   const FrameOptions whole{
       .window = Window::none, .padded_length = length, .is_precise = sums_.transform().is_precise()};
   Array<double> energy = clip_power(engine_, format_, piece, whole);
-  if (const std::size_t fade = std::min(frame() / frames_per_fade, count / 10); fade > 0) {
+  if (const std::size_t fade = std::min(frame() / frames_per_fade, count / pieces_per_fade); fade > 0) {
     for (PieceSignal& signal : signals) signal.fade(fade, kind != Piece::tail, kind != Piece::head);
     remove_splatter(energy, clip_power(engine_, format_, piece, whole), 2 * length / fade);
   }
@@ -178,7 +192,7 @@ PowerShares EvenSpectrum::shares_of(Array<double> energy, std::size_t length, st
 
 PowerShares EvenSpectrum::shares_of_clip(Array<double> clip) {
   const std::size_t count = clip.shape()[0];
-  const std::size_t length = std::min(frame(), std::bit_ceil(clip_padding * count));
+  const std::size_t length = padded_clip_length(count, frame());
   return shares_of(energy_of(std::move(clip), Piece::clip, length), length, count);
 }
 
@@ -193,7 +207,7 @@ PowerShares EvenSpectrum::finish() {
   transform.require_signal();
   if (transform.frames() == 0) return shares_of_clip(transform.waiting());
 
-  Array<double> energy = energy_of(std::move(head_), Piece::head, frame());
+  Array<double> energy = energy_of(Array<double>(head_.held()), Piece::head, frame());
   add_scaled(energy, energy_of(transform.waiting(), Piece::tail, frame()));
   // A tile's powers are those of tones, which are divided by the window's sum.
   const double weight_sum = std::accumulate(window().begin(), window().end(), 0.0);

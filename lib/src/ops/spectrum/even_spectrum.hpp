@@ -25,6 +25,10 @@ class EvenSpectrum {
   /// `frame` is rounded up to an even number.
   EvenSpectrum(Engine& engine, const SignalFormat& format, std::size_t frame, Detrend detrend);
 
+  /// The most that it allocates for a stream of so many samples, with what it returns.
+  static double bytes_for(const Engine& engine, const SignalFormat& format, std::size_t frame,
+                          std::uint64_t samples);
+
   void add(const ArrayView& block);
   /// Of the samples that are still held, which are up to a frame. Call it after a sample has come.
   PowerShares latest();
@@ -50,8 +54,8 @@ class EvenSpectrum {
   Detrend detrend_;
   PowerSums sums_;
   std::vector<double> window_;
-  /// The first half of the first frame, as [frames, channels].
-  Array<double> head_;
+  /// The first half of the first frame.
+  StreamBuffer head_;
   std::uint64_t samples_ = 0;
 };
 

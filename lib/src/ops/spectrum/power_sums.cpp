@@ -9,6 +9,15 @@ PowerSums::PowerSums(Engine& engine, const SignalFormat& format, const FrameOpti
       transform_(engine, format, options, [this](const Tile& tile) { add(tile); }),
       sums_(transform_.lanes() * signals_) {}
 
+double PowerSums::bytes_for(const Engine& engine, const SignalFormat& format, const FrameOptions& options,
+                            std::uint64_t samples) {
+  const FrameLayout layout(format, options);
+  const std::size_t tiles = divide_up(options.framing.count(samples), layout.frames_per_tile);
+  const std::size_t sums = tiles > 0 ? (std::min(layout.lanes, tiles) + 1) * format.signals() : 0;
+  return FrameTransform::bytes_for(engine, format, options, samples) +
+         static_cast<double>(sums) * static_cast<double>(layout.bins) * sizeof(double);
+}
+
 void PowerSums::add(const Tile& tile) {
   Array<double>& sums = sums_[tile.lane * signals_ + tile.first_channel];
   if (sums.size() == 0) sums = Array<double>({tile.bins}, 0);
@@ -47,6 +56,16 @@ Array<double> clip_power(Engine& engine, SignalFormat format, const Array<double
   sums.transform().add(clip);
   sums.transform().finish();
   return sums.take();
+}
+
+double clip_power_bytes(const Engine& engine, const SignalFormat& format, std::size_t samples,
+                        FrameOptions options) {
+  if (samples == 0) return 0;
+  options.framing = {samples, samples, true};
+  SignalFormat kept = format;
+  kept.fits_single = format.fits_single && !options.is_precise;
+  return static_cast<double>(samples) * static_cast<double>(format.channels) * sizeof(double) +
+         PowerSums::bytes_for(engine, kept, options, samples);
 }
 
 void add_scaled(Array<double>& sums, const Array<double>& values, double factor) {

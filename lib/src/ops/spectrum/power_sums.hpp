@@ -9,6 +9,10 @@ class PowerSums {
  public:
   PowerSums(Engine& engine, const SignalFormat& format, const FrameOptions& options);
 
+  /// The most that it allocates for a stream of so many samples, with what `take` returns.
+  static double bytes_for(const Engine& engine, const SignalFormat& format, const FrameOptions& options,
+                          std::uint64_t samples);
+
   FrameTransform& transform() { return transform_; }
   /// [signals, bins]: the sums over the frames that were transformed since the last call.
   Array<double> take();
@@ -25,6 +29,10 @@ class PowerSums {
 /// The powers of a clip, [frames, channels], as one frame. They are [signals, bins].
 Array<double> clip_power(Engine& engine, SignalFormat format, const Array<double>& clip,
                          FrameOptions options);
+
+/// The most that clip_power allocates for a clip of so many samples, with that clip itself.
+double clip_power_bytes(const Engine& engine, const SignalFormat& format, std::size_t samples,
+                        FrameOptions options);
 
 /// sums += values * factor. Empty sums take the shape of the values.
 void add_scaled(Array<double>& sums, const Array<double>& values, double factor = 1);

@@ -17,17 +17,32 @@ constexpr std::size_t census_batch_samples = 1 << 19;
 /// A longer block, as at a rate of gigahertz, would only cost memory.
 constexpr double longest_silence_block = 1 << 20;
 
+std::size_t silence_block(const SignalFormat& format) {
+  return static_cast<std::size_t>(
+      std::clamp(std::round(format.rate * silence_block_s), 1.0, longest_silence_block));
+}
+
+std::size_t census_batch(const SignalFormat& format) {
+  constexpr std::size_t samples_as_large_as_a_tally = 32;
+  const std::size_t block = silence_block(format);
+  return block *
+         divide_up(census_batch_samples / format.channels + 1, std::max(block, samples_as_large_as_a_tally));
+}
+
 }  // namespace
+
+double SampleCensus::bytes_for(const SignalFormat& format, std::uint64_t samples) {
+  // The threads copy out a block each.
+  return 2 * SampleQueue::bytes_for(
+                 format, static_cast<double>(std::min<std::uint64_t>(census_batch(format), samples)));
+}
 
 SampleCensus::SampleCensus(Engine& engine, const SignalFormat& format, const StatsOptions& options)
     : engine_(engine),
       format_(format),
       options_(options),
-      block_(static_cast<std::size_t>(
-          std::clamp(std::round(format.rate * silence_block_s), 1.0, longest_silence_block))),
-      // A tally takes the memory of some dozens of samples.
-      batch_(block_ *
-             divide_up(census_batch_samples / format.channels + 1, std::max<std::size_t>(block_, 32))),
+      block_(silence_block(format)),
+      batch_(census_batch(format)),
       queue_(format),
       totals_(format.channels) {}
 

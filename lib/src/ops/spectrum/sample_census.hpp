@@ -13,6 +13,8 @@ class SampleCensus {
  public:
   SampleCensus(Engine& engine, const SignalFormat& format, const StatsOptions& options);
 
+  static double bytes_for(const SignalFormat& format, std::uint64_t samples);
+
   void add(const ArrayView& block);
   std::vector<ChannelStats> finish();
 

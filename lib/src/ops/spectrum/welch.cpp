@@ -5,6 +5,17 @@
 #include "phasor/text.hpp"
 
 namespace phasor {
+namespace {
+
+FrameOptions welch_frames(const WelchOptions& options) {
+  const std::size_t hop = options.hop > 0 ? options.hop : options.frame - options.frame / 2;
+  return {.framing = {options.frame, hop, true},
+          .window = options.window,
+          .detrend = options.detrend,
+          .is_precise = options.is_precise};
+}
+
+}  // namespace
 
 std::span<const double> AudioSpectrum::channel(std::size_t index) const {
   if (index >= channels())
@@ -25,14 +36,9 @@ struct WelchAverage::State {
       : engine(its_engine),
         format(its_format),
         options(its_options),
-        framing{options.frame, options.hop > 0 ? options.hop : options.frame - options.frame / 2, true},
-        sums(engine, format, frame_options(options.is_precise)),
+        framing(welch_frames(options).framing),
+        sums(engine, format, welch_frames(options)),
         transform(sums.transform()) {}
-
-  FrameOptions frame_options(bool is_precise) const {
-    return {
-        .framing = framing, .window = options.window, .detrend = options.detrend, .is_precise = is_precise};
-  }
 
   AudioSpectrum average_of(Array<double> power, std::uint64_t frames, std::size_t frame) const {
     for (double& value : power) value /= static_cast<double>(frames);
@@ -42,8 +48,9 @@ struct WelchAverage::State {
   }
 
   AudioSpectrum spectrum_of_clip() const {
-    return average_of(clip_power(engine, format, transform.waiting(), frame_options(transform.is_precise())),
-                      1, transform.samples());
+    FrameOptions whole = welch_frames(options);
+    whole.is_precise = transform.is_precise();
+    return average_of(clip_power(engine, format, transform.waiting(), whole), 1, transform.samples());
   }
 
   void report_tail(const AudioSpectrum& average) const {
@@ -105,6 +112,17 @@ AudioSpectrum WelchAverage::finish() {
       state.average_of(std::move(state.total), state.transform.frames(), state.framing.frame);
   if (Listener(state.options)) state.report_tail(average);
   return average;
+}
+
+double bytes_needed(const Engine& engine, const WelchOptions& options, const SignalFormat& format,
+                    std::optional<std::uint64_t> frames) {
+  const FrameOptions each = welch_frames(options);
+  const std::uint64_t samples = frames.value_or(long_stream);
+  const std::size_t frame = std::min<std::uint64_t>(options.frame, samples);
+  // A clip, or what the frames leave at an end, is transformed alone. The average is held beside it.
+  const double average = static_cast<double>(format.channels) * static_cast<double>(frame) * sizeof(double);
+  return PowerSums::bytes_for(engine, format, each, samples) + clip_power_bytes(engine, format, frame, each) +
+         average;
 }
 
 }  // namespace phasor

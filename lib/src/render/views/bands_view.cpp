@@ -1,7 +1,6 @@
 #include <cmath>
 #include <numeric>
 
-#include "core/numeric.hpp"
 #include "phasor/render/audio_spectrum_view.hpp"
 #include "phasor/text.hpp"
 #include "render/views/signal_levels.hpp"
@@ -83,9 +82,8 @@ class BandReport {
   io::Column band_column(const std::string& name, double Band::*member) const {
     std::vector<double> hertz;
     for (const Band& band : levels_.bands) {
-      const double steps_per_hz =
-          std::pow(10, std::max(0.0, 6 - std::floor(std::log10(band.high_hz - band.low_hz))));
-      hertz.push_back(rounded_to(band.*member, steps_per_hz));
+      const double places = std::max(0.0, 6 - std::floor(std::log10(band.high_hz - band.low_hz)));
+      hertz.push_back(round_to_places(band.*member, static_cast<int>(places)));
     }
     return io::column_of(name, std::move(hertz));
   }

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/numeric.hpp"
 #include "phasor/render/frequencies.hpp"
 #include "phasor/text.hpp"
 
@@ -100,7 +99,7 @@ std::vector<std::string> response_summary(const Curves& curves, const ResponseVi
     return lines;
   }
   const auto place = [&](std::size_t bin) {
-    return rounded(rounded_to(curves.gain_db[bin], 100)) + " dB at " +
+    return rounded(round_to_places(curves.gain_db[bin], 2)) + " dB at " +
            rounded(curves.frequencies.at(static_cast<double>(bin)), 5) + " Hz";
   };
   const auto [lowest, highest] =

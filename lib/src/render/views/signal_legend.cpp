@@ -102,12 +102,12 @@ io::Column number_column(const std::string& name, std::vector<double> values) {
 
 io::Column tone_frequency_column(std::vector<double> hertz, bool is_iq, double bin_hz) {
   if (!is_iq) return number_column("frequency_hz", std::move(hertz));
-  const double steps_per_hz = std::pow(10, std::max(0.0, std::ceil(3 - std::log10(bin_hz))));
-  for (double& value : hertz) value = rounded_to(value, steps_per_hz);
+  const auto places = static_cast<int>(std::max(0.0, std::ceil(3 - std::log10(bin_hz))));
+  for (double& value : hertz) value = round_to_places(value, places);
   return io::column_of("frequency_hz", std::move(hertz));
 }
 
-std::string tenths(double value) { return rounded(rounded_to(value, 10), 8); }
+std::string tenths(double value) { return rounded(round_to_places(value, 1), 8); }
 
 std::string level_text(const SignalLegend& legend, std::size_t channel, double power) {
   const LevelScale scale = legend.scale(channel);

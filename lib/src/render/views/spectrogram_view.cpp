@@ -1,22 +1,106 @@
 #include "phasor/render/spectrogram_view.hpp"
 
+#include <cmath>
 #include <cstring>
 
 #include "core/numeric.hpp"
 #include "phasor/io/signal.hpp"
+#include "phasor/io/table.hpp"
+#include "phasor/render/signal_legend.hpp"
+#include "phasor/spectrogram.hpp"
 #include "phasor/text.hpp"
 #include "render/views/signal_levels.hpp"
 #include "render/views/spectrogram_drawing.hpp"
-#include "render/views/spectrogram_table.hpp"
 
 namespace phasor::render {
 namespace {
+
+struct SpectrogramRows {
+  /// [frames, channels, width], or if `by_channel` [channels, frames, width]. It must outlive the table.
+  ArrayView values;
+  std::uint64_t first_frame;
+  bool by_channel;
+  bool has_channel_column;
+};
+
+io::Table tone_table(const SpectrogramStream& stream, const SignalLegend& legend,
+                     const SpectrogramRows& rows) {
+  const Shape& shape = rows.values.shape;
+  const auto* values = rows.values.as<double>();
+  const Axis frame_times = stream.times();
+  const LevelScale scale = legend.scale(0);
+  std::vector<std::uint64_t> channels;
+  std::vector<double> times;
+  std::vector<double> hertz;
+  std::vector<double> levels;
+  for (std::size_t i = 0; i < rows.values.size(); i += 2) {
+    if (std::isnan(values[i])) continue;
+    const std::size_t row = i / shape[2];
+    const std::uint64_t frame = rows.first_frame + row / shape[1];
+    channels.push_back(legend.number(row % shape[1]));
+    times.push_back(frame_times.at(static_cast<double>(frame)));
+    hertz.push_back(values[i]);
+    levels.push_back(scale.level(values[i + 1]));
+  }
+  const SignalFormat& format = stream.format();
+  return {times.size(),
+          {io::column_of("channel", std::move(channels)), io::column_of("time_s", std::move(times)),
+           tone_frequency_column(std::move(hertz), format.is_iq,
+                                 format.frequencies(stream.options().framing.frame).step()),
+           number_column(level_name(scale), std::move(levels))}};
+}
+
+std::string row_value_name(RowValues values, const LevelScale& scale) {
+  switch (values) {
+    case RowValues::power:
+      return "power";
+    case RowValues::librosa_mel:
+      return "level_db";
+    case RowValues::tensorflow_mel:
+      return "log_magnitude";
+    default:
+      return level_name(scale);
+  }
+}
+
+io::Table grid_table(const SpectrogramStream& stream, const SignalLegend& legend,
+                     const SpectrogramRows& rows) {
+  const Shape& shape = rows.values.shape;
+  const std::size_t width = shape[2];
+  std::vector<std::uint64_t> channels(shape[rows.by_channel ? 0 : 1]);
+  std::vector<double> times(shape[rows.by_channel ? 1 : 0]);
+  const Axis frame_times = stream.times();
+  for (std::size_t channel = 0; channel < channels.size(); ++channel)
+    channels[channel] = legend.number(channel);
+  for (std::size_t frame = 0; frame < times.size(); ++frame)
+    times[frame] = frame_times.at(static_cast<double>(rows.first_frame + frame));
+  const std::size_t slow = shape[1] * width;
+  const std::vector<double>& hertz = stream.frequencies();
+  io::Table table{rows.values.size(),
+                  {io::column_of("channel", std::move(channels), rows.by_channel ? slow : width),
+                   io::column_of("time_s", std::move(times), rows.by_channel ? width : slow),
+                   is_mel(stream.options().values) ? number_column("frequency_hz", hertz)
+                                                   : io::column_of("frequency_hz", hertz)}};
+  io::add_values(table, row_value_name(stream.options().values, legend.scale(0)), rows.values);
+  return table;
+}
+
+/// The table of some of a stream's rows, in the order that they are stored in.
+io::Table spectrogram_table(const SpectrogramStream& stream, const SignalLegend& legend,
+                            const SpectrogramRows& rows) {
+  io::Table table = stream.options().values == RowValues::tones ? tone_table(stream, legend, rows)
+                                                                : grid_table(stream, legend, rows);
+  if (!rows.has_channel_column) table.columns.erase(table.columns.begin());
+  return table;
+}
 
 /// A waterfall shows this long, but no fewer frames than a terminal has columns.
 constexpr double waterfall_s = 10;
 constexpr double fewest_waterfall_frames = 200;
 /// More than any terminal shows.
 constexpr Size waterfall_size{400, 200};
+/// The kept rows grow by an eighth at a time.
+constexpr std::size_t kept_frames_per_spare = 8;
 
 /// The gain goes to the samples, so that rows need no second pass.
 std::unique_ptr<SpectrogramStream> scaled_spectrogram(Engine& engine, SignalFormat format,
@@ -79,7 +163,8 @@ struct SpectrogramView::State {
   void keep(const ArrayView& rows) {
     const std::size_t total = frames + rows.shape[0];
     if (frames == 0) kept = AnyArray(rows.type, rows.shape);
-    if (total > kept.shape()[0]) kept.resize({total + total / 8, rows.shape[1], rows.shape[2]});
+    if (total > kept.shape()[0])
+      kept.resize({total + total / kept_frames_per_spare, rows.shape[1], rows.shape[2]});
     const std::size_t frame_bytes = rows.shape[1] * rows.shape[2] * size_of(rows.type);
     std::memcpy(kept.bytes() + frames * frame_bytes, rows.data, rows.shape[0] * frame_bytes);
   }
@@ -160,6 +245,27 @@ Result SpectrogramView::finish() {
       return state->has_channels ? state->kept.view() : entry_of(state->kept, 0);
     };
   return result;
+}
+
+double bytes_needed(const Engine& engine, const SpectrogramOptions& options, const SpectrogramNeeds& needs,
+                    const SignalFormat& format, const Style& style) {
+  double bytes = phasor::bytes_needed(engine, options, format, needs.samples);
+  const std::size_t bins = format.frequencies(options.framing.frame).count;
+  const bool has_tones = options.values == RowValues::tones;
+  const auto width =
+      static_cast<double>(has_tones || is_mel(options.values) ? std::min(options.count, bins) : bins);
+  if (needs.figure && !has_tones) {
+    // Up to four columns for each pixel and one that merges them, and then the pixels and their picture.
+    const Size area = picture_area(style.size.value_or(default_size({})));
+    const auto height = static_cast<double>(area.height);
+    bytes += sizeof(float) * static_cast<double>(area.width) * (5 * std::min(width, height) + 2 * height);
+  }
+  if (!needs.numbers || !needs.samples) return bytes;
+  const double rows = (static_cast<double>(*needs.samples) / static_cast<double>(options.framing.hop) + 1) *
+                      static_cast<double>(format.signals());
+  // Several channels are held twice while they are put first.
+  const double copies = format.signals() > 1 && !has_tones ? 2 : 1 + 1.0 / kept_frames_per_spare;
+  return bytes + copies * rows * width * (has_tones ? 2 * sizeof(double) : sizeof(float));
 }
 
 Result spectrogram_of(Engine& engine, io::AudioReader& reader, const SpectrogramOptions& options,

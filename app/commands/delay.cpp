@@ -106,12 +106,14 @@ class DelayCommand final : public Command {
     const io::AudioFormat& format = reader->format();
     DelayOptions options = in_samples(job, format.rate);
     if (format.frames_are_exact && !state_file_) options.most_frames = format.frames;
+    render::Writer writer = open_stream(job, input, *reader, tail_ ? options.longest() : 0, Rounding::none,
+                                        StreamDelay::bytes_needed(format.type, format.channels, options));
     const auto line = StreamDelay::create(format.type, format.channels, options);
     if (state_file_) {
       line->restore(state_file_->load(format.type, {format.channels, options.longest()},
                                       1 / io::full_scale(format.type)));
     }
-    stream_to_outputs(job, input, *reader, *line, tail_ ? options.longest() : 0, Rounding::none);
+    stream_to_outputs(job, *reader, *line, writer);
     report(job, line->losses());
     if (state_file_) save_state(job, io::normalised(line->state(), format.value_type()));
   }
@@ -124,6 +126,7 @@ class DelayCommand final : public Command {
                           job.settings.channel->mode == io::ChannelChoice::mix;
     const ElementType type = is_mixed ? data.values.type() : data.stored_type;
     data.values = as_type(job, std::move(data.values), type);
+    require_memory(bytes_needed(options, data.values.type(), data.values.shape()));
     AnyArray state;
     if (state_file_)
       state = state_file_->load(data.values.type(), delay_state_shape(data.values.shape(), options));

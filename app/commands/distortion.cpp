@@ -27,11 +27,13 @@ class DistortionCommand final : public Command {
   }
 
   void run(Job& job) const override {
-    const OpenSignal signal = signal_.open(job, job.inputs.open(0, kept_channels));
+    OpenSignal signal = signal_.open(job, job.inputs.open(0, kept_channels));
     signal.legend.require_one_unit();
     DistortionOptions options = options_;
     options.notify = job.messages.listener();
     options.labels = signal.legend.labels;
+    options.is_full_scale_known = signal.range.has_value();
+    signal_.prepare(job, signal, bytes_needed(job.engine, options, signal.format, signal.frames()));
     DistortionMeter meter(job.engine, signal.format, options);
     job.inputs.for_each_block(*signal.reader, [&](const ArrayView& block) { meter.add(block); });
     job.outputs.deliver(render::view_of(meter.finish(), signal.legend));

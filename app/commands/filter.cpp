@@ -6,6 +6,7 @@
 #include "phasor/render/image_spectrum_view.hpp"
 #include "run/pages.hpp"
 #include "run/samples.hpp"
+#include "run/whole_signal.hpp"
 
 namespace phasor::app {
 namespace {
@@ -178,10 +179,11 @@ class Filter final : public Command {
     if (!kernel_path_.empty()) options.kernel = kernel;
     options.full_scale = io::full_scale(format.type);
     options.live = format.is_live;
-    if (format.frames_are_exact) options.expected_frames = format.frames;
-    stream_to_outputs(job, input, *reader,
-                      *make_audio_filter(job.engine, format.channels, format.rate, options),
-                      options.added_frames(), Rounding::to_stored_type);
+    render::Writer writer =
+        open_stream(job, input, *reader, options.added_frames(), Rounding::to_stored_type,
+                    bytes_needed(job.engine, options, {format.channels, format.rate}, known_frames(format)));
+    stream_to_outputs(job, *reader, *make_audio_filter(job.engine, format.channels, format.rate, options),
+                      writer);
   }
 
   void filter_pages(Job& job, io::Input& input) const {

@@ -5,7 +5,7 @@
 #include <cmath>
 
 #include "args/window_flag.hpp"
-#include "commands/shared/pair.hpp"
+#include "commands/shared/signal_lag.hpp"
 #include "phasor/render/response_view.hpp"
 #include "run/whole_signal.hpp"
 
@@ -22,6 +22,7 @@ class ResponseCommand final : public Command {
                 [](const std::string& text) {
                   return text == "auto" ? std::nullopt : std::optional(parse_duration(text));
                 });
+    flags.toggle("--drift", "allow for two clocks, and take their difference out", options_.drift);
     add_output_flag(flags, settings, "impulse", "write the impulse response, latency included");
     add_reference_flag(flags, settings);
     add_picture_flags(flags, settings, false);
@@ -38,16 +39,17 @@ class ResponseCommand final : public Command {
 
   void run(Job& job) const override {
     const Pair inputs(job, mixed_channels, mixed_channels, kept_channels);
+    spare_mono_signal(job, inputs);
     const auto a = job.inputs.stream(inputs.a, true);
     const auto b = inputs.b != nullptr ? job.inputs.stream(*inputs.b, true) : nullptr;
     const double rate = a->format().rate;
     ResponseOptions options = options_for(job, rate);
-    const BlockSource from_a = blocks_of(inputs.a, *a, b ? 1 : 2);
+    const BlockSource from_a = blocks_of(job, inputs.a, *a, b ? 1 : 2);
     if (b) options.rate_of_b = b->format().rate;
     options.names = {inputs.a.name(), (b ? *inputs.b : inputs.a).name()};
-    options.expected_samples = sure_frames(a->format()) + sure_frames((b ? b : a)->format());
+    require_room(job, options, a->format(), (b ? b : a)->format());
     const Response response =
-        b ? measure_streamed_response(job.engine, from_a, blocks_of(*inputs.b, *b, 1), rate, options)
+        b ? measure_streamed_response(job.engine, from_a, blocks_of(job, *inputs.b, *b, 1), rate, options)
           : measure_streamed_response(job.engine, from_a, rate, options);
 
     const render::ResponseView view{b ? inputs.a.name() + " to " + inputs.b->name() : job.name(),
@@ -69,7 +71,20 @@ class ResponseCommand final : public Command {
     return options;
   }
 
-  static BlockSource blocks_of(const io::Input& input, io::AudioReader& reader, std::size_t channels) {
+  static void require_room(Job& job, const ResponseOptions& options, const io::AudioFormat& a,
+                           const io::AudioFormat& b) {
+    std::optional<std::uint64_t> frames;
+    if (known_frames(a) && known_frames(b))
+      frames = (sure_frames(a) +
+                static_cast<std::uint64_t>(static_cast<double>(sure_frames(b)) * a.rate / b.rate)) /
+                   2 +
+               1;
+    require_memory(bytes_needed(job.engine, options, {.rate = a.rate}, frames) + reading_bytes(a) +
+                   reading_bytes(b));
+  }
+
+  static BlockSource blocks_of(Job& job, const io::Input& input, io::AudioReader& reader,
+                               std::size_t channels) {
     if (reader.format().is_iq)
       throw Error(ErrorKind::input, "is a complex signal, but response needs real ones", input.name());
     if (const std::size_t count = reader.format().channels; count != channels) {
@@ -79,6 +94,10 @@ class ResponseCommand final : public Command {
                                      : ", not A and B; give a second file, or choose two with --channel A,B"),
                   input.name());
     }
+    // A recording's channels get a label only when they are picked or mixed.
+    if (!job.settings.channel && !input.is_array() && channels == 1 && !reader.format().labels.empty())
+      job.messages.note("its channels are mixed, and may cancel at some frequencies; --channel picks one",
+                        input.name());
     return [&input, &reader] { return about(input.name(), [&] { return reader.next(); }); };
   }
 

@@ -46,14 +46,16 @@ class Spectrogram final : public Command {
   }
 
   void run(Job& job) const override {
-    const OpenSignal signal = signal_.open(job, job.inputs.open(0, mixed_channels));
+    OpenSignal signal = signal_.open(job, job.inputs.open(0, mixed_channels));
     SpectrogramOptions options = options_;
     options.notify = job.messages.listener();
     // A table of bins has one channel after another, so it must wait for the end.
     const bool has_rows = signal.format.signals() == 1 || options.values != RowValues::decibels;
     render::Writer writer = job.outputs.open({has_rows ? render::Pieces::rows : render::Pieces::whole});
-    render::SpectrogramView view(job.engine, signal.format, options, signal.legend,
-                                 needs_of(job, signal, writer));
+    const render::SpectrogramNeeds needs = needs_of(job, signal, writer);
+    signal_.prepare(job, signal,
+                    render::bytes_needed(job.engine, options, needs, signal.format, signal.legend.style));
+    render::SpectrogramView view(job.engine, signal.format, options, signal.legend, needs);
     job.inputs.for_each_block(*signal.reader, [&](const ArrayView& block) {
       view.add(block);
       if (!signal.is_live()) return;
@@ -85,7 +87,7 @@ class Spectrogram final : public Command {
     needs.figure = writer.waits_for_figure();
     needs.numbers = writer.waits_for_numbers();
     needs.waterfall = signal.is_live() && job.outputs.wants_view();
-    if (signal.reader->format().frames_are_exact) needs.samples = signal.reader->format().frames;
+    needs.samples = signal.frames();
     return needs;
   }
 

@@ -91,14 +91,21 @@ class Spectrum final : public Command {
     return detrend_ == Trend::mean || !envelope_.empty() ? Detrend::mean : Detrend::none;
   }
 
+  SignalFormat metered_format(const OpenSignal& signal) const {
+    return envelope_.empty() ? signal.format : SignalFormat{signal.format.channels, signal.format.rate};
+  }
+
   /// Feeds the signal or its envelope to a meter, and shows what `view` makes of its results.
-  template <class MakeMeter, class View>
-  void measure(Job& job, const OpenSignal& signal, const MakeMeter& make_meter, const View& view) const {
-    const auto envelope = envelope_.empty() ? nullptr
-                                            : make_envelope(job.engine, signal.format, envelope_[0],
-                                                            envelope_[1], signal.is_live());
-    auto meter =
-        make_meter(envelope ? SignalFormat{signal.format.channels, signal.format.rate} : signal.format);
+  /// `options` are what the meter takes after its format.
+  template <class Meter, class View, class... Options>
+  void measure(Job& job, OpenSignal& signal, double meter_bytes, const View& view,
+               const Options&... options) const {
+    const auto band = envelope_.empty()
+                          ? std::nullopt
+                          : std::optional(EnvelopeOptions{envelope_[0], envelope_[1], signal.is_live()});
+    signal_.prepare(job, signal, meter_bytes + (band ? bytes_needed(job.engine, *band, signal.format) : 0));
+    const auto envelope = band ? make_envelope(job.engine, signal.format, *band) : nullptr;
+    Meter meter(job.engine, metered_format(signal), options...);
     const StreamProcessor::Emit add = [&](const ArrayView& block) { meter.add(block); };
     job.inputs.for_each_block(*signal.reader, [&](const ArrayView& block) {
       envelope ? envelope->process(block, add) : add(block);
@@ -132,12 +139,12 @@ class Spectrum final : public Command {
                                 .detrend = detrend,
                                 .frame = frame_.value_or(0),
                                 .notify = job.messages.listener()};
-      return measure(
-          job, signal,
-          [&](const SignalFormat& format) { return BandMeter(job.engine, format, bands, options); },
-          [&](BandLevels levels, const Notify&) {
-            return render::view_of(std::move(levels), signal.legend);
-          });
+      const auto show = [&](BandLevels levels, const Notify&) {
+        return render::view_of(std::move(levels), signal.legend);
+      };
+      return measure<BandMeter>(
+          job, signal, bytes_needed(job.engine, options, bands, metered_format(signal), signal.frames()),
+          show, bands, options);
     }
     const WelchOptions options{
         .frame = frame_.value_or(WelchOptions{}.frame),
@@ -145,12 +152,13 @@ class Spectrum final : public Command {
         .detrend = detrend,
         .ringing = envelope_.empty() ? 0 : envelope_ringing(signal.format.rate, envelope_[0], envelope_[1]),
         .notify = job.messages.listener()};
-    measure(
-        job, signal, [&](const SignalFormat& format) { return WelchAverage(job.engine, format, options); },
-        [&](AudioSpectrum spectrum, const Notify& notify) {
-          view.notify = notify;
-          return render::view_of(std::move(spectrum), signal.legend, view);
-        });
+    const auto show = [&](AudioSpectrum spectrum, const Notify& notify) {
+      view.notify = notify;
+      return render::view_of(std::move(spectrum), signal.legend, view);
+    };
+    measure<WelchAverage>(job, signal,
+                          bytes_needed(job.engine, options, metered_format(signal), signal.frames()), show,
+                          options);
   }
 
   void of_image(Job& job, io::Input& input) const {

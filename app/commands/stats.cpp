@@ -1,4 +1,5 @@
 #include <array>
+#include <cmath>
 
 #include "commands/shared/signal_flags.hpp"
 #include "phasor/render/audio_spectrum_view.hpp"
@@ -16,10 +17,11 @@ class Stats final : public Command {
   }
 
   void run(Job& job) const override {
-    const OpenSignal signal = signal_.open(job, job.inputs.open(0, kept_channels));
+    OpenSignal signal = signal_.open(job, job.inputs.open(0, kept_channels));
     signal.legend.require_one_unit();
-    StatsOptions options = io::stats_options(signal.reader->format());
+    StatsOptions options = signal.range.value_or(StatsOptions{-HUGE_VAL, HUGE_VAL});
     options.weighting = signal.legend.weighting;
+    signal_.prepare(job, signal, bytes_needed(job.engine, options, signal.format, signal.frames()));
     StatsMeter meter(job.engine, signal.format, options);
     job.inputs.for_each_block(*signal.reader, [&](const ArrayView& block) { meter.add(block); });
     job.outputs.deliver(render::view_of(meter.finish(), signal.legend));

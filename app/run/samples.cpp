@@ -1,5 +1,7 @@
 #include "run/samples.hpp"
 
+#include "run/whole_signal.hpp"
+
 namespace phasor::app {
 namespace {
 
@@ -15,8 +17,8 @@ std::string format_like(const io::Data& data) {
 }
 
 /// `array` is null for a recording.
-render::Writer open_signal(Job& job, const io::AudioFormat& format, const io::Data* array,
-                           Rounding rounding) {
+render::Writer open_signal(Job& job, const io::AudioFormat& format, const io::Data* array, Rounding rounding,
+                           double other_bytes = 0) {
   io::Data like = array != nullptr ? array->with_values({}) : io::Data();
   like.kind = io::Kind::audio;
   const auto& channel = job.settings.channel;
@@ -28,23 +30,29 @@ render::Writer open_signal(Job& job, const io::AudioFormat& format, const io::Da
                         .is_recording = array == nullptr,
                         .keeps_stored_type = array != nullptr && rounding == Rounding::to_stored_type},
                        array != nullptr ? format_like(*array) : render::format_like(format.container, true));
-  require_memory(writer.bytes_needed(static_cast<double>(format.channels * size_of(format.value_type()))));
+  require_memory(other_bytes +
+                 writer.bytes_needed(static_cast<double>(format.channels * size_of(format.value_type()))));
   return writer;
 }
 
 }  // namespace
 
-void stream_to_outputs(Job& job, io::Input& input, io::AudioReader& reader, StreamProcessor& processor,
-                       std::uint64_t extra_frames, Rounding rounding) {
+render::Writer open_stream(Job& job, io::Input& input, const io::AudioReader& reader,
+                           std::uint64_t extra_frames, Rounding rounding, double bytes) {
   io::AudioFormat format = reader.format();
   if (format.frames) *format.frames += extra_frames;
   format.frames_are_exact = format.frames_are_exact && !job.settings.keep_partial;
   const io::Data array = input.metadata();
-  render::Writer writer = open_signal(job, format, input.is_array() ? &array : nullptr, rounding);
+  return open_signal(job, format, input.is_array() ? &array : nullptr, rounding,
+                     bytes + reading_bytes(reader.format()));
+}
+
+void stream_to_outputs(Job& job, io::AudioReader& reader, StreamProcessor& processor,
+                       render::Writer& writer) {
   const StreamProcessor::Emit emit = [&](const ArrayView& block) { writer.append_block(block); };
   job.inputs.for_each_block(reader, [&](const ArrayView& block) {
     processor.process(block, emit);
-    if (format.is_live) job.messages.flush();  // a live stream may never end
+    if (reader.format().is_live) job.messages.flush();  // a live stream may never end
   });
   processor.finish(emit);
   writer.finish();

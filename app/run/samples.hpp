@@ -9,10 +9,12 @@ namespace phasor::app {
 /// The type that text, raw and sound get. NPY and TIFF always get the values as they are.
 enum class Rounding { none, to_stored_type };
 
-/// Runs the input's stream through a processor to the outputs of -o. The output is `extra_frames` longer than
-/// the input.
-void stream_to_outputs(Job& job, io::Input& input, io::AudioReader& reader, StreamProcessor& processor,
-                       std::uint64_t extra_frames, Rounding rounding);
+/// Opens the outputs of -o for what a processor makes of the input's stream, which is `extra_frames` longer.
+/// It refuses the job unless the processor's `bytes` fit beside them.
+render::Writer open_stream(Job& job, io::Input& input, const io::AudioReader& reader,
+                           std::uint64_t extra_frames, Rounding rounding, double bytes);
+/// Runs the stream through the processor, and finishes those outputs.
+void stream_to_outputs(Job& job, io::AudioReader& reader, StreamProcessor& processor, render::Writer& writer);
 
 /// Writes a whole signal at its own rate and length, and otherwise in a recording's format.
 void deliver_recording(Job& job, io::Data signal, io::AudioFormat format);

@@ -2,6 +2,14 @@
 
 namespace phasor::app {
 
+double reading_bytes(const io::AudioFormat& format) {
+  constexpr double blocks_read_ahead = 3 << 20;
+  const std::optional<std::uint64_t> frames = known_frames(format);
+  if (!frames) return blocks_read_ahead;
+  return std::min(blocks_read_ahead,
+                  2 * sizeof(double) * static_cast<double>(*frames) * static_cast<double>(format.channels));
+}
+
 WholeSignal::WholeSignal(io::Input& input) : input_(input) {
   if (!input.is_array()) {
     reader_ = input.stream(true);
@@ -20,7 +28,8 @@ WholeSignal::WholeSignal(io::Input& input) : input_(input) {
 double WholeSignal::bytes() const {
   if (!reader_) return 0;
   return static_cast<double>(sure_frames(format_)) *
-         static_cast<double>(format_.channels * size_of(format_.type));
+             static_cast<double>(format_.channels * size_of(format_.type)) +
+         reading_bytes(format_) / 2;
 }
 
 io::Data WholeSignal::load(Job& job) {

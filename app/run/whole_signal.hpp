@@ -11,6 +11,14 @@ inline std::uint64_t sure_frames(const io::AudioFormat& format) {
   return format.frames_are_exact ? format.frames.value_or(0) : 0;
 }
 
+/// For bytes_needed: nothing where the length is not certain.
+inline std::optional<std::uint64_t> known_frames(const io::AudioFormat& format) {
+  return format.frames_are_exact ? format.frames : std::nullopt;
+}
+
+/// What a reader holds of a stream while the job computes.
+double reading_bytes(const io::AudioFormat& format);
+
 /// A signal that is needed all at once. Its format is known before it is read, so that a job can be refused
 /// in time.
 class WholeSignal {

@@ -1,5 +1,7 @@
 """lag and align on audio."""
 
+import re
+
 import numpy as np
 import pytest
 import soundfile as sf
@@ -74,3 +76,17 @@ def test_align_moves_the_second_channel_of_one_file(rng):
     save_8k("x.wav", np.c_[x[30:], x[:-30]])
     got = array("align x.wav")
     assert_equal(got, [x[30:], np.r_[x[30:-30], np.zeros(30)]])
+
+
+@pytest.mark.parametrize("flags", ["", "--drift"])
+@pytest.mark.parametrize("at", [4.5, 16.25])
+def test_a_dropout_is_reported_with_its_time(rng, flags, at):
+    x = 0.1 * rng.standard_normal(20 * RATE_8K)
+    save_8k("a.wav", x)
+    save_8k("b.wav", np.delete(x, int(at * RATE_8K) + np.arange(160)))
+    warning = messages(f"align a.wav b.wav {flags} --start 1s -o out.wav")
+    time = re.search(r"jumps by -160 samples at (\S+)s", warning).group(1)
+    assert float(time) == pytest.approx(at, abs=0.03)
+    for side, lag in ((f"--duration {time}s", 0), (f"--start {time}s", -160)):
+        assert messages(f"lag a.wav b.wav {side}") == ""
+        assert table(f"lag a.wav b.wav {side}")["lag_samples"][0] == pytest.approx(lag, abs=0.01)

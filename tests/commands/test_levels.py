@@ -1,6 +1,7 @@
 """What spectrum, spectrogram, distortion and stats share: units, calibration, weighting, refusals and memory."""
 
 import json
+import re
 
 import numpy as np
 import pytest
@@ -135,3 +136,35 @@ def test_memory_does_not_grow_with_the_stream(command):
         for size in ("4M", "24M")
     )
     assert long < short + 4
+
+
+def test_a_calibration_says_what_it_found():
+    save("x.wav", sine(440))
+    save("tone.wav", sine(251.2, 0.1))
+    assert "note: tone.wav: has a tone of 251.2 Hz at -20 dBFS" in messages("stats x.wav --calibrate tone.wav=94")
+
+
+@pytest.mark.unsanitized
+@pytest.mark.parametrize(
+    "command",
+    [
+        "spectrum --bands third --calibrate x.wav=94",
+        "spectrum --envelope 1k,1.1k --frame 300000 -o out.png",
+        "stats",
+        "distortion",
+        "spectrogram --channel all -o out.npy -o out.png",
+        "spectrogram --mel 80 --hop 32 -o out.npy",
+        "spectrogram --peaks 3",
+        "response",
+        "response --drift --impulse ir.wav",
+        "filter --highpass 2 -o out.npy",
+        "delay --by 20s --tail -o out.npy",
+        "lag --drift",
+        "align -o out.wav",
+    ],
+)
+def test_the_first_stated_need_is_enough(rng, command):
+    sound = sine(1000, seconds=40) + 0.05 * rng.standard_normal(40 * RATE)
+    save("x.wav", np.c_[sound, np.roll(sound, 9)], "PCM_16")
+    stated = re.search(r"([\d.]+) MiB", messages(f"{command} x.wav --max-memory 2M", code=3)).group(1)
+    run(f"{command} x.wav --max-memory {int(float(stated)) + 1}M")

@@ -1,5 +1,6 @@
 """response, against SciPy and simulated rooms."""
 
+import re
 from pathlib import Path
 
 import numpy as np
@@ -58,3 +59,31 @@ def test_response_says_what_is_wrong(rng):
     assert "--frame" in messages("response a.wav a.wav --frame 30000")
     run("filter a.wav --lowpass 1k -o smooth.wav")
     assert "before time 0" in messages("response a.wav smooth.wav --latency 0 --impulse ir.wav")
+
+
+def test_two_clocks_are_reported_and_taken_out(rng):
+    a = signal.resample_poly(0.1 * rng.standard_normal(20000), 2, 1)
+    save_8k("a.wav", a)
+    save_8k("b.wav", signal.resample(a, a.size + 4))
+    assert "--drift" in messages("response a.wav b.wav --frame 512")
+    assert "warning" not in messages("response a.wav b.wav --frame 512 --drift")
+    np.testing.assert_allclose(table("response a.wav b.wav --frame 512 --drift")["gain_db"][5:110], 0, atol=0.05)
+
+
+def test_a_blow_is_reported_and_measured_without_a_window():
+    blow = np.roll(np.r_[0.5 * np.hanning(7), np.zeros(16000 - 7)], 200)
+    system = signal.iirpeak(200, 25, RATE_8K)
+    save_8k("x.wav", np.c_[blow, signal.lfilter(*system, blow)])
+    remedy = re.search(r"--window none --frame \d+", messages("response x.wav --frame 4000 --latency 0")).group()
+    assert "warning" not in messages(f"response x.wav --latency 0 {remedy}")
+    assert abs(table(f"response x.wav --latency 0 {remedy}")["gain_db"][400]) < 0.01
+
+
+def test_one_of_two_microphones(rng):
+    a = 0.1 * rng.standard_normal(20000)
+    save_8k("a.wav", a)
+    save_8k("b.wav", np.c_[np.roll(a, 10), 0.5 * np.roll(a, 18)])
+    assert "b.wav: its channels are mixed" in messages("response a.wav b.wav --frame 512")
+    np.testing.assert_allclose(table("response a.wav b.wav --frame 512 --channel 1")["gain_db"], -6.02, atol=0.01)
+    assert table("lag <(cat b.wav) a.wav --channel right")["lag_samples"][0].round() == -18
+    refused("response a.wav a.wav --channel 1", 3, "1 channel")

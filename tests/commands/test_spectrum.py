@@ -1,5 +1,7 @@
 """spectrum of audio and tables, against SciPy and closed forms."""
 
+import re
+
 import numpy as np
 import pytest
 from program import array, assert_close, assert_equal, first_row, messages, table
@@ -109,3 +111,20 @@ def test_an_envelope_is_the_same_at_any_scale(size, before):
         for name in ("plain", "scaled")
     )
     assert (got["frequency_hz"], got["rms_V"] / size) == pytest.approx((want["frequency_hz"], want["rms_V"]), rel=1e-4)
+
+
+def test_a_blow_at_the_very_start_is_reported(rng):
+    ring = np.exp(-np.arange(RATE) / 240) * sine(3000) + 1e-4 * rng.standard_normal(RATE)
+    save("x.wav", ring)
+    remedy = re.search(r"--window none --frame \d+", messages("spectrum x.wav")).group()
+    assert messages(f"spectrum x.wav {remedy}") == ""
+    levels = table(f"spectrum x.wav {remedy}")["ch0_dbfs"]
+    assert np.sum(10 ** (levels / 10)) == pytest.approx(2 * np.mean(ring**2), rel=1e-3)
+
+
+def test_a_peak_that_is_no_steady_tone_is_reported(rng):
+    save("glide.wav", 0.5 * signal.chirp(np.arange(4 * RATE) / RATE, 1000, 4, 1020))
+    band = re.search(r"--bands=\S+", messages("spectrum glide.wav --peaks 1")).group()
+    assert first_row(f"spectrum glide.wav {band}")["level_dbfs"] == pytest.approx(-6.02, abs=0.2)
+    save("noise.wav", 0.1 * rng.standard_normal(RATE))
+    assert "may be noise" in messages("spectrum noise.wav --peaks 1")

@@ -2,6 +2,8 @@
 
 #include <cmath>
 
+#include "phasor/io/full_scale.hpp"
+
 namespace phasor::app {
 namespace {
 
@@ -37,9 +39,20 @@ SignalFlags::Calibration SignalFlags::parse_calibration(const std::string& text)
   return {text.substr(0, sign), decibels};
 }
 
+SignalFlags::Range SignalFlags::parse_range(const std::string& text) {
+  const auto parts = split(text, ',');
+  const double high = parse_real(parts.back());
+  const double low = parts.size() > 1 ? parse_real(parts.front()) : -high;
+  if (parts.size() > 2 || !(high - low >= smallest_gain && high - low <= largest_gain))
+    fail_expecting(text, "the highest value, or two rising ones such as 0,4096");
+  return {low, high};
+}
+
 void SignalFlags::add_level_flags(FlagSet& flags, Settings& settings) {
   flags.value("--unit", "UNIT", "levels as RMS in this unit, or auto for a table's own", unit_, parse_unit);
   flags.value("--gain", "K", "multiply the samples: units at full scale, or per count", gain_, parse_gain);
+  flags.value("--full-scale", "X|LOW,HIGH", "the ends of the converter's range, after any --gain",
+              full_scale_, parse_range);
   flags
       .value("--calibrate", "FILE=DB", "levels in dB SPL, from a calibrator's tone of DB decibels",
              calibration_,
@@ -65,8 +78,29 @@ void SignalFlags::add_centre_flag(FlagSet& flags) {
               parse_signed_frequency);
 }
 
+SignalFlags::Range SignalFlags::own_range(const io::AudioFormat& format, bool is_array) const {
+  double unit = gain_.value_or(1);
+  // A recording of integers never passes 1, so ends beyond that are its counts.
+  if (!gain_ && !is_array && is_integer(io::block_type(format.encoding)) &&
+      std::max(-full_scale_->low, full_scale_->high) > 1) {
+    const bool is_companded = format.encoding == io::Encoding::mulaw || format.encoding == io::Encoding::alaw;
+    unit = std::ldexp(1, is_companded ? 15 : static_cast<int>(8 * io::bytes_of(format.encoding)) - 1);
+  }
+  const auto [low, high] = std::minmax({full_scale_->low / unit, full_scale_->high / unit});
+  return {low, high};
+}
+
 OpenSignal SignalFlags::open(Job& job, io::Input& input) const {
   OpenSignal signal{job.inputs.stream(input), {}, {}};
+  if (!input.is_array()) signal.range = io::stats_options(signal.reader->format());
+  if (full_scale_) {
+    const auto [low, high] = own_range(signal.reader->format(), input.is_array());
+    const double half = signal.own_full_scale = (high - low) / 2;
+    // dBFS count from the middle of the range, but a level in a unit counts from 0.
+    const double zero = unit_.empty() && !calibration_ ? low + half : 0;
+    signal.reader = io::with_full_scale(std::move(signal.reader), zero - half, zero + half);
+    signal.range = {(low - zero) / half, (high - zero) / half};
+  }
   signal.format = io::signal_format(signal.reader->format());
   if (centre_hz_ && !signal.format.is_iq) {
     throw Error(ErrorKind::input,
@@ -82,13 +116,21 @@ OpenSignal SignalFlags::open(Job& job, io::Input& input) const {
                       (signal.format.is_iq ? "" : "; add --iq to read its channels as I and Q"));
   }
   signal.legend = {job.name(), signal.reader->format().labels, {}, weighting_, job.settings.style};
-  signal.legend.scales =
-      calibration_ ? calibrated_scales(job, signal, *calibration_) : unit_scales(job, signal);
+  if (!calibration_) signal.legend.scales = unit_scales(job, signal);
   return signal;
+}
+
+void SignalFlags::prepare(Job& job, OpenSignal& signal, double bytes) const {
+  bytes += reading_bytes(signal.reader->format());
+  if (calibration_) signal.legend.scales = calibrated_scales(job, signal, *calibration_, bytes);
+  require_memory(bytes);
 }
 
 std::vector<LevelScale> SignalFlags::unit_scales(Job& job, const OpenSignal& signal) const {
   const std::vector<ChannelLabel>& labels = signal.legend.labels;
+  // With a range, decibels are counted against that alone.
+  const double gain = full_scale_ && unit_.empty() ? std::copysign(1, gain_.value_or(1))
+                                                   : gain_.value_or(1) * signal.own_full_scale;
   std::vector<LevelScale> scales;
   for (std::size_t channel = 0; channel < signal.format.signals(); ++channel) {
     const std::string own = channel < labels.size() ? labels[channel].unit : "";
@@ -98,13 +140,13 @@ std::vector<LevelScale> SignalFlags::unit_scales(Job& job, const OpenSignal& sig
                                         "; name one, as in --unit V, or leave it out with --channel");
     if (!unit_.empty() && unit_ != "auto" && !own.empty() && own != unit_ && !gain_)
       job.messages.warn(renaming_warning(which, own, unit_));
-    scales.push_back({gain_.value_or(1), unit_ == "auto" ? own : unit_, false, signal.format.is_iq});
+    scales.push_back({gain, unit_ == "auto" ? own : unit_, false, signal.format.is_iq});
   }
   return scales;
 }
 
 std::vector<LevelScale> SignalFlags::calibrated_scales(Job& job, const OpenSignal& signal,
-                                                       const Calibration& calibration) {
+                                                       const Calibration& calibration, double bytes) {
   return about(io::input_name(calibration.path), [&] {
     // The tone went through the same recorder, so it is read in the same way, but whole.
     io::ReadOptions options = job.settings.read;
@@ -113,12 +155,25 @@ std::vector<LevelScale> SignalFlags::calibrated_scales(Job& job, const OpenSigna
     const render::Format* named = render::format_of_path(calibration.path);
     if (named != nullptr && named->content == render::Content::sound) options.raw_audio.reset();
     options.channel = job.settings.channel.value_or(io::ChannelChoice{io::ChannelChoice::keep});
-    if (job.settings.channel && job.inputs.open(calibration.path, options).describe().channels == 1)
-      options.channel = {};
+    CalibratorOptions wanted{.notify = job.messages.listener(io::input_name(calibration.path))};
+    if (job.settings.channel) {
+      io::Input& probe = job.inputs.open(calibration.path, options);
+      const std::optional<std::size_t> channels = probe.describe().channels;
+      // The channels that are not measured still show which microphone the calibrator was on.
+      const bool reads_all =
+          channels > 1 && !probe.is_array() && options.channel.mode != io::ChannelChoice::mix;
+      for (std::size_t i = 0; reads_all && i < signal.format.channels; ++i)
+        wanted.channels.push_back(signal.legend.number(i));
+      if (reads_all || channels == 1) options.channel = {io::ChannelChoice::keep};
+    }
     const auto reader = job.inputs.stream(job.inputs.open(calibration.path, options));
-    CalibratorMeter meter(job.engine, io::signal_format(reader->format()));
+    const SignalFormat format = io::signal_format(reader->format());
+    require_memory(std::max(bytes, bytes_needed(job.engine, wanted, format, known_frames(reader->format())) +
+                                       reading_bytes(reader->format())));
+    CalibratorMeter meter(job.engine, format, wanted);
     for (ArrayView block; (block = reader->next()).size() > 0;) meter.add(block);
     std::vector<LevelScale> scales = meter.finish(calibration.decibels);
+    for (LevelScale& scale : scales) scale.gain *= signal.own_full_scale;
     if (scales.size() == 1 || scales.size() == signal.format.channels) return scales;
     throw Error(ErrorKind::input, "has " + counted(scales.size(), "channel") + ", but " + job.name() +
                                       " is measured in " + std::to_string(signal.format.channels) +

@@ -3,11 +3,30 @@
 #include <algorithm>
 #include <optional>
 
+#include "run/paths.hpp"
 #include "run/whole_signal.hpp"
 
 namespace phasor::app {
 
+void spare_mono_signal(Job& job, const Pair& inputs) {
+  const auto& choice = job.settings.channel;
+  if (inputs.b == nullptr || !choice ||
+      (choice->mode != io::ChannelChoice::index && choice->mode != io::ChannelChoice::listed))
+    return;
+  // A pipe cannot be looked into beforehand, so it is taken to have the channels that the other lacks.
+  const auto is_mono = [&](io::Input& input) {
+    const auto path = std::ranges::find(job.inputs.paths(), input.name(), io::input_name);
+    if (path == job.inputs.paths().end() || (is_pipe(*path) && *path != job.settings.reference)) return false;
+    io::ReadOptions options = input.options();
+    options.notify = [](const Message&) {};
+    return job.inputs.open(*path, options).describe().channels == 1;
+  };
+  const bool a_is_mono = is_mono(inputs.a);
+  if (a_is_mono != is_mono(*inputs.b)) (a_is_mono ? inputs.a : *inputs.b).options().channel = {};
+}
+
 SignalLag measure_signal_lag(Job& job, const Pair& inputs, const LagFlags& flags, bool moves_b) {
+  spare_mono_signal(job, inputs);
   const bool is_pair = inputs.b != nullptr;
   io::Input& input_b = is_pair ? *inputs.b : inputs.a;
   std::optional<WholeSignal> a;
@@ -21,12 +40,21 @@ SignalLag measure_signal_lag(Job& job, const Pair& inputs, const LagFlags& flags
   const AudioLagOptions options{.max_lag = flags.limit(format_a.rate),
                                 .rate_ratio = b.format().rate / format_a.rate,
                                 .drift = flags.drift,
-                                .notify = job.messages.listener()};
-  // A moved B is held beside the old one, with A's length. Before that, so is the mix of its channels.
-  const double moved = static_cast<double>(sure_frames(format_a)) *
-                       static_cast<double>(b.format().channels * size_of(b.format().type));
-  require_lag_memory(sure_frames(format_a), sure_frames(b.format()), options,
-                     (a ? a->bytes() : 0) + b.bytes() + (moves_b ? std::max(moved, b.bytes() / 2) : 0));
+                                .notify = job.messages.listener(),
+                                .rate = format_a.rate,
+                                .first_sample = format_a.first_frame};
+  const std::size_t length_a = sure_frames(format_a);
+  const std::size_t length_b = sure_frames(b.format());
+  const std::size_t channels_b = is_pair ? b.format().channels : 1;
+  const double narrowed = b.format().type == ElementType::float64 || format_a.type == ElementType::float64
+                              ? static_cast<double>(length_a + length_b) * sizeof(float)
+                              : 0;
+  const double search = narrowed + bytes_needed(job.engine, options, {length_a}, {channels_b, length_b});
+  // A moved B is held beside the old one, with A's length.
+  const double moved =
+      moves_b ? static_cast<double>(length_a) * static_cast<double>(channels_b * size_of(b.format().type))
+              : 0;
+  require_memory((a ? a->bytes() : 0) + b.bytes() + std::max(search, moved));
 
   const io::Data data_a = a ? a->load(job) : io::Data{};
   io::Data data_b = b.load(job);

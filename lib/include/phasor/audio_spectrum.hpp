@@ -25,9 +25,9 @@ struct WelchOptions {
   bool is_precise = false;
   /// Superseded by `notify`.
   Notify warn = {};
-  /// So many of the last samples are a filter's ringing, and no cause for that warning.
+  /// So many samples at either end are a filter's ringing, and no cause for a warning.
   std::size_t ringing = 0;
-  /// Hears if the samples after the last whole frame hold sound that the average lacks.
+  /// Hears if the samples that the frames fade or drop hold sound that the average lacks.
   Notify notify = {};
 };
 
@@ -101,7 +101,8 @@ struct PeakOptions {
   Weighting weighting = Weighting::none;
   /// Superseded by `notify`.
   Notify note = {};
-  /// Hears if something stronger than the peaks is too slow to be told from drift.
+  /// Hears if something stronger than the peaks is too slow to be told from drift, and if they are not steady
+  /// tones.
   Notify notify = {};
 };
 
@@ -120,8 +121,14 @@ std::vector<AudioPeak> find_clear_tones(const AudioSpectrum& spectrum, const Pea
 }  // namespace phasor
 
 namespace phasor::codes {
-/// The average lacks sound that came after its last whole frame.
+/// The average lacks sound that came after its last whole frame. Facts: samples, of the whole signal.
 inline constexpr Code sound_after_last_frame{"sound_after_last_frame"};
+/// The average lacks sound that came where its window is low. Facts: samples, of the whole signal.
+inline constexpr Code sound_faded_by_window{"sound_faded_by_window"};
+/// The strongest peak is no higher than noise can be.
+inline constexpr Code peak_in_noise{"peak_in_noise"};
+/// A peak is wider than a steady tone's. Facts: low and high, the frequencies that it spans.
+inline constexpr Code wide_peak{"wide_peak"};
 }  // namespace phasor::codes
 
 #include "phasor/legacy/audio_spectrum.hpp"

@@ -51,6 +51,8 @@ class StreamDelay : public StreamProcessor {
  public:
   static std::unique_ptr<StreamDelay> create(ElementType type, std::size_t channels,
                                              const DelayOptions& options);
+  /// The most memory that such a delay allocates, apart from a copy of a block and what `state` returns.
+  static double bytes_needed(ElementType type, std::size_t channels, const DelayOptions& options);
 
   /// As in Delay; only for whole delays that are not negative.
   virtual AnyArray state() const = 0;
@@ -68,6 +70,9 @@ struct Delayed {
 /// that a fractional delay gives float64 or complex128. `state`, of delay_state_shape() and the input's type,
 /// supplies the samples that come in first, and receives those still pending.
 Delayed delay(const ArrayView& input, const DelayOptions& options, AnyArray* state = nullptr);
+
+/// The most memory that `delay` allocates for such an input, with what it returns.
+double bytes_needed(const DelayOptions& options, ElementType type, const Shape& input);
 
 /// The axes of `input` that do not move, and then the longest delay.
 Shape delay_state_shape(const Shape& input, const DelayOptions& options);

@@ -22,6 +22,8 @@ struct DistortionOptions {
   std::vector<ChannelLabel> labels = {};
   /// Hears of whatever limits the figures.
   Notify notify = {};
+  /// False for the numbers of a table, which may be in any unit. Within ±1 they are taken as they are.
+  bool is_full_scale_known = true;
 };
 
 /// A tone, a harmonic or a spur. Its power is relative to a full-scale sine.
@@ -32,7 +34,8 @@ struct Component {
   std::size_t harmonic = 0;
 };
 
-/// The figures of IEEE Std 1241, from a windowed spectrum.
+/// The figures of IEEE Std 1241, from a windowed spectrum. They are held against what a fitted sine leaves
+/// of the samples, and that gives the noise where the two differ.
 struct Distortion {
   Component tone;
   /// Those that rise above the noise.
@@ -45,12 +48,21 @@ struct Distortion {
   double snr_db = 0;
   double sinad_db = 0;
   double sfdr_db = 0;
+  /// Otherwise enob() is NaN.
+  bool has_full_scale = true;
 
   double level_dbfs() const { return power_to_db(tone.power); }
   double thdn_db() const { return -sinad_db; }
   /// The bits of an ideal converter with this much noise at full scale.
-  double enob() const { return (sinad_db - 1.76 - level_dbfs()) / 6.02; }
+  double enob() const {
+    return has_full_scale ? (sinad_db - 1.76 - level_dbfs()) / 6.02
+                          : std::numeric_limits<double>::quiet_NaN();
+  }
 };
+template <>
+inline constexpr auto bound_fields<Distortion> = std::tuple{
+    &Distortion::tone,   &Distortion::harmonics, &Distortion::hidden_harmonic, &Distortion::worst_spur,
+    &Distortion::thd_db, &Distortion::snr_db,    &Distortion::sinad_db,        &Distortion::sfdr_db};
 
 struct DistortionReport {
   AudioSpectrum spectrum;
@@ -80,6 +92,10 @@ double bytes_needed(const Engine& engine, const DistortionOptions& options, cons
 }  // namespace phasor
 
 namespace phasor::codes {
-/// The tone's level changes. Facts: start and duration, in seconds, of its longest steady stretch.
+/// The tone is interrupted. Facts: start and duration, in seconds, of its longest steady stretch.
 inline constexpr Code unsteady_tone{"unsteady_tone"};
+/// Hum or drift next to 0 Hz is a good part of the noise. Facts: above, a frequency that is clear of it.
+inline constexpr Code noise_near_zero{"noise_near_zero"};
+/// The converter's range is not known, or the samples pass it.
+inline constexpr Code unknown_full_scale{"unknown_full_scale"};
 }  // namespace phasor::codes

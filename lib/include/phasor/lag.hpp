@@ -35,8 +35,12 @@ struct AudioLagOptions {
   bool drift = false;
   /// Superseded by `notify`.
   Notify warn = {};
-  /// Hears that the match is doubtful, or that the drift could not be measured.
+  /// Hears that the match is doubtful, that the lag does not hold throughout, or that the drift could not be
+  /// measured.
   Notify notify = {};
+  /// For the times in messages: a's rate, or 0 to count samples, and the samples of the recording before a.
+  double rate = 0;
+  std::uint64_t first_sample = 0;
 };
 
 /// Twice the 0.1% by which video rates differ. Quartz clocks stay within about 100 ppm.
@@ -65,6 +69,10 @@ namespace phasor::codes {
 inline constexpr Code doubtful_audio_lag{"doubtful_audio_lag"};
 /// The same, although drift was allowed for.
 inline constexpr Code doubtful_despite_drift{"doubtful_despite_drift"};
+/// Several parts of the signals each match at another lag.
+inline constexpr Code lag_keeps_changing{"lag_keeps_changing"};
+/// The lag differs on the two sides of a place. Facts: time, with its unit, of that place in a.
+inline constexpr Code lag_jumps{"lag_jumps"};
 }  // namespace phasor::codes
 
 #include "phasor/legacy/lag.hpp"

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -33,10 +34,17 @@ struct LevelScale {
   double density(double power_per_hz) const;
 };
 
+struct CalibratorOptions {
+  /// Those that get a scale, in this order. Empty is all. The others still show where the calibrator was.
+  std::vector<std::size_t> channels = {};
+  /// Hears the frequency and the level of each tone, and why it may not be a calibrator's.
+  Notify notify = {};
+};
+
 /// Measures the tone of a sound calibrator. Silence and handling noise around it do not count.
 class CalibratorMeter {
  public:
-  CalibratorMeter(Engine& engine, const SignalFormat& format);
+  CalibratorMeter(Engine& engine, const SignalFormat& format, const CalibratorOptions& options = {});
   ~CalibratorMeter();
 
   void add(const ArrayView& block);
@@ -49,9 +57,15 @@ class CalibratorMeter {
   std::unique_ptr<State> state_;
 };
 
+/// The most memory that a CalibratorMeter allocates for a stream of so many frames, or else for a long one.
+double bytes_needed(const Engine& engine, const CalibratorOptions& options, const SignalFormat& format,
+                    std::optional<std::uint64_t> frames = {});
+
 }  // namespace phasor
 
 namespace phasor::codes {
 /// A channel of a calibrator's recording holds no steady tone.
 inline constexpr Code no_calibration_tone{"no_calibration_tone"};
+/// A channel of a calibrator's recording holds only what leaked from another.
+inline constexpr Code leaked_calibration_tone{"leaked_calibration_tone"};
 }  // namespace phasor::codes

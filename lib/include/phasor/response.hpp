@@ -33,6 +33,9 @@ struct ResponseOptions {
   Notify notify = {};
   /// Superseded by `notify`.
   Notify warn = {};
+  /// Measures the difference between the two clocks, and takes it out of b. Both signals are then held in
+  /// memory.
+  bool drift = false;
 };
 
 /// What turned a signal a into a signal b. The vectors have a value for each frequency, and leave the latency
@@ -89,4 +92,10 @@ inline constexpr Code latency_beyond_end{"latency_beyond_end"};
 inline constexpr Code few_response_frames{"few_response_frames"};
 /// Part of the impulse response lies before time 0, and is left out.
 inline constexpr Code response_before_zero{"response_before_zero"};
+/// The parts of the recording give different responses.
+inline constexpr Code response_changes{"response_changes"};
+/// The same, although drift was allowed for.
+inline constexpr Code response_changes_despite_drift{"response_changes_despite_drift"};
+/// Longer frames give another gain. Facts: frame, that longer one, and samples, of all that was averaged.
+inline constexpr Code response_outlasts_frame{"response_outlasts_frame"};
 }  // namespace phasor::codes

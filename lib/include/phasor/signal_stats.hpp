@@ -11,6 +11,7 @@ namespace phasor {
 
 struct StatsOptions {
   /// The ends of the encoding's range, with full scale at 1. A sample at or beyond one may be clipped.
+  /// They are infinite where the range is not known.
   double lowest = -1;
   double highest = 1;
   /// Applies to ChannelStats::power alone.
@@ -23,9 +24,10 @@ struct ChannelStats {
   /// Twice the mean square, so that a full-scale sine has 1.
   double power = 0;
   double mean = 0;
-  /// The samples in runs of three or more at one end of the range.
+  /// The samples in runs of three or more at one end of the range, or else on flat tops at the record's own
+  /// extreme.
   std::uint64_t clipped = 0;
-  /// The sum of the blocks of 50 ms whose power is under -60 dB.
+  /// The sum of the blocks of 50 ms whose power, without an offset, is under -60 dB.
   double silent_s = 0;
   /// The cliff that a lossy encoder or an upsampler left, or else half the rate.
   double bandwidth_hz = 0;

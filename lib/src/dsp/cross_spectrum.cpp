@@ -10,21 +10,29 @@ namespace {
 constexpr SignalFormat cross_format{.channels = 2, .fits_single = true};
 
 FrameOptions cross_frames(std::size_t frame, Taper window) {
-  return {.framing = {frame, divide_up(frame, 2), true}, .window = window, .channels_together = true};
+  return {.framing = {frame, divide_up(frame, 2), true}, .window = window};
+}
+
+FrameOptions with_channels_together(FrameOptions frames) {
+  frames.channels_together = true;
+  return frames;
 }
 
 }  // namespace
 
 CrossSpectrum::CrossSpectrum(Engine& engine, std::size_t frame, Taper window)
-    : transform_(engine, cross_format, cross_frames(frame, window),
+    : CrossSpectrum(engine, cross_frames(frame, window)) {}
+
+CrossSpectrum::CrossSpectrum(Engine& engine, FrameOptions frames)
+    : transform_(engine, cross_format, with_channels_together(std::move(frames)),
                  [this](const Tile& tile) { add_tile(tile); }),
       sums_(transform_.lanes()) {}
 
 double CrossSpectrum::bytes_for(const Engine& engine, std::size_t frame, std::uint64_t samples) {
-  const FrameOptions options = cross_frames(frame, Window::hann);
+  const FrameOptions options = with_channels_together(cross_frames(frame, Window::hann));
   const FrameLayout layout(cross_format, options);
   const std::size_t sums =
-      std::min(layout.lanes, divide_up(options.framing.count(samples), layout.frames_per_tile)) + 1;
+      std::min(layout.lanes, divide_up(options.framing.count(samples), layout.frames_per_tile)) + 2;
   return FrameTransform::bytes_for(engine, cross_format, options, samples) +
          static_cast<double>(sums) * static_cast<double>(layout.bins) * sizeof(CrossBin);
 }
@@ -50,17 +58,27 @@ void CrossSpectrum::add_tile(const Tile& tile) {
   }
 }
 
+std::vector<CrossBin> CrossSpectrum::take_sums() {
+  std::vector<CrossBin> bins(transform_.bins());
+  for (Array<double>& lane : sums_) {
+    const Array<double> sums = std::exchange(lane, {});
+    for (std::size_t k = 0; sums.size() > 0 && k < bins.size(); ++k)
+      bins[k].merge({{sums.row(0)[k], sums.row(1)[k]}, sums.row(2)[k], sums.row(3)[k]});
+  }
+  total_.resize(bins.size());
+  for (std::size_t k = 0; k < bins.size(); ++k) total_[k].merge(bins[k]);
+  return bins;
+}
+
+std::vector<CrossBin> CrossSpectrum::latest() {
+  transform_.flush();
+  return take_sums();
+}
+
 std::vector<CrossBin> CrossSpectrum::finish() {
   transform_.finish();
-  std::vector<CrossBin> bins(transform_.bins());
-  for (const Array<double>& sums : sums_) {
-    for (std::size_t k = 0; sums.size() > 0 && k < bins.size(); ++k) {
-      bins[k].cross += std::complex(sums.row(0)[k], sums.row(1)[k]);
-      bins[k].power_a += sums.row(2)[k];
-      bins[k].power_b += sums.row(3)[k];
-    }
-  }
-  return bins;
+  take_sums();
+  return std::move(total_);
 }
 
 }  // namespace phasor

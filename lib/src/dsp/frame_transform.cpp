@@ -21,6 +21,17 @@ constexpr std::size_t most_samples_per_batch = 1 << 22;
 /// No stream is this long, and positions cannot overflow below it.
 constexpr std::size_t longest_step = std::size_t{1} << 56;
 
+template <class Sample>
+double step_variance(const Sample* samples, std::size_t steps) {
+  if (steps == 0) return 0;
+  double squares = 0;
+  with_wide_vectors([&] {
+    squares = sum_in_lanes(steps, [=](std::size_t i) { return std::norm(samples[i + 1] - samples[i]); });
+  });
+  const auto count = static_cast<double>(steps);
+  return squares / count - std::norm(samples[steps] - samples[0]) / square(count);
+}
+
 /// The window, and the plan, samples and bins of each of so many threads.
 double worker_bytes(const SignalFormat& format, const FrameOptions& options, bool is_precise,
                     std::size_t threads) {
@@ -121,6 +132,8 @@ class FrameTransform::WorkersOf final : public Workers {
       workspace.gains[channel] = gain / owner_.format_.full_scale;
       workspace.fft.forward(fill, {workspace.bins.row(channel * tile.frames), tile.frames * tile.bins});
     }
+    if (options_.measures_steps)
+      tile.step_power = step_variance(samples, std::min(span - 1, tile.frames * options_.framing.hop));
     for (std::size_t row = 0; row < channels_ * tile.frames; ++row)
       arrange({workspace.bins.row(row), tile.bins});
     if constexpr (std::is_same_v<Real, float>) {

@@ -27,6 +27,8 @@ struct FrameOptions {
   bool channels_together = false;
   /// Uses double precision whatever the samples are.
   bool is_precise = false;
+  /// Fills in Tile::step_power.
+  bool measures_steps = false;
 };
 
 /// The spectra of some consecutive frames, while they are in the cache of the thread that made them.
@@ -49,6 +51,8 @@ struct Tile {
   /// [channels, frames, bins]; one of the two is null.
   const std::complex<float>* narrow = nullptr;
   const std::complex<double>* wide = nullptr;
+  /// The variance of the steps from each sample to the next, before any window. It lacks the gain squared.
+  double step_power = 0;
 
   double gain(std::size_t channel = 0) const { return gains[channel]; }
 

@@ -17,7 +17,7 @@ struct SpectrumView {
   std::string of = {};
   /// Superseded by `notify`.
   Notify note = {};
-  /// Hears what the peaks leave out.
+  /// Hears what the peaks leave out, and if they are not steady tones.
   Notify notify = {};
 };
 

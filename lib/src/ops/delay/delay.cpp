@@ -131,6 +131,19 @@ Shape delay_state_shape(const Shape& input, const DelayOptions& options) {
   return shape;
 }
 
+double bytes_needed(const DelayOptions& options, ElementType type, const Shape& input) {
+  const std::vector<std::size_t> order = delay_axis_order(input, options);
+  const auto width = static_cast<double>(input.empty() ? 1 : std::max<std::size_t>(input[order.back()], 1));
+  const double rows = static_cast<double>(checked_size(input)) / width;
+  const double row_bytes = (width + (options.tail ? static_cast<double>(options.longest()) : 0)) *
+                           static_cast<double>(size_of(delayed_type(type, options)));
+  // One row is worked on at a time. Along another axis than the last, the output is held twice while it is
+  // turned back.
+  const double working_rows =
+      options.interpolates() ? 2 : std::min(1.0, static_cast<double>(options.longest()) / width);
+  return row_bytes * (working_rows + (std::ranges::is_sorted(order) ? rows : 2 * rows));
+}
+
 Delayed delay(const ArrayView& input, const DelayOptions& options, AnyArray* state) {
   require_samples(input);
   const Shape state_shape = delay_state_shape(input.shape, options);
@@ -146,10 +159,7 @@ Delayed delay(const ArrayView& input, const DelayOptions& options, AnyArray* sta
 
   const std::vector<std::size_t> order = delay_axis_order(input.shape, options);
   if (std::ranges::is_sorted(order)) return delay_last_axis(input, options, state);
-  // The output is held twice while it is turned back.
-  const auto width = static_cast<double>(input.shape[order.back()]);
-  const double growth = options.tail ? 1 + static_cast<double>(options.longest()) / width : 1;
-  require_memory(2 * growth * static_cast<double>(input.size() * size_of(delayed_type(input.type, options))));
+  require_memory(bytes_needed(options, input.type, input.shape));
   Delayed result = delay_last_axis(transposed(input, order), options, state);
   std::vector<std::size_t> back(order.size());
   for (std::size_t i = 0; i < order.size(); ++i) back[order[i]] = i;

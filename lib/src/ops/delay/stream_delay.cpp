@@ -184,4 +184,10 @@ std::unique_ptr<StreamDelay> StreamDelay::create(ElementType type, std::size_t c
   });
 }
 
+double StreamDelay::bytes_needed(ElementType type, std::size_t channels, const DelayOptions& options) {
+  check_delays(options, channels, "channel");
+  return static_cast<double>(std::ranges::max(DelayStages(channels, options).delays)) *
+         static_cast<double>(channels * size_of(type));
+}
+
 }  // namespace phasor

@@ -196,7 +196,7 @@ class DriftSearch {
            real_of(agreement.points) >= convincing_share * real_of(points.size());
   }
 
-  std::optional<AudioLag> best() const { return best_ ? std::optional(best_->lag) : std::nullopt; }
+  const std::optional<AudioMatch>& best() const { return best_; }
 
  private:
   static LagAgreement fit(std::vector<LagPoint> points, double tolerance, double blur) {
@@ -247,7 +247,7 @@ class DriftSearch {
     resample_on_threads<float>(engine_, {sound_kernel, step}, b_, first, stretched);
     const LagRange range{(-max_lag_ - first) / step, (max_lag_ - first) / step};
     AudioMatch match = match_whole_samples(engine_, a_, stretched, range);
-    refine_lag(engine_, a_, stretched, range, match.lag);
+    refine_and_test(engine_, a_, stretched, range, match);
     match.lag.samples = first + match.lag.samples * step;
     match.lag.drift_ppm = 1e6 * line.slope;
     return match;
@@ -269,7 +269,7 @@ double drift_bytes(const Engine& engine, double length_b) {
   return std::max(threads * match_bytes(engine, piece), sizeof(float) * (1 + steepest_drift) * length_b);
 }
 
-std::optional<AudioLag> find_drifting_lag(Engine& engine, Sound a, Sound b, double max_lag) {
+std::optional<AudioMatch> find_drifting_lag(Engine& engine, Sound a, Sound b, double max_lag) {
   const std::size_t shorter = std::min(a.size(), b.size());
   const std::size_t usual =
       std::clamp(std::bit_floor(shorter / (most_probes / 2)), shortest_probe, usual_probe);

@@ -29,13 +29,37 @@ Array<float> downsampled(Engine& engine, Sound sound, double step) {
   return out;
 }
 
-AudioLag lag_at_one_rate(Engine& engine, Sound a, Sound b, double max_lag, const AudioLagOptions& options) {
-  const std::optional<AudioLag> drifting =
-      options.drift ? find_drifting_lag(engine, a, b, max_lag) : std::nullopt;
-  const AudioMatch match =
-      drifting ? AudioMatch{*drifting} : match_whole_samples(engine, a, b, {-max_lag, max_lag});
+/// `step` is the number of a's own samples in one of the match's.
+void report_changes(const std::vector<LagChange>& changes, double step, const AudioLagOptions& options) {
+  if (changes.size() > 1 && !options.drift) {
+    const auto [least, most] = std::ranges::minmax(changes, {}, &LagChange::by);
+    const double spread = step * (std::max(most.by, 0.0) - std::min(least.by, 0.0));
+    return Listener(options).warn(
+        {codes::lag_keeps_changing,
+         "the lag keeps changing, by " + rounded(spread) + " samples or more, so no one lag fits"});
+  }
+  for (const LagChange& change : changes) {
+    const double samples = step * (change.is_later ? change.by : -change.by);
+    const double at = static_cast<double>(options.first_sample) + step * static_cast<double>(change.at);
+    const std::string time = options.rate > 0 ? rounded(round_to_places(at / options.rate, 3), 12) + "s"
+                                              : rounded(std::round(at), 16) + "smp";
+    Listener(options).warn({codes::lag_jumps,
+                            "the lag jumps by " + rounded(samples, 8) + " samples at " + time +
+                                " in A, as after a dropout, and the result is right only " +
+                                (change.is_later ? "before" : "after") + " that",
+                            {{"time", time}}});
+  }
+}
+
+AudioLag lag_at_one_rate(Engine& engine, Sound a, Sound b, double step, const AudioLagOptions& options) {
+  const LagRange range{-options.max_lag / step, options.max_lag / step};
+  const std::optional<AudioMatch> drifting =
+      options.drift ? find_drifting_lag(engine, a, b, range.latest) : std::nullopt;
+  AudioMatch match = drifting ? *drifting : match_whole_samples(engine, a, b, range);
+  if (!drifting) refine_and_test(engine, a, b, range, match);
   AudioLag lag = match.lag;
-  if (!drifting) refine_lag(engine, a, b, {-max_lag, max_lag}, lag);
+  lag.samples *= step;
+  report_changes(match.changes, step, options);
   if (lag.confidence < doubtful_confidence) {
     if (match.refusal) Listener(options).warn(*match.refusal);
     Listener(options).warn(
@@ -125,16 +149,13 @@ AudioLag measure_audio_lag(Engine& engine, const ArrayView& a, const ArrayView& 
   check_rate_ratio(ratio);
   const MonoSound mono_a(a);
   const MonoSound mono_b(b);
-  if (ratio == 1)
-    return lag_at_one_rate(engine, mono_a.samples(), mono_b.samples(), options.max_lag, options);
+  if (ratio == 1) return lag_at_one_rate(engine, mono_a.samples(), mono_b.samples(), 1, options);
   // The two share only the band of the slower one, so the faster one comes down to it.
   if (ratio > 1)
-    return lag_at_one_rate(engine, mono_a.samples(), downsampled(engine, mono_b.samples(), ratio),
-                           options.max_lag, options);
-  AudioLag lag = lag_at_one_rate(engine, downsampled(engine, mono_a.samples(), 1 / ratio), mono_b.samples(),
-                                 options.max_lag * ratio, options);
-  lag.samples /= ratio;
-  return lag;
+    return lag_at_one_rate(engine, mono_a.samples(), downsampled(engine, mono_b.samples(), ratio), 1,
+                           options);
+  return lag_at_one_rate(engine, downsampled(engine, mono_a.samples(), 1 / ratio), mono_b.samples(),
+                         1 / ratio, options);
 }
 
 double bytes_needed(const Engine& engine, const AudioLagOptions& options, const Shape& a, const Shape& b) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <numeric>
+#include <tuple>
 
 #include "core/thread_pool.hpp"
 #include "dsp/correlation.hpp"
@@ -191,17 +192,135 @@ bool is_constant(Sound sound) {
 constexpr std::size_t shortest_lag_frame = 32;
 constexpr std::size_t longest_lag_frame = 4096;
 /// With fewer bins than this overlap gives, a whole lag is all that can be said.
-constexpr std::ptrdiff_t shortest_refined_overlap = 14;
+constexpr std::size_t shortest_refined_overlap = 14;
 /// Converters and resamplers bend the phase of the top tenth, so it decides only if nothing else can.
 constexpr double trusted_band = 0.9;
 constexpr double untrusted_weight = 0.01;
 
-/// The cross-spectrum of two stretches of one length, with each bin's phase weighted by its coherence.
-std::vector<std::complex<double>> coherent_phases(Engine& engine, Sound a, Sound b) {
-  const std::size_t frame = std::clamp(std::bit_floor(a.size() / 8),
-                                       std::min(a.size() / 2 * 2, shortest_lag_frame), longest_lag_frame);
-  CrossSpectrum average(engine, frame);
-  average.add(a, b);
+/// The lag is tested in up to so many parts of the overlap, of a frame or more.
+constexpr std::size_t most_overlap_parts = 32;
+constexpr std::size_t shortest_tested_overlap = 2048;
+/// A part confirms the lag if its own correlation there is beyond chance, and this share of its highest.
+constexpr double confirming_deviations = 4;
+constexpr double confirming_share = 0.5;
+/// Of the other parts, the loudest few are sought anew, each by a probe of up to this length.
+constexpr std::size_t most_sought_parts = 3;
+constexpr std::size_t longest_part_probe = 1 << 17;
+/// Whole lags that are nearer than this may be one fractional lag.
+constexpr double least_lag_change = 2;
+
+/// How far from the lag a part is sought: some seconds, and more in a long recording, where it costs little.
+double part_search_radius(double length) { return std::clamp(length / 8, 0x1p17, 0x1p20); }
+
+/// The stretches of a and of b that a whole lag lines up.
+struct Overlap {
+  Overlap(Sound whole_a, Sound whole_b, double lag) : start_a(static_cast<std::size_t>(std::max(0.0, -lag))) {
+    a = whole_a.subspan(std::min(start_a, whole_a.size()));
+    b = whole_b.subspan(std::min(static_cast<std::size_t>(std::max(0.0, lag)), whole_b.size()));
+    a = a.first(std::min(a.size(), b.size()));
+    b = b.first(a.size());
+  }
+  std::size_t size() const { return a.size(); }
+  std::size_t frame() const {
+    return std::clamp(std::bit_floor(size() / 8), std::min(size() / 2 * 2, shortest_lag_frame),
+                      longest_lag_frame);
+  }
+
+  std::size_t start_a;
+  Sound a;
+  Sound b;
+};
+
+struct OverlapPart {
+  bool confirms = false;
+  double loudness = 0;
+  /// In a.
+  std::size_t first = 0;
+  std::size_t count = 0;
+};
+
+OverlapPart judge_part(RealFft<float>& fft, const std::vector<CrossBin>& bins) {
+  const auto size_at = [&](std::size_t k) { return std::sqrt(power_of(bins[k].cross)); };
+  const double floor = whitening_floor(bins.size(), size_at);
+  std::vector<Complex> whitened(bins.size());
+  OverlapPart part;
+  for (std::size_t k = 2; k < bins.size(); ++k) {
+    whitened[k] = Complex(bins[k].cross / (size_at(k) + floor));
+    // Weighting by frequency keeps rumble out of it.
+    part.loudness += std::sqrt(bins[k].power_a * bins[k].power_b) * static_cast<double>(k);
+  }
+  std::vector<float> values(fft.size());
+  fft.inverse(whitened, values);
+  const FoldedCorrelation correlation(values, values);
+  const auto height = [&](std::ptrdiff_t reach) {
+    return std::abs(correlation.at(correlation.strongest(-reach, reach, 0).value_or(0)));
+  };
+  part.confirms = height(1) > std::max(confirming_share * height(std::ssize(values) / 2),
+                                       confirming_deviations * correlation.deviation());
+  return part;
+}
+
+/// The sample of a, from `first` up to `end`, before which b follows one lag best, and after which the other.
+std::size_t change_point(Sound a, Sound b, std::size_t first, std::size_t end, const AudioLag& before,
+                         const AudioLag& after) {
+  // Steps, so that rumble does not count.
+  const auto step_of_b = [&](std::size_t n, const AudioLag& lag) {
+    const auto at = static_cast<std::ptrdiff_t>(n) + static_cast<std::ptrdiff_t>(lag.samples);
+    return at >= 0 && at + 1 < std::ssize(b) ? lag.polarity * (double{b[at + 1]} - b[at]) : 0;
+  };
+  std::size_t best = first;
+  double lead = 0;
+  double best_lead = 0;
+  for (std::size_t n = first; n + 1 < end; ++n) {
+    lead += (double{a[n + 1]} - a[n]) * (step_of_b(n, before) - step_of_b(n, after));
+    if (lead > best_lead) std::tie(best, best_lead) = std::pair(n, lead);
+  }
+  return best;
+}
+
+std::vector<LagChange> find_changes(Engine& engine, Sound a, Sound b, LagRange range, const AudioLag& lag,
+                                    std::vector<OverlapPart> parts) {
+  const auto others = std::ranges::stable_partition(parts, &OverlapPart::confirms);
+  const std::span confirming(parts.begin(), others.begin());
+  std::ranges::stable_sort(others, std::greater{}, &OverlapPart::loudness);
+  const double radius = part_search_radius(static_cast<double>(a.size() + b.size()));
+  std::vector<LagChange> changes;
+  for (const OverlapPart& part : std::span(others).first(std::min(others.size(), most_sought_parts))) {
+    const std::size_t count = std::min(part.count, longest_part_probe);
+    const std::size_t first = part.first + (part.count - count) / 2;
+    const auto place = [&](double offset) {
+      return static_cast<std::size_t>(
+          std::clamp(static_cast<double>(first) + lag.samples + offset, 0.0, static_cast<double>(b.size())));
+    };
+    const std::size_t begin = place(-radius);
+    const double shift = static_cast<double>(begin) - static_cast<double>(first);
+    AudioMatch own = match_whole_samples(engine, a.subspan(first, count),
+                                         b.subspan(begin, place(radius + static_cast<double>(count)) - begin),
+                                         {range.earliest - shift, range.latest - shift});
+    own.lag.samples += shift;
+    const double by = own.lag.samples - lag.samples;
+    const auto is_known = [by](const LagChange& change) {
+      return std::abs(change.by - by) < least_lag_change;
+    };
+    if (own.significance < beyond_chance || own.lag.confidence < doubtful_confidence || is_known({}) ||
+        std::ranges::any_of(changes, is_known))
+      continue;
+    const auto distance = [&](const OverlapPart& other) {
+      return std::max(other.first, part.first) - std::min(other.first, part.first);
+    };
+    const OverlapPart& nearest =
+        confirming.empty() ? part : *std::ranges::min_element(confirming, {}, distance);
+    const bool is_later = part.first >= nearest.first;
+    changes.push_back({by,
+                       is_later ? change_point(a, b, nearest.first, part.first + part.count, lag, own.lag)
+                                : change_point(a, b, part.first, nearest.first + nearest.count, own.lag, lag),
+                       is_later});
+  }
+  return changes;
+}
+
+/// The whole average, with each bin's phase weighted by its coherence.
+std::vector<std::complex<double>> coherent_phases(CrossSpectrum& average) {
   const std::vector<CrossBin> bins = average.finish();
   const double floor = whitening_floor(bins.size(), [&](std::size_t k) { return std::abs(bins[k].cross); });
   std::vector<std::complex<double>> phases(bins.size());
@@ -215,13 +334,50 @@ std::vector<std::complex<double>> coherent_phases(Engine& engine, Sound a, Sound
   return phases;
 }
 
+/// Moves a whole lag to where the phases agree best.
+void fit_phases(const std::vector<std::complex<double>>& phases, LagRange range, AudioLag& lag) {
+  const auto agreement = [&](double shift) {
+    const std::complex<double> step = std::polar(1.0, pi * shift / static_cast<double>(phases.size() - 1));
+    std::complex<double> sum;
+    for (auto bin = phases.rbegin(); bin != phases.rend(); ++bin) sum = times(sum, step) + *bin;
+    return sum.real();
+  };
+  // A grid of quarter samples first, and then finer ones around its best place.
+  constexpr double coarse_step = 0.25;
+  constexpr double finest_step = 1e-5;
+  constexpr std::size_t coarse_reach = 64;
+  double best = 0;
+  double height = std::abs(agreement(0));
+  for (double step = coarse_step; step > finest_step; step /= 4) {
+    const double centre = best;
+    const int reach = step == coarse_step ? static_cast<int>(std::min(coarse_reach, phases.size() / 2)) : 3;
+    for (int i = -reach; i <= reach; ++i) {
+      const double shift = centre + i * step;
+      if (lag.samples + shift < range.earliest || lag.samples + shift > range.latest) continue;
+      const double value = std::abs(agreement(shift));
+      if (value <= height) continue;
+      best = shift;
+      height = value;
+    }
+  }
+  if (height == 0) return;
+  lag.samples += best;
+  lag.polarity = agreement(best) > 0 ? 1 : -1;
+}
+
 }  // namespace
 
 double match_bytes(const Engine& engine, double length) {
-  const std::size_t period = first_period(static_cast<std::size_t>(std::clamp(length, 1.0, 0x1p56)));
-  return std::max(correlation_bytes(period) + sizeof(float) * static_cast<double>(period),
-                  CrossSpectrum::bytes_for(engine, longest_lag_frame,
-                                           static_cast<std::uint64_t>(std::min(length, 0x1p56))));
+  const auto search_bytes = [](double lags) {
+    const std::size_t period = first_period(static_cast<std::size_t>(std::clamp(lags, 1.0, 0x1p56)));
+    return correlation_bytes(period) + sizeof(float) * static_cast<double>(period);
+  };
+  // A part is sought while the average is held. Near an end of b, the search is short and is not folded.
+  const double part = std::min<double>(length, fewest_fold_turns * shortest_fold - 1);
+  return std::max(
+      search_bytes(length),
+      search_bytes(part) + CrossSpectrum::bytes_for(engine, longest_lag_frame,
+                                                    static_cast<std::uint64_t>(std::min(length, 0x1p56))));
 }
 
 AudioMatch match_whole_samples(Engine& engine, Sound a, Sound b, LagRange range) {
@@ -259,40 +415,30 @@ AudioMatch match_whole_samples(Engine& engine, Sound a, Sound b, LagRange range)
 }
 
 void refine_lag(Engine& engine, Sound a, Sound b, LagRange range, AudioLag& lag) {
-  const auto whole = static_cast<std::ptrdiff_t>(lag.samples);
-  const std::ptrdiff_t start_a = std::max<std::ptrdiff_t>(0, -whole);
-  const std::ptrdiff_t start_b = std::max<std::ptrdiff_t>(0, whole);
-  const std::ptrdiff_t overlap = std::min(std::ssize(a) - start_a, std::ssize(b) - start_b);
-  if (overlap < shortest_refined_overlap) return;
-  const std::vector<std::complex<double>> phases =
-      coherent_phases(engine, a.subspan(start_a, overlap), b.subspan(start_b, overlap));
-  const auto agreement = [&](double shift) {
-    const std::complex<double> step = std::polar(1.0, pi * shift / static_cast<double>(phases.size() - 1));
-    std::complex<double> sum;
-    for (auto bin = phases.rbegin(); bin != phases.rend(); ++bin) sum = times(sum, step) + *bin;
-    return sum.real();
-  };
-  // A grid of quarter samples first, and then finer ones around its best place.
-  constexpr double coarse_step = 0.25;
-  constexpr double finest_step = 1e-5;
-  constexpr std::size_t coarse_reach = 64;
-  double best = 0;
-  double height = std::abs(agreement(0));
-  for (double step = coarse_step; step > finest_step; step /= 4) {
-    const double centre = best;
-    const int reach = step == coarse_step ? static_cast<int>(std::min(coarse_reach, phases.size() / 2)) : 3;
-    for (int i = -reach; i <= reach; ++i) {
-      const double shift = centre + i * step;
-      if (lag.samples + shift < range.earliest || lag.samples + shift > range.latest) continue;
-      const double value = std::abs(agreement(shift));
-      if (value <= height) continue;
-      best = shift;
-      height = value;
-    }
+  const Overlap overlap(a, b, lag.samples);
+  if (overlap.size() < shortest_refined_overlap) return;
+  CrossSpectrum average(engine, overlap.frame());
+  average.add(overlap.a, overlap.b);
+  fit_phases(coherent_phases(average), range, lag);
+}
+
+void refine_and_test(Engine& engine, Sound a, Sound b, LagRange range, AudioMatch& match) {
+  const Overlap overlap(a, b, match.lag.samples);
+  if (overlap.size() < shortest_tested_overlap) return refine_lag(engine, a, b, range, match.lag);
+  CrossSpectrum average(engine, overlap.frame());
+  RealFft<float> fft(engine, {overlap.frame()});
+  std::vector<OverlapPart> parts(std::min(most_overlap_parts, overlap.size() / overlap.frame()));
+  for (std::size_t i = 0; i < parts.size(); ++i) {
+    const std::size_t first = overlap.size() * i / parts.size();
+    const std::size_t count = overlap.size() * (i + 1) / parts.size() - first;
+    average.add(overlap.a.subspan(first, count), overlap.b.subspan(first, count));
+    parts[i] = judge_part(fft, average.latest());
+    parts[i].first = overlap.start_a + first;
+    parts[i].count = count;
   }
-  if (height == 0) return;
-  lag.samples += best;
-  lag.polarity = agreement(best) > 0 ? 1 : -1;
+  const AudioLag whole = match.lag;
+  fit_phases(coherent_phases(average), range, match.lag);
+  match.changes = find_changes(engine, a, b, range, whole, std::move(parts));
 }
 
 }  // namespace phasor

@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <span>
+#include <vector>
 
 #include "core/numeric.hpp"
 #include "dsp/interpolator.hpp"
@@ -32,6 +33,15 @@ struct LagRange {
   double latest;
 };
 
+/// A part of a that b matches at another lag than the rest.
+struct LagChange {
+  /// The part's lag less that of the rest.
+  double by;
+  /// The sample of a at which the one gives way to the other, and whether this part comes after it.
+  std::size_t at;
+  bool is_later;
+};
+
 struct AudioMatch {
   AudioLag lag;
   /// Of the peak, as a share of what two equal signals of this length give.
@@ -40,6 +50,8 @@ struct AudioMatch {
   double significance = 0;
   /// Set if the match is faint, and a more sensitive search did not fit the memory.
   std::optional<Message> refusal = {};
+  /// From refine_and_test. Each has a lag of its own.
+  std::vector<LagChange> changes = {};
 };
 
 /// No chance peak is this significant, even among the lags of a day's recording.
@@ -54,12 +66,14 @@ double match_bytes(const Engine& engine, double length);
 
 /// Moves a whole lag to the nearby one that best lines up the phases of the coherent bins.
 void refine_lag(Engine& engine, Sound a, Sound b, LagRange range, AudioLag& lag);
+/// The same, with a test that the lag holds all along the overlap.
+void refine_and_test(Engine& engine, Sound a, Sound b, LagRange range, AudioMatch& match);
 
 /// What find_drifting_lag needs beyond match_bytes.
 double drift_bytes(const Engine& engine, double length_b);
 
 /// The lag at a's start and its drift, or nothing if too little matches.
-std::optional<AudioLag> find_drifting_lag(Engine& engine, Sound a, Sound b, double max_lag);
+std::optional<AudioMatch> find_drifting_lag(Engine& engine, Sound a, Sound b, double max_lag);
 
 /// Fills `out` with the line at first + i * the resampler's step, on the engine's threads.
 template <class T>

@@ -4,8 +4,8 @@
 #include <cmath>
 
 #include "core/listener.hpp"
-#include "dsp/cross_spectrum.hpp"
 #include "ops/lag/audio_match.hpp"
+#include "ops/response/checked_average.hpp"
 #include "ops/response/impulse.hpp"
 #include "ops/response/signal_pair.hpp"
 #include "phasor/stream.hpp"
@@ -81,6 +81,7 @@ class ResponseMeter {
     }
     Listener(options_).warn(
         {codes::no_latency_found, "the signals match at no latency that was tried, so none is taken out"});
+    signals_match_ = false;
     return 0;
   }
 
@@ -95,7 +96,7 @@ class ResponseMeter {
   }
 
   void add(Sound a, Sound b) {
-    if (!average_) average_.emplace(engine_, frame_, options_.window);
+    if (!average_) average_.emplace(engine_, frame_, response_.rate, options_);
     average_->add(a, b);
     pair_.drop(SignalPair::a, a.size());
     pair_.drop(SignalPair::b, b.size());
@@ -134,16 +135,23 @@ class ResponseMeter {
     }
   }
 
+  void report_doubt(const std::vector<CrossBin>& bins) {
+    const Listener listener(options_);
+    const std::string few =
+        "holds only " + counted(response_.frames, "frame") + ", so the coherence says little";
+    // One frame with no window is how a blow is measured.
+    if (response_.frames == 1 && options_.window == Window::none) return listener.note(few);
+    if (response_.frames < fewest_response_frames) return listener.warn({codes::few_response_frames, few});
+    if (!signals_match_) return;
+    if (const std::optional<Message> doubt = average_->doubt(bins)) listener.warn(*doubt);
+  }
+
   void describe(const std::vector<CrossBin>& bins) {
     if (std::ranges::all_of(bins, [](const CrossBin& bin) { return bin.power_a == 0; }))
       throw Error(ErrorKind::input, "A is silent, so it shows no response; give the signal that went in as A",
                   options_.names[0]);
     response_.frames = average_->frames();
-    if (response_.frames < fewest_response_frames) {
-      Listener(options_).warn(
-          {codes::few_response_frames,
-           "holds only " + counted(response_.frames, "frame") + ", so the coherence says little"});
-    }
+    report_doubt(bins);
     response_.frequencies = Sampling{response_.rate}.half_spectrum(frame_);
     const auto turn = [&](std::size_t from) {
       return std::arg(bins[from + 1].cross * std::conj(bins[from].cross));
@@ -168,9 +176,28 @@ class ResponseMeter {
   SignalPair& pair_;
   const ResponseOptions& options_;
   std::size_t frame_;
-  std::optional<CrossSpectrum> average_;
+  bool signals_match_ = true;
+  std::optional<CheckedAverage> average_;
   Response response_;
 };
+
+BlockSource as_one_block(ArrayView signal) {
+  return [signal]() mutable { return std::exchange(signal, {}); };
+}
+
+/// b on a's clock. Its first sample stays where it is, and so does the latency at the start.
+Array<float> without_drift(Engine& engine, Sound a, Sound b, const Listener& listener) {
+  const std::optional<AudioMatch> match = find_drifting_lag(engine, a, b, HUGE_VAL);
+  if (!match) {
+    listener.warn("the drift is taken as 0, since measuring it needs shared sound in two places or more");
+    return Array<float>(ArrayView{b.data(), ElementType::float32, {b.size()}});
+  }
+  listener.note("a drift of " + rounded(round_to_places(match->lag.drift_ppm, 3), 7) + " ppm is taken out");
+  const double step = 1 + match->lag.drift_ppm / 1e6;
+  Array<float> stretched({static_cast<std::size_t>(std::ceil(static_cast<double>(b.size()) / step))});
+  resample_on_threads<float>(engine, {sound_kernel, step}, b, 0, stretched);
+  return stretched;
+}
 
 Response measure_pair(Engine& engine, const BlockSource& first, const BlockSource* second, double rate,
                       const ResponseOptions& options, bool holds_all) {
@@ -180,18 +207,21 @@ Response measure_pair(Engine& engine, const BlockSource& first, const BlockSourc
   if (options.impulse && options.expected_samples > 0)
     require_memory(bytes_needed(engine, options, {.rate = rate}, options.expected_samples / 2));
   SignalPair pair(first, second, step, options.names);
-  return ResponseMeter(engine, pair, rate, options).measure(holds_all || options.impulse);
+  if (!options.drift) return ResponseMeter(engine, pair, rate, options).measure(holds_all || options.impulse);
+  const auto [a, b] = pair.peek(whole_stream);
+  const Array<float> stretched = without_drift(engine, a, b, Listener(options));
+  const BlockSource from_a = as_one_block({a.data(), ElementType::float32, {a.size()}});
+  const BlockSource from_b = as_one_block(stretched);
+  SignalPair on_one_clock(from_a, &from_b, 1, options.names);
+  return ResponseMeter(engine, on_one_clock, rate, options).measure(true);
 }
 
 }  // namespace
 
 Response measure_response(Engine& engine, const ArrayView& a, const ArrayView& b, double rate,
                           const ResponseOptions& options) {
-  const auto once = [](ArrayView signal) -> BlockSource {
-    return [signal]() mutable { return std::exchange(signal, {}); };
-  };
-  const BlockSource second = once(b);
-  return measure_pair(engine, once(a), &second, rate, options, true);
+  const BlockSource second = as_one_block(b);
+  return measure_pair(engine, as_one_block(a), &second, rate, options, true);
 }
 
 Response measure_streamed_response(Engine& engine, const BlockSource& a, const BlockSource& b, double rate,
@@ -207,14 +237,16 @@ Response measure_streamed_response(Engine& engine, const BlockSource& a_and_b, d
 double bytes_needed(const Engine& engine, const ResponseOptions& options, const SignalFormat& format,
                     std::optional<std::uint64_t> frames) {
   require_usable(options, format.rate);
-  const std::uint64_t samples = frames.value_or(options.impulse ? 0 : long_stream);
+  const bool holds_all = options.impulse || options.drift;
+  const std::uint64_t samples = frames.value_or(holds_all ? 0 : long_stream);
   const std::size_t frame = std::clamp<std::uint64_t>(samples, 2, options.frame);
   const std::size_t ahead =
       options.latency ? frame + response_block : latency_search_span(format.rate, frame);
-  const double held =
-      2 * static_cast<double>(options.impulse ? samples : std::min<std::uint64_t>(samples, ahead));
-  const double search = options.latency ? 0 : match_bytes(engine, held);
-  return StreamBuffer::headroom * sizeof(float) * held + CrossSpectrum::bytes_for(engine, frame, samples) +
+  const double held = 2 * static_cast<double>(holds_all ? samples : std::min<std::uint64_t>(samples, ahead));
+  const double buffers = (options.drift ? 2 : 1) * StreamBuffer::headroom * sizeof(float) * held;
+  const double search = options.latency && !options.drift ? 0 : match_bytes(engine, held);
+  return buffers + (options.drift ? drift_bytes(engine, held / 2) : 0) +
+         CheckedAverage::bytes_for(engine, frame, format.rate, options, samples) +
          std::max(search, options.impulse ? impulse_bytes_per_sample * held : 0);
 }
 

@@ -1,4 +1,5 @@
 #include <cmath>
+#include <numeric>
 
 #include "core/listener.hpp"
 #include "core/numeric.hpp"
@@ -14,6 +15,75 @@ constexpr std::size_t peaks_screened = 200;
 /// One frame of noise seldom rises further above the median of the bins around it.
 constexpr double clear_tone_db = 12;
 constexpr std::size_t noise_reach_bins = 24;
+/// A peak is held against the median of up to this many bins on either side, and of no fewer than these.
+constexpr std::size_t widest_floor_bins = 64;
+constexpr std::size_t narrowest_floor_bins = 16;
+/// The share of spectra of pure noise in which the highest peak may pass for a tone.
+constexpr double false_tone_share = 0.01;
+/// Under this ratio, the noise adds over 1 dB to a tone's level, however many frames are averaged.
+constexpr double least_tone_over_floor = 5;
+/// A dip to this share of a peak parts it from its neighbour.
+constexpr double valley_share = 0.1;
+/// A steady tone holds all of its peak's power. This much more is 0.8 dB.
+constexpr double widest_steady_ratio = 1.2;
+constexpr double peak_width_deviations = 4;
+
+/// How far above their median the highest of so many bins of noise can be. Each is a mean of `frames` powers,
+/// whose cube root is nearly normal (Wilson and Hilferty's approximation).
+double chance_ratio(std::size_t bins, double frames) {
+  const double deviations = std::sqrt(2 * std::log(static_cast<double>(bins) / false_tone_share));
+  const double median_root = 1 - 1 / (9 * frames);
+  return std::pow(1 + deviations / (3 * std::sqrt(frames)) / median_root, 3);
+}
+
+/// Warns if the peaks, the strongest first, are not those of steady tones above the noise.
+void check_peaks(const AudioSpectrum& spectrum, std::span<const AudioPeak> peaks,
+                 const PeakOptions& options) {
+  const std::span<const double> power = spectrum.channel(peaks.front().channel);
+  if (power.size() < 2 * narrowest_floor_bins) return;
+  const Axis hertz = spectrum.frequencies();
+  const auto frames = static_cast<double>(std::max<std::uint64_t>(spectrum.frames, 1));
+  const double clear_ratio = std::max(least_tone_over_floor, chance_ratio(power.size(), frames));
+  const double bandwidth =
+      noise_bandwidth_bins(spectrum.window, std::min(spectrum.frame, 2 * widest_floor_bins));
+  for (const AudioPeak& peak : peaks) {
+    const std::size_t bin = std::min<std::size_t>(
+        std::lround(std::max(0.0, hertz.index_of(peak.frequency_hz))), power.size() - 1);
+    const double floor = median_around(power, bin, std::clamp(bin, narrowest_floor_bins, widest_floor_bins));
+    const std::string where = rounded(peak.frequency_hz, spectrum.is_iq ? 10 : 5) + " Hz";
+    if (power[bin] < clear_ratio * floor) {
+      if (&peak != &peaks.front()) continue;
+      return Listener(options).warn(
+          {codes::peak_in_noise, "has its strongest peak at " + where + ", only " +
+                                     rounded(round_to_places(power_to_db(power[bin] / floor), 1)) +
+                                     " dB above its surroundings, so it may be noise or a moving tone"});
+    }
+    const auto goes_on = [&](std::size_t from, std::size_t to) {
+      return power[from] > floor && (power[to] < power[from] || power[from] > valley_share * power[bin]);
+    };
+    std::size_t first = bin;
+    std::size_t last = bin;
+    while (first > 0 && goes_on(first, first - 1)) --first;
+    while (last + 1 < power.size() && goes_on(last, last + 1)) ++last;
+    // An offset's lobe may join that of a slow tone.
+    if (!spectrum.is_iq && static_cast<double>(first) < main_lobe_bins(spectrum.window) &&
+        power[0] > power[1])
+      continue;
+    const auto bins = static_cast<double>(last - first + 1);
+    const double whole = (std::accumulate(&power[first], &power[last] + 1, 0.0) - bins * floor) / bandwidth;
+    const double tone = peak.power / weighting_gain(options.weighting, peak.frequency_hz);
+    if (whole <= widest_steady_ratio * tone + peak_width_deviations * floor * std::sqrt(bins / frames))
+      continue;
+    const auto edge = [&](std::size_t at) {
+      return rounded(hertz.at(static_cast<double>(at)), spectrum.is_iq ? 12 : 6);
+    };
+    return Listener(options).warn({codes::wide_peak,
+                                   "has a peak at " + where +
+                                       " that is too wide for one steady tone, and holds " +
+                                       rounded(power_to_db(whole / tone), 2) + " dB more than its level says",
+                                   {{"low", edge(first)}, {"high", edge(last)}}});
+  }
+}
 
 }  // namespace
 
@@ -43,6 +113,7 @@ std::vector<AudioPeak> find_peaks(const AudioSpectrum& spectrum, std::size_t cha
     Listener(options).note(spectrum.samples > spectrum.frame ? Message(codes::too_slow_for_frame, what)
                                                              : Message(what + " in so short a signal"));
   }
+  if (Listener(options) && !peaks.empty()) check_peaks(spectrum, peaks, options);
   return peaks;
 }
 

@@ -41,24 +41,6 @@ void require_bands_within(const std::vector<Band>& bands, const SignalFormat& fo
   }
 }
 
-/// A bin that an edge cuts is shared in proportion. The first and last bins of a real signal are half as
-/// wide.
-double power_between(std::span<const double> power, const Axis& hertz, const Band& band, bool is_iq) {
-  const double overhang = is_iq ? 0.5 : 0;
-  const double start = -overhang;
-  const double end = static_cast<double>(power.size() - 1) + overhang;
-  const double from = std::clamp(hertz.index_of(band.low_hz), start, end);
-  const double to = std::clamp(hertz.index_of(band.high_hz), start, end);
-  double sum = 0;
-  for (auto bin = static_cast<std::size_t>(std::floor(from + 0.5)); bin < power.size(); ++bin) {
-    const double left = std::max(start, static_cast<double>(bin) - 0.5);
-    const double right = std::min(end, static_cast<double>(bin) + 0.5);
-    if (left >= to) break;
-    sum += power[bin] * (std::min(to, right) - std::max(from, left)) / (right - left);
-  }
-  return sum;
-}
-
 }  // namespace
 
 std::vector<Band> standard_bands(unsigned per_octave, double rate, double min_hz, double max_hz) {
@@ -105,8 +87,8 @@ struct BandMeter::State {
     BandLevels levels{bands, Array<double>({format.signals(), bands.size()}),
                       static_cast<double>(spectrum.samples()) / format.rate};
     for (std::size_t i = 0; i < levels.power.size(); ++i) {
-      levels.power[i] = power_between(shares.channel(i / bands.size()), shares.frequencies,
-                                      bands[i % bands.size()], format.is_iq);
+      const Band& band = bands[i % bands.size()];
+      levels.power[i] = shares.between(i / bands.size(), band.low_hz, band.high_hz);
     }
     return levels;
   }

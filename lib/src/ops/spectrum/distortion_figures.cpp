@@ -14,6 +14,8 @@ constexpr std::size_t noise_sample_bins = 128;
 constexpr double outlier_ratio = 12;
 /// A harmonic counts if it adds this many standard deviations to the noise in its bins.
 constexpr double harmonic_deviations = 3;
+/// Neighbouring bins share their noise over about this many times the window's bandwidth.
+constexpr double correlated_bandwidths = 1.4;
 /// A real oscillator wanders, by less than this share of its frequency. An analyser's notch is wider still.
 constexpr double widest_wander = 0.002;
 
@@ -166,8 +168,7 @@ Distortion distortion_figures(const AudioSpectrum& spectrum, std::size_t channel
   double harmonic_power = 0;
   double hidden_power = 0;
   for (const Claim& claim : claims) {
-    // Neighbouring bins share their noise over about 1.4 times the window's bandwidth.
-    const double independent = static_cast<double>(spectrum.frames) / (1.4 * bandwidth);
+    const double independent = static_cast<double>(spectrum.frames) / (correlated_bandwidths * bandwidth);
     const double deviation = claim.noise * std::sqrt(static_cast<double>(claim.bins.size()) / independent);
     hidden_power += claim.noise;
     if (ledger.excess(claim.bins, claim.noise) <= harmonic_deviations * deviation) {

@@ -116,6 +116,23 @@ void remove_splatter(Array<double>& plain, const Array<double>& faded, std::size
 
 }  // namespace
 
+double PowerShares::between(std::size_t channel, double low_hz, double high_hz) const {
+  // The first and last bins of a real signal are half as wide.
+  const double overhang = is_two_sided ? 0.5 : 0;
+  const double start = -overhang;
+  const double end = static_cast<double>(frequencies.count - 1) + overhang;
+  const double from = std::clamp(frequencies.index_of(low_hz), start, end);
+  const double to = std::clamp(frequencies.index_of(high_hz), start, end);
+  double sum = 0;
+  for (auto bin = static_cast<std::size_t>(std::floor(from + 0.5)); bin < frequencies.count; ++bin) {
+    const double left = std::max(start, static_cast<double>(bin) - 0.5);
+    const double right = std::min(end, static_cast<double>(bin) + 0.5);
+    if (left >= to) break;
+    sum += power.row(channel)[bin] * (std::min(to, right) - std::max(from, left)) / (right - left);
+  }
+  return sum;
+}
+
 void PowerShares::apply(Weighting weighting) {
   if (weighting == Weighting::none) return;
   for (std::size_t bin = 0; bin < frequencies.count; ++bin) {
@@ -187,7 +204,7 @@ Array<double> EvenSpectrum::energy_of(Array<double> piece, Piece kind, std::size
 PowerShares EvenSpectrum::shares_of(Array<double> energy, std::size_t length, std::uint64_t samples) const {
   for (double& value : energy) value /= static_cast<double>(samples);
   return {std::move(energy), format_.frequencies(length),
-          format_.rate / static_cast<double>(std::min<std::uint64_t>(length, samples))};
+          format_.rate / static_cast<double>(std::min<std::uint64_t>(length, samples)), format_.is_iq};
 }
 
 PowerShares EvenSpectrum::shares_of_clip(Array<double> clip) {
@@ -201,10 +218,10 @@ PowerShares EvenSpectrum::latest() {
   return shares_of_clip(sums_.transform().waiting());
 }
 
-PowerShares EvenSpectrum::finish() {
+PowerShares EvenSpectrum::finish(double least) {
   FrameTransform& transform = sums_.transform();
   transform.finish();
-  transform.require_signal();
+  transform.require_signal(least);
   if (transform.frames() == 0) return shares_of_clip(transform.waiting());
 
   Array<double> energy = energy_of(Array<double>(head_.held()), Piece::head, frame());

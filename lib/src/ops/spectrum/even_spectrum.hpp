@@ -12,8 +12,11 @@ struct PowerShares {
   Axis frequencies;
   /// The finest detail that is real: a bin, or more for a clip that was padded.
   double resolution_hz = 0;
+  bool is_two_sided = false;
 
   std::span<const double> channel(std::size_t index) const { return {power.row(index), frequencies.count}; }
+  /// A bin that an edge cuts is shared in proportion.
+  double between(std::size_t channel, double low_hz, double high_hz) const;
   void apply(Weighting weighting);
 };
 
@@ -32,8 +35,8 @@ class EvenSpectrum {
   void add(const ArrayView& block);
   /// Of the samples that are still held, which are up to a frame. Call it after a sample has come.
   PowerShares latest();
-  /// Throws ErrorKind::input if no sample came.
-  PowerShares finish();
+  /// Throws ErrorKind::input if no sample came, or if all are below `least` and yet not 0.
+  PowerShares finish(double least = Faintness::least_in_squares);
 
   std::uint64_t samples() const { return samples_; }
   std::size_t frame() const { return 2 * hop_; }

@@ -7,7 +7,8 @@ namespace phasor {
 PowerSums::PowerSums(Engine& engine, const SignalFormat& format, const FrameOptions& options)
     : signals_(format.signals()),
       transform_(engine, format, options, [this](const Tile& tile) { add(tile); }),
-      sums_(transform_.lanes() * signals_) {}
+      sums_(transform_.lanes() * signals_),
+      step_sums_(sums_.size()) {}
 
 double PowerSums::bytes_for(const Engine& engine, const SignalFormat& format, const FrameOptions& options,
                             std::uint64_t samples) {
@@ -24,6 +25,8 @@ void PowerSums::add(const Tile& tile) {
   // A tile's few frames are summed in single precision, which is twice as quick.
   std::array<float, 1024> partial;
   const double gain = square(tile.gain());
+  step_sums_[tile.lane * signals_ + tile.first_channel] +=
+      gain * tile.step_power * static_cast<double>(tile.frames);
   for (std::size_t first = 0; first < tile.bins; first += partial.size()) {
     const std::size_t count = std::min(partial.size(), tile.bins - first);
     std::fill_n(partial.begin(), count, 0.0F);
@@ -46,6 +49,12 @@ Array<double> PowerSums::take() {
     for (std::size_t bin = 0; bin < lane.size(); ++bin) row[bin] += lane[bin];
   }
   return total;
+}
+
+double PowerSums::step_power(std::size_t signal) const {
+  double sum = 0;
+  for (std::size_t index = signal; index < step_sums_.size(); index += signals_) sum += step_sums_[index];
+  return sum / static_cast<double>(transform_.frames());
 }
 
 Array<double> clip_power(Engine& engine, SignalFormat format, const Array<double>& clip,

@@ -16,6 +16,8 @@ class PowerSums {
   FrameTransform& transform() { return transform_; }
   /// [signals, bins]: the sums over the frames that were transformed since the last call.
   Array<double> take();
+  /// The mean of Tile::step_power so far, with full scale at 1.
+  double step_power(std::size_t signal) const;
 
  private:
   void add(const Tile& tile);
@@ -24,6 +26,7 @@ class PowerSums {
   FrameTransform transform_;
   /// For each lane and signal; empty until a tile comes.
   std::vector<Array<double>> sums_;
+  std::vector<double> step_sums_;
 };
 
 /// The powers of a clip, [frames, channels], as one frame. They are [signals, bins].

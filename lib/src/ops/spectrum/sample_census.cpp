@@ -16,6 +16,23 @@ constexpr double silent_power = 1e-6;
 constexpr std::size_t census_batch_samples = 1 << 19;
 /// A longer block, as at a rate of gigahertz, would only cost memory.
 constexpr double longest_silence_block = 1 << 20;
+/// A shorter block cannot tell an offset from a slow signal.
+constexpr std::size_t shortest_block_with_offset = 64;
+
+// Clipping piles samples up at an extreme. A natural crest is a parabola, which spends as long on the
+// shoulder, from one to four times the flatness below its top, as it does within the flatness.
+constexpr std::size_t shortest_clipped_run = 3;
+constexpr double shoulder_depth = 4;
+/// Rounding to coarse steps brings a natural crest up to 2.4 times its shoulder.
+constexpr std::uint64_t pile_up_ratio = 4;
+/// The flatness allows for dither of a step or so to either side, within these shares of the range.
+constexpr double flat_steps = 3;
+constexpr double finest_flatness = 1e-3;
+constexpr double coarsest_flatness = 0.02;
+/// A signal that spends this share of its time at its extremes is a square wave, or pulses.
+constexpr double square_wave_share = 0.9;
+/// A signal whose finest step is this share of its range has five levels or fewer, and all its tops are flat.
+constexpr double few_levels_step = 0.2;
 
 std::size_t silence_block(const SignalFormat& format) {
   return static_cast<std::size_t>(
@@ -23,7 +40,7 @@ std::size_t silence_block(const SignalFormat& format) {
 }
 
 std::size_t census_batch(const SignalFormat& format) {
-  constexpr std::size_t samples_as_large_as_a_tally = 32;
+  constexpr std::size_t samples_as_large_as_a_tally = 64;
   const std::size_t block = silence_block(format);
   return block *
          divide_up(census_batch_samples / format.channels + 1, std::max(block, samples_as_large_as_a_tally));
@@ -37,81 +54,184 @@ double SampleCensus::bytes_for(const SignalFormat& format, std::uint64_t samples
                  format, static_cast<double>(std::min<std::uint64_t>(census_batch(format), samples)));
 }
 
+/// A block's samples, after the few before it that a run may have started in. Those before the stream are
+/// NaN.
+template <class T>
+class SampleCensus::Block {
+ public:
+  explicit Block(std::size_t most) : values_(Shape{shortest_clipped_run + most}) {}
+
+  void read(const SampleCensus& census, std::size_t channel, std::uint64_t position, std::size_t count) {
+    count_ = count;
+    const auto first = static_cast<std::int64_t>(position) - static_cast<std::int64_t>(shortest_clipped_run);
+    gain_ = census.queue_.read(channel, first, shortest_clipped_run + count, values_.data()) /
+            std::abs(census.format_.full_scale);
+    if (first < 0) std::fill_n(values_.data(), -first, std::numeric_limits<T>::quiet_NaN());
+  }
+
+  Tally tally(const std::array<double, 2>& limits) const {
+    const T* x = samples();
+    const T* before = x - 1;
+    Tally tally{count_};
+    tally.sum = gain_ * sum_in_lanes(count_, [x](std::size_t i) { return x[i]; });
+    tally.squares = square(gain_) * sum_in_lanes(count_, [x](std::size_t i) { return square(x[i]); });
+    tally.repeats = count_where([=](std::size_t i) { return x[i] == before[i]; });
+    tally.finest_step = -gain_ * highest([=](std::size_t i) {
+      const T step = std::abs(x[i] - before[i]);
+      return step > 0 ? -step : -std::numeric_limits<T>::infinity();
+    });
+    for (std::size_t side = 0; side < limits.size(); ++side) {
+      tally.sides[side].extreme =
+          gain_ * highest([x, sign = sign_of(side)](std::size_t i) { return sign * x[i]; });
+      if (tally.sides[side].extreme >= limits[side])
+        tally.sides[side].at_limit = in_runs_from(side, limits[side]);
+    }
+    const auto count = static_cast<double>(count_);
+    const double offset = count_ >= shortest_block_with_offset ? square(tally.sum) / count : 0;
+    const double rounding = 8 * std::numeric_limits<T>::epsilon() * offset;
+    if (2 * (tally.squares - offset + rounding) < silent_power * count) tally.silent_samples = count_;
+    return tally;
+  }
+
+  void count_flat_tops(std::size_t side, double extreme, double flatness, Side& counts) const {
+    counts.near = from(side, extreme - flatness);
+    counts.on_shoulder = from(side, extreme - shoulder_depth * flatness) - counts.near;
+    counts.flat = in_runs_from(side, extreme - flatness);
+  }
+
+ private:
+  static T sign_of(std::size_t side) { return side == 0 ? 1 : -1; }
+  const T* samples() const { return values_.data() + shortest_clipped_run; }
+
+  template <class Value>
+  T highest(const Value& value) const {
+    return combined_in_lanes(count_, -std::numeric_limits<T>::infinity(), value,
+                             [](T most, T other) { return most > other ? most : other; });
+  }
+  template <class Weight>
+  std::uint32_t count_where(const Weight& weight) const {
+    return sum_in_lanes(count_, [&](std::size_t i) { return static_cast<std::uint32_t>(weight(i)); });
+  }
+
+  std::uint32_t from(std::size_t side, double level) const {
+    return count_where([x = samples(), sign = sign_of(side), least = static_cast<T>(level / gain_)](
+                           std::size_t i) { return sign * x[i] >= least; });
+  }
+
+  /// The third sample of a run counts for the first two as well.
+  std::uint32_t in_runs_from(std::size_t side, double level) const {
+    const auto reaches = [x = values_.data(), sign = sign_of(side), least = static_cast<T>(level / gain_)](
+                             std::size_t i) { return static_cast<std::uint32_t>(sign * x[i] >= least); };
+    return count_where([&](std::size_t i) {
+      return (reaches(i + 1) & reaches(i + 2) & reaches(i + 3)) * (3 - 2 * reaches(i));
+    });
+  }
+
+  Array<T> values_;
+  std::size_t count_ = 0;
+  double gain_ = 1;
+};
+
+void SampleCensus::Tally::merge(const Tally& other) {
+  samples += other.samples;
+  silent_samples += other.silent_samples;
+  sum += other.sum;
+  squares += other.squares;
+  finest_step = std::min(finest_step, other.finest_step);
+  repeats += other.repeats;
+  for (std::size_t i = 0; i < sides.size(); ++i) {
+    sides[i].extreme = std::max(sides[i].extreme, other.sides[i].extreme);
+    sides[i].at_limit += other.sides[i].at_limit;
+  }
+}
+
+double SampleCensus::Tally::flatness() const {
+  return std::clamp(flat_steps * finest_step, finest_flatness * range(), coarsest_flatness * range());
+}
+
+std::uint64_t SampleCensus::Tally::clipped() const {
+  const std::uint64_t near = sides[0].near + sides[1].near;
+  // With steps that pass over the shoulder, a signal that also rests elsewhere is merely coarse.
+  const bool is_coarse = finest_step > few_levels_step * range() ||
+                         (finest_step > shoulder_depth * coarsest_flatness * range() && repeats > near);
+  const bool is_square = static_cast<double>(near) > square_wave_share * static_cast<double>(samples);
+  std::uint64_t count = 0;
+  for (const Side& side : sides) {
+    const bool piles_up = !is_coarse && !is_square && side.flat >= pile_up_ratio * (side.on_shoulder + 1);
+    count += side.at_limit == 0 && piles_up ? side.flat : side.at_limit;
+  }
+  return count;
+}
+
 SampleCensus::SampleCensus(Engine& engine, const SignalFormat& format, const StatsOptions& options)
     : engine_(engine),
       format_(format),
-      options_(options),
+      limits_{options.highest, -options.lowest},
       block_(silence_block(format)),
       batch_(census_batch(format)),
       queue_(format),
-      totals_(format.channels) {}
+      totals_(format.channels),
+      counted_extremes_(format.channels, {-HUGE_VAL, -HUGE_VAL}) {
+  if (format.full_scale < 0) std::swap(limits_[0], limits_[1]);
+}
 
-template <class T>
-SampleCensus::Tally SampleCensus::tally(std::span<const T> samples, double gain) const {
-  Tally tally{samples.size()};
-  const T* values = samples.data();
-  tally.sum = gain * sum_in_lanes(samples.size(), [values](std::size_t i) { return values[i]; });
-  tally.squares =
-      square(gain) * sum_in_lanes(samples.size(), [values](std::size_t i) { return square(values[i]); });
-  tally.peak = std::abs(gain) * combined_in_lanes(
-                                    samples.size(), T{0}, [&](std::size_t i) { return std::abs(samples[i]); },
-                                    [](T most, T size) { return most > size ? most : size; });
-  if (tally.peak < std::min(-options_.lowest, options_.highest)) {
-    tally.first = {0, samples.size()};
-    return tally;
-  }
-  Run run;
-  for (const T sample : samples) {
-    const int end = sample * gain >= options_.highest ? 1 : sample * gain <= options_.lowest ? -1 : 0;
-    if (end != run.end && run.length > 0) {
-      if (tally.first.length > 0) tally.clipped_between += run.clipped();
-      if (tally.first.length == 0) tally.first = run;
-      run.length = 0;
+template <class T, class IsWanted, class Use>
+void SampleCensus::for_each_block(std::size_t count, const IsWanted& is_wanted, const Use& use) const {
+  engine_.pool().for_ranges(count, ThreadPool::grain_for(block_), [&](std::size_t begin, std::size_t end) {
+    Block<T> block(std::min<std::uint64_t>(block_, queue_.end() - counted_));
+    for (std::size_t index = begin; index < end; ++index) {
+      if (!is_wanted(index)) continue;
+      const std::uint64_t position = counted_ + index / format_.channels * block_;
+      block.read(*this, index % format_.channels, position,
+                 std::min<std::uint64_t>(block_, queue_.end() - position));
+      with_wide_vectors([&] { use(index, block); });
     }
-    run = {end, run.length + 1};
-  }
-  (tally.first.length == 0 ? tally.first : tally.last) = run;
-  return tally;
+  });
 }
 
 template <class T>
-void SampleCensus::tally_blocks(std::vector<Tally>& tallies) {
-  engine_.pool().for_ranges(
-      tallies.size(), ThreadPool::grain_for(block_), [&](std::size_t begin, std::size_t end) {
-        Array<T> samples(Shape{std::min<std::uint64_t>(block_, queue_.end() - counted_)});
-        for (std::size_t index = begin; index < end; ++index) {
-          const std::uint64_t position = counted_ + index / format_.channels * block_;
-          const std::size_t count = std::min<std::uint64_t>(block_, queue_.end() - position);
-          const double gain = queue_.read(index % format_.channels, static_cast<std::int64_t>(position),
-                                          count, samples.data());
-          with_wide_vectors([&] {
-            tallies[index] = tally(std::span<const T>(samples.data(), count), gain / format_.full_scale);
-          });
-        }
+void SampleCensus::count_waiting_as() {
+  const std::size_t channels = format_.channels;
+  std::vector<Tally> tallies(divide_up(queue_.end() - counted_, block_) * channels);
+  for_each_block<T>(
+      tallies.size(), [](std::size_t) { return true; },
+      [&](std::size_t index, const Block<T>& block) { tallies[index] = block.tally(limits_); });
+  for (std::size_t index = 0; index < tallies.size(); ++index)
+    totals_[index % channels].merge(tallies[index]);
+
+  // Only the blocks that come near the extremes so far are read again.
+  const auto comes_near = [&](std::size_t index, std::size_t side) {
+    const Tally& total = totals_[index % channels];
+    return tallies[index].sides[side].extreme >=
+           total.sides[side].extreme - shoulder_depth * total.flatness();
+  };
+  for_each_block<T>(
+      tallies.size(), [&](std::size_t index) { return comes_near(index, 0) || comes_near(index, 1); },
+      [&](std::size_t index, const Block<T>& block) {
+        const Tally& total = totals_[index % channels];
+        for (const std::size_t side : {0, 1})
+          block.count_flat_tops(side, total.sides[side].extreme, total.flatness(),
+                                tallies[index].sides[side]);
       });
+  for (std::size_t index = 0; index < tallies.size(); ++index) {
+    for (const std::size_t side : {0, 1}) {
+      Side& total = totals_[index % channels].sides[side];
+      double& counted_extreme = counted_extremes_[index % channels][side];
+      if (total.extreme > counted_extreme + totals_[index % channels].flatness()) {
+        total = {total.extreme, total.at_limit};
+        counted_extreme = total.extreme;
+      }
+      total.near += tallies[index].sides[side].near;
+      total.flat += tallies[index].sides[side].flat;
+      total.on_shoulder += tallies[index].sides[side].on_shoulder;
+    }
+  }
 }
 
 void SampleCensus::count_waiting() {
-  std::vector<Tally> tallies(divide_up(queue_.end() - counted_, block_) * format_.channels);
-  queue_.is_wide() ? tally_blocks<double>(tallies) : tally_blocks<float>(tallies);
-  for (std::size_t index = 0; index < tallies.size(); ++index) {
-    const Tally& tally = tallies[index];
-    Totals& totals = totals_[index % format_.channels];
-    totals.all.peak = std::max(totals.all.peak, tally.peak);
-    totals.all.sum += tally.sum;
-    totals.all.squares += tally.squares;
-    if (2 * tally.squares < silent_power * static_cast<double>(tally.samples))
-      totals.silent_samples += tally.samples;
-    const auto start_run = [&](const Run& run) {
-      totals.all.clipped_between += std::exchange(totals.open_run, run).clipped();
-    };
-    if (tally.first.end != totals.open_run.end) start_run({tally.first.end});
-    totals.open_run.length += tally.first.length;
-    totals.all.clipped_between += tally.clipped_between;
-    if (tally.last.length > 0) start_run(tally.last);
-  }
+  queue_.is_wide() ? count_waiting_as<double>() : count_waiting_as<float>();
   counted_ = queue_.end();
-  queue_.drop_before(counted_);
+  queue_.drop_before(counted_ - std::min<std::uint64_t>(counted_, shortest_clipped_run));
 }
 
 void SampleCensus::add(const ArrayView& block) {
@@ -129,12 +249,12 @@ std::vector<ChannelStats> SampleCensus::finish() {
   const auto samples = static_cast<double>(std::max<std::uint64_t>(counted_, 1));
   std::vector<ChannelStats> stats;
   stats.reserve(totals_.size());
-  for (const Totals& totals : totals_) {
-    stats.push_back({.peak = totals.all.peak,
-                     .power = 2 * totals.all.squares / samples,
-                     .mean = totals.all.sum / samples,
-                     .clipped = totals.all.clipped_between + totals.open_run.clipped(),
-                     .silent_s = static_cast<double>(totals.silent_samples) / format_.rate});
+  for (const Tally& total : totals_) {
+    stats.push_back({.peak = std::max({0.0, total.sides[0].extreme, total.sides[1].extreme}),
+                     .power = 2 * total.squares / samples,
+                     .mean = (format_.full_scale < 0 ? -total.sum : total.sum) / samples,
+                     .clipped = total.clipped(),
+                     .silent_s = static_cast<double>(total.silent_samples) / format_.rate});
   }
   return stats;
 }

@@ -1,6 +1,7 @@
 #pragma once
 
-#include <span>
+#include <array>
+#include <cmath>
 #include <vector>
 
 #include "dsp/sample_queue.hpp"
@@ -19,46 +20,55 @@ class SampleCensus {
   std::vector<ChannelStats> finish();
 
  private:
-  /// Consecutive samples at one end of the range.
-  struct Run {
-    int end = 0;
-    std::uint64_t length = 0;
-
-    std::uint64_t clipped() const { return end != 0 && length >= 3 ? length : 0; }
+  /// The top of a waveform, or its bottom turned over. Full scale is 1.
+  struct Side {
+    double extreme = -HUGE_VAL;
+    /// The samples in runs at or beyond the end of the range.
+    std::uint64_t at_limit = 0;
+    /// The samples within the flatness of the extreme, those of them in runs, and those on the shoulder
+    /// below.
+    std::uint64_t near = 0;
+    std::uint64_t flat = 0;
+    std::uint64_t on_shoulder = 0;
   };
 
-  /// Of one channel of a block of 50 ms.
+  /// Of one channel of a block of 50 ms, or of the whole stream.
   struct Tally {
-    std::size_t samples = 0;
-    double peak = 0;
+    std::uint64_t samples = 0;
+    std::uint64_t silent_samples = 0;
     double sum = 0;
     double squares = 0;
-    /// The runs that touch the block's ends may go on in its neighbours. `last` is empty if `first` fills it.
-    Run first = {};
-    Run last = {};
-    std::uint64_t clipped_between = 0;
-  };
+    /// The smallest step between two samples that is not 0, and the number of steps that are.
+    double finest_step = HUGE_VAL;
+    std::uint64_t repeats = 0;
+    std::array<Side, 2> sides = {};
 
-  struct Totals {
-    Tally all;
-    std::uint64_t silent_samples = 0;
-    Run open_run;
+    void merge(const Tally& other);
+    double range() const { return sides[0].extreme + sides[1].extreme; }
+    /// How far below an extreme a sample may lie, and still be level with it.
+    double flatness() const;
+    std::uint64_t clipped() const;
   };
 
   template <class T>
-  Tally tally(std::span<const T> samples, double gain) const;
+  class Block;
+  /// Calls use(index, block) from several threads, for each waiting block and channel that `is_wanted`.
+  template <class T, class IsWanted, class Use>
+  void for_each_block(std::size_t count, const IsWanted& is_wanted, const Use& use) const;
   template <class T>
-  void tally_blocks(std::vector<Tally>& tallies);
+  void count_waiting_as();
   void count_waiting();
 
   Engine& engine_;
   SignalFormat format_;
-  StatsOptions options_;
+  std::array<double, 2> limits_;
   std::size_t block_;
   std::size_t batch_;
   SampleQueue queue_;
   std::uint64_t counted_ = 0;
-  std::vector<Totals> totals_;
+  std::vector<Tally> totals_;
+  /// For each channel and side, the extreme that the count of flat tops began with.
+  std::vector<std::array<double, 2>> counted_extremes_;
 };
 
 }  // namespace phasor

@@ -204,8 +204,8 @@ struct StatsMeter::State {
 
 StatsMeter::StatsMeter(Engine& engine, const SignalFormat& format, const StatsOptions& options) {
   require_valid(format);
-  if (!(options.lowest < 0 && options.highest > 0))
-    throw Error(ErrorKind::usage, "the ends of a range of samples lie on either side of 0");
+  if (!(options.lowest < options.highest))
+    throw Error(ErrorKind::usage, "the ends of a range of samples must rise");
   state_ = std::make_unique<State>(engine, as_real(format), options);
 }
 

@@ -21,10 +21,13 @@ class AudioSpectrumReport {
     if (view_.peaks == 0) return;
     legend_.require_one_unit();
     PeakOptions options = peak_options(view_.peaks);
-    // Channels that drift together are reported once.
-    bool has_noted = false;
+    // What several channels have in common is reported once.
+    std::vector<Code> reported;
     options.notify = [&](const Message& message) {
-      if (!std::exchange(has_noted, true)) Listener(view_).note(message);
+      if (std::ranges::find(reported, message.code) != reported.end()) return;
+      reported.push_back(message.code);
+      const Listener listener(view_);
+      listener(message);
     };
     for (std::size_t channel = 0; channel < spectrum_.channels(); ++channel)
       std::ranges::copy(find_peaks(spectrum_, channel, options), std::back_inserter(peaks_));

@@ -7,6 +7,9 @@
 namespace phasor::render {
 namespace {
 
+/// A tone that is over 20 dB below another channel's is crosstalk or hum.
+constexpr double driven_power_share = 0.01;
+
 class DistortionPage {
  public:
   DistortionPage(DistortionReport report, SignalLegend legend)
@@ -32,16 +35,21 @@ class DistortionPage {
              column("enob", &Distortion::enob)}};
   }
 
-  /// The marks are those of the worst channel, as those of several would cover each other.
+  /// The marks are those of the worst channel that is driven, as those of several would cover each other.
   Figure figure() const {
     Figure figure = spectrum_figure(report_.spectrum, legend_, false);
-    const auto worst = std::ranges::min_element(
-        report_.channels, {}, [](const auto& figures) { return figures ? figures->sinad_db : HUGE_VAL; });
+    double loudest = 0;
+    for (const auto& figures : report_.channels)
+      loudest = std::max(loudest, figures ? figures->tone.power : 0);
+    const auto worst = std::ranges::min_element(report_.channels, {}, [&](const auto& figures) {
+      return figures && figures->tone.power >= driven_power_share * loudest ? figures->sinad_db : HUGE_VAL;
+    });
     const std::size_t channel = worst - report_.channels.begin();
     if (const std::optional<Distortion>& figures = *worst) {
       figure.subtitle = (report_.channels.size() > 1 ? series_name(legend_, channel) + ": " : "") + "THD " +
                         tenths(figures->thd_db) + " dB, SINAD " + tenths(figures->sinad_db) + " dB, SFDR " +
-                        tenths(figures->sfdr_db) + " dB, " + tenths(figures->enob()) + " effective bits";
+                        tenths(figures->sfdr_db) + " dB";
+      if (figures->has_full_scale) figure.subtitle += ", " + tenths(figures->enob()) + " effective bits";
       mark(figure, channel, *figures);
     }
     return figure;

@@ -62,7 +62,11 @@ class ResponseCommand final : public Command {
   ResponseOptions options_for(Job& job, double rate) const {
     ResponseOptions options = options_;
     options.impulse = job.outputs.wants("impulse");
-    options.notify = job.messages.listener();
+    // The frame does not limit the impulse response.
+    options.notify = [tell = job.messages.listener(),
+                      wants_gain = job.outputs.wants("")](const Message& message) {
+      if (wants_gain || message.code != codes::response_outlasts_frame) tell(message);
+    };
     if (!latency_) return options;
     const double samples = latency_->samples(rate);
     options.latency = std::llround(std::clamp(samples, -0x1p53, 0x1p53));

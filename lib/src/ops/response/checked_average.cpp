@@ -17,19 +17,20 @@ constexpr double response_deviations = 5;
 constexpr double chance_coherence_share = 1e-3;
 constexpr double least_useful_coherence = 0.5;
 
-constexpr std::size_t most_response_parts = 32;
+constexpr std::size_t most_response_parts = 64;
 constexpr std::size_t fewest_response_parts = 4;
 constexpr std::size_t shortest_response_part = 1024;
-constexpr std::size_t most_bins_per_part = 1024;
+constexpr std::size_t most_bins_per_part = 600;
 constexpr std::size_t fewest_bins_per_octave = 4;
 /// Resampling makes the top tenth of the band vary by itself.
 constexpr double steady_band_share = 0.9;
 /// Bins in which A has less than this share of its mean power hold only leakage.
 constexpr double excited_power_share = 1e-5;
-/// A response whose variance is this share of its square reads 0.13 dB low.
-constexpr double notable_change_share = 0.03;
+/// A response whose variance is this share of its square reads 0.09 dB low.
+constexpr double notable_change_share = 0.02;
 /// Clipping this share of noise takes about 0.1 dB from the gain.
 constexpr double notable_clipped_share = 0.005;
+constexpr double linear_coherence = 0.999;
 
 std::size_t part_length(std::size_t frame) { return std::max(frame, shortest_response_part); }
 std::size_t kept_bin_step(std::size_t frame) { return divide_up(frame / 2 + 1, most_bins_per_part); }
@@ -180,7 +181,10 @@ std::optional<Message> CheckedAverage::doubt(const std::vector<CrossBin>& bins) 
 
   // A clipped stimulus that comes out as it went in is no fault.
   const auto clipped_share = [&](SampleCensus& census) {
-    return static_cast<double>(census.finish().front().clipped) / static_cast<double>(samples_);
+    const std::uint64_t in_runs = census.finish().front().clipped;
+    // The few values of a periodic signal pile up too, but leave the coherence perfect.
+    return static_cast<double>(coherence < linear_coherence ? census.piled_up(0) : in_runs) /
+           static_cast<double>(samples_);
   };
   const double clipped = clipped_share(evidence_->census_b);
   if (clipped > notable_clipped_share + clipped_share(evidence_->census_a))

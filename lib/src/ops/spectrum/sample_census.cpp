@@ -27,7 +27,7 @@ constexpr double shoulder_depth = 4;
 constexpr std::uint64_t pile_up_ratio = 4;
 /// The flatness allows for dither of a step or so to either side, within these shares of the range.
 constexpr double flat_steps = 3;
-constexpr double finest_flatness = 1e-3;
+constexpr std::array finest_flatness{1e-3, 1e-2};
 constexpr double coarsest_flatness = 0.02;
 /// A signal that spends this share of its time at its extremes is a square wave, or pulses.
 constexpr double square_wave_share = 0.9;
@@ -93,10 +93,10 @@ class SampleCensus::Block {
     return tally;
   }
 
-  void count_flat_tops(std::size_t side, double extreme, double flatness, Side& counts) const {
-    counts.near = from(side, extreme - flatness);
-    counts.on_shoulder = from(side, extreme - shoulder_depth * flatness) - counts.near;
-    counts.flat = in_runs_from(side, extreme - flatness);
+  Pile pile(std::size_t side, double extreme, double flatness) const {
+    const std::uint64_t near = from(side, extreme - flatness);
+    return {near, near > 0 ? in_runs_from(side, extreme - flatness) : 0,
+            from(side, extreme - shoulder_depth * flatness) - near};
   }
 
  private:
@@ -145,20 +145,41 @@ void SampleCensus::Tally::merge(const Tally& other) {
   }
 }
 
-double SampleCensus::Tally::flatness() const {
-  return std::clamp(flat_steps * finest_step, finest_flatness * range(), coarsest_flatness * range());
+void SampleCensus::Tally::add_piles(const Tally& block) {
+  for (const std::size_t side : {0, 1}) {
+    for (const std::size_t i : {0, 1}) {
+      Pile& pile = sides[side].piles[i];
+      // What piled up under an earlier extreme is no longer at the top.
+      if (sides[side].extreme > pile.extreme + flatness(i)) pile = {.extreme = sides[side].extreme};
+      const Pile& more = block.sides[side].piles[i];
+      pile.near += more.near;
+      pile.in_runs += more.in_runs;
+      pile.on_shoulder += more.on_shoulder;
+    }
+  }
 }
 
-std::uint64_t SampleCensus::Tally::clipped() const {
-  const std::uint64_t near = sides[0].near + sides[1].near;
+double SampleCensus::Tally::flatness(std::size_t pile) const {
+  return std::clamp(flat_steps * finest_step, finest_flatness[pile] * range(), coarsest_flatness * range());
+}
+
+std::uint64_t SampleCensus::Tally::clipped(std::uint64_t Pile::*counted) const {
+  const auto of_both_sides = [&](std::uint64_t Pile::*part) {
+    return sides[0].piles.back().*part + sides[1].piles.back().*part;
+  };
+  const std::uint64_t near = of_both_sides(&Pile::near);
   // With steps that pass over the shoulder, a signal that also rests elsewhere is merely coarse.
   const bool is_coarse = finest_step > few_levels_step * range() ||
                          (finest_step > shoulder_depth * coarsest_flatness * range() && repeats > near);
-  const bool is_square = static_cast<double>(near) > square_wave_share * static_cast<double>(samples);
+  const bool is_square = static_cast<double>(near + of_both_sides(&Pile::on_shoulder)) >
+                         square_wave_share * static_cast<double>(samples);
   std::uint64_t count = 0;
   for (const Side& side : sides) {
-    const bool piles_up = !is_coarse && !is_square && side.flat >= pile_up_ratio * (side.on_shoulder + 1);
-    count += side.at_limit == 0 && piles_up ? side.flat : side.at_limit;
+    const auto pile = std::ranges::find_if(side.piles, [&](const Pile& each) {
+      return each.*counted >= pile_up_ratio * (each.on_shoulder + 1);
+    });
+    count += side.at_limit > 0 || pile == side.piles.end() || is_coarse || is_square ? side.at_limit
+                                                                                     : (*pile).*counted;
   }
   return count;
 }
@@ -170,8 +191,7 @@ SampleCensus::SampleCensus(Engine& engine, const SignalFormat& format, const Sta
       block_(silence_block(format)),
       batch_(census_batch(format)),
       queue_(format),
-      totals_(format.channels),
-      counted_extremes_(format.channels, {-HUGE_VAL, -HUGE_VAL}) {
+      totals_(format.channels) {
   if (format.full_scale < 0) std::swap(limits_[0], limits_[1]);
 }
 
@@ -200,32 +220,22 @@ void SampleCensus::count_waiting_as() {
     totals_[index % channels].merge(tallies[index]);
 
   // Only the blocks that come near the extremes so far are read again.
-  const auto comes_near = [&](std::size_t index, std::size_t side) {
+  const auto comes_near = [&](std::size_t index) {
     const Tally& total = totals_[index % channels];
-    return tallies[index].sides[side].extreme >=
-           total.sides[side].extreme - shoulder_depth * total.flatness();
+    const double reach = shoulder_depth * total.flatness(1);
+    return tallies[index].sides[0].extreme >= total.sides[0].extreme - reach ||
+           tallies[index].sides[1].extreme >= total.sides[1].extreme - reach;
   };
-  for_each_block<T>(
-      tallies.size(), [&](std::size_t index) { return comes_near(index, 0) || comes_near(index, 1); },
-      [&](std::size_t index, const Block<T>& block) {
-        const Tally& total = totals_[index % channels];
-        for (const std::size_t side : {0, 1})
-          block.count_flat_tops(side, total.sides[side].extreme, total.flatness(),
-                                tallies[index].sides[side]);
-      });
-  for (std::size_t index = 0; index < tallies.size(); ++index) {
+  for_each_block<T>(tallies.size(), comes_near, [&](std::size_t index, const Block<T>& block) {
+    const Tally& total = totals_[index % channels];
     for (const std::size_t side : {0, 1}) {
-      Side& total = totals_[index % channels].sides[side];
-      double& counted_extreme = counted_extremes_[index % channels][side];
-      if (total.extreme > counted_extreme + totals_[index % channels].flatness()) {
-        total = {total.extreme, total.at_limit};
-        counted_extreme = total.extreme;
-      }
-      total.near += tallies[index].sides[side].near;
-      total.flat += tallies[index].sides[side].flat;
-      total.on_shoulder += tallies[index].sides[side].on_shoulder;
+      for (const std::size_t pile : {0, 1})
+        tallies[index].sides[side].piles[pile] =
+            block.pile(side, total.sides[side].extreme, total.flatness(pile));
     }
-  }
+  });
+  for (std::size_t index = 0; index < tallies.size(); ++index)
+    totals_[index % channels].add_piles(tallies[index]);
 }
 
 void SampleCensus::count_waiting() {
@@ -253,7 +263,7 @@ std::vector<ChannelStats> SampleCensus::finish() {
     stats.push_back({.peak = std::max({0.0, total.sides[0].extreme, total.sides[1].extreme}),
                      .power = 2 * total.squares / samples,
                      .mean = (format_.full_scale < 0 ? -total.sum : total.sum) / samples,
-                     .clipped = total.clipped(),
+                     .clipped = total.clipped(&Pile::in_runs),
                      .silent_s = static_cast<double>(total.silent_samples) / format_.rate});
   }
   return stats;

@@ -18,18 +18,26 @@ class SampleCensus {
 
   void add(const ArrayView& block);
   std::vector<ChannelStats> finish();
+  /// After `finish`: as ChannelStats::clipped, with the single samples that pile up at an extreme too.
+  std::uint64_t piled_up(std::size_t channel) const { return totals_[channel].clipped(&Pile::near); }
 
  private:
+  /// The samples within some flatness of an extreme, those of them in runs, and those on the shoulder below.
+  struct Pile {
+    std::uint64_t near = 0;
+    std::uint64_t in_runs = 0;
+    std::uint64_t on_shoulder = 0;
+    /// When the count began.
+    double extreme = -HUGE_VAL;
+  };
+
   /// The top of a waveform, or its bottom turned over. Full scale is 1.
   struct Side {
     double extreme = -HUGE_VAL;
     /// The samples in runs at or beyond the end of the range.
     std::uint64_t at_limit = 0;
-    /// The samples within the flatness of the extreme, those of them in runs, and those on the shoulder
-    /// below.
-    std::uint64_t near = 0;
-    std::uint64_t flat = 0;
-    std::uint64_t on_shoulder = 0;
+    /// For tops that are exactly flat, and for those with noise on them.
+    std::array<Pile, 2> piles = {};
   };
 
   /// Of one channel of a block of 50 ms, or of the whole stream.
@@ -43,11 +51,14 @@ class SampleCensus {
     std::uint64_t repeats = 0;
     std::array<Side, 2> sides = {};
 
+    /// All but the piles, which are counted once the extremes are known.
     void merge(const Tally& other);
+    void add_piles(const Tally& block);
     double range() const { return sides[0].extreme + sides[1].extreme; }
     /// How far below an extreme a sample may lie, and still be level with it.
-    double flatness() const;
-    std::uint64_t clipped() const;
+    double flatness(std::size_t pile) const;
+    /// `counted` is the part of a pile that counts as clipped.
+    std::uint64_t clipped(std::uint64_t Pile::*counted) const;
   };
 
   template <class T>
@@ -67,8 +78,6 @@ class SampleCensus {
   SampleQueue queue_;
   std::uint64_t counted_ = 0;
   std::vector<Tally> totals_;
-  /// For each channel and side, the extreme that the count of flat tops began with.
-  std::vector<std::array<double, 2>> counted_extremes_;
 };
 
 }  // namespace phasor

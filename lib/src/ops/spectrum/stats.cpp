@@ -26,6 +26,8 @@ constexpr double slope_allowance = 1.5;
 constexpr double cliff_edge_db = 6;
 /// Whatever lies this far below the strongest bin may be its side lobes, or rounding.
 constexpr double outline_range_db = 130;
+/// The skirts of a tone that is cut off take up to this part of the outline.
+constexpr std::size_t steps_per_skirt = 40;
 /// A cliff needs some steps before it. The lowest is then at 3% of the range: 8 kHz audio in a file of 192
 /// kHz.
 constexpr std::size_t lowest_cliff_step = 32;
@@ -40,7 +42,11 @@ std::vector<double> outline_db(std::span<const double> power, std::size_t width)
     const double median = percentile(std::vector(&power[first], &power[first] + width), 0.5);
     levels.push_back(std::max(power_to_db(median / strongest), -outline_range_db));
   }
-  return levels;
+  // A strong tone's skirts span several steps. A running median removes them, and keeps a cliff where it is.
+  std::vector<double> smooth(levels.size());
+  for (std::size_t step = 0; step < levels.size(); ++step)
+    smooth[step] = median_around(levels, step, levels.size() / steps_per_skirt);
+  return smooth;
 }
 
 /// Where broadband sound ends in a cliff, or else the highest frequency.

@@ -39,34 +39,19 @@ void align_signals(Job& job, const Pair& inputs, const LagFlags& flags) {
            : deliver_recording(job, std::move(data), format);
 }
 
-/// For each pixel and up to four channels: a guide, the moved page, and the sums and counts of an average.
-constexpr double guide_and_page_bytes = 16;
-constexpr double average_bytes = 16;
-
-/// The plane to measure on: the mean of an image's channels, without alpha. Empty if that is the image
-/// itself.
-Array<double> mixed_guide(const io::Data& image) {
-  if (!image.has_channel_axis) return {};
-  ArrayView colours = image.values;
-  if (colours.shape.size() > 3)
-    throw Error(ErrorKind::input, codes::not_one_image,
-                "is " + format_shape(colours.shape) + ", not one image");
-  if (!image.separate_channels && (colours.shape[0] == 2 || colours.shape[0] == 4)) --colours.shape[0];
-  return mean_plane(colours);
-}
-
-ArrayView guide_or_image(const Array<double>& guide, const io::Data& image) {
-  return guide.size() > 0 ? ArrayView(guide) : image.values.view();
+/// With --as, the moved pixels keep their fractions until they are written.
+std::optional<ElementType> moved_type(const Job& job) {
+  if (!job.settings.as) return std::nullopt;
+  return fits_float32(job.settings.as->type) ? ElementType::float32 : ElementType::float64;
 }
 
 void align_image_pair(Job& job, const Pair& inputs, const ImageLagOptions& options) {
   if (job.outputs.wants("average"))
     throw Error(ErrorKind::input,
                 "is one of a pair, but --average takes the pages of a single stack; drop it");
-  const auto [a, b] = load_image_pair(job, inputs, guide_and_page_bytes);
-  const ImageLag lag = measure_image_pair(
-      job, inputs, guide_or_image(about(inputs.a.name(), [&a = a] { return mixed_guide(a); }), a),
-      guide_or_image(about(inputs.b->name(), [&b = b] { return mixed_guide(b); }), b), options);
+  const auto [a, b] =
+      load_image_pair(job, inputs, {.search = options, .want_average = false, .type = moved_type(job)});
+  const ImageLag lag = measure_image_pair(job, inputs, a, b, options);
   const auto shown = [](double value, int places) { return rounded(round_to_places(value, places), 7); };
   job.messages.note("undid dy " + shown(lag.dy, 2) + ", dx " + shown(lag.dx, 2) +
                         (options.rotation ? ", an angle of " + shown(lag.angle_deg, 2) +
@@ -74,35 +59,22 @@ void align_image_pair(Job& job, const Pair& inputs, const ImageLagOptions& optio
                                           : ""),
                     inputs.b->name());
   const Shape size = first_plane(a.values).shape;
-  io::Data moved = b.with_values(align_image(job.engine, b.values, lag, size[0], size[1]));
+  io::Data moved = b.with_values(align_image(job.engine, b.values, lag, size[0], size[1], moved_type(job)));
   // The pixels now lie on A's grid.
   if (options.rotation || a.calibration) moved.calibration = a.calibration;
   deliver_samples(job, std::move(moved));
 }
 
 void align_stack(Job& job, io::Input& input, const ImageLagOptions& search) {
-  const StackOptions options{search, job.outputs.wants(""), job.outputs.wants("average")};
-  const auto pages = open_stack(input, guide_and_page_bytes + (options.want_average ? average_bytes : 0));
-  StackAlignment stack(job.engine, options);
-  std::optional<render::Writer> writer;
-  std::vector<ImageLag> lags;
-  io::Data first;
-  for (std::size_t index = 0; index < pages->count(); ++index) {
-    const io::Data page = pages->read(index);
-    if (!writer) {
-      first = page.with_values({});
-      writer.emplace(open_pages(job, page, {pages->count()}));
-    }
-    AlignedPage aligned = stack.add(page.values, guide_or_image(mixed_guide(page), page));
-    lags.push_back(std::move(aligned.lag));
-    if (options.want_pages) writer->append_page(std::move(aligned.pixels));
-  }
-  warn_of_pages(job, lags,
-                options.want_average ? "; such pages stay unmoved, and out of the average"
-                                     : "; such pages stay unmoved");
+  const StackOptions options{search, job.outputs.wants(""), job.outputs.wants("average"), moved_type(job)};
+  StackRun stack(job, input, options);
+  render::Writer writer = open_pages(job, stack.like(), {stack.count()});
+  stack.for_each([&](AlignedPage page) {
+    if (options.want_pages) writer.append_page(std::move(page.pixels));
+  });
   if (options.want_average)
-    deliver_samples(job, first.with_values(stack.average()), Rounding::none, "average");
-  if (options.want_pages && writer) writer->finish();
+    deliver_samples(job, stack.like().with_values(stack.average()), Rounding::none, "average");
+  if (options.want_pages) writer.finish();
 }
 
 class Align final : public Command {

@@ -46,16 +46,17 @@ io::Data load_operand(Job& job, const std::string& path) {
 }
 
 /// White stands for 1 in a picture.
-AnyArray mask_gains(const io::Data& mask) {
-  const bool is_picture = mask.kind == io::Kind::image && is_integer(mask.stored_type);
-  const double white = is_picture ? mask.white.value_or(size_of(mask.stored_type) == 1 ? 255 : 65535) : 1;
-  return converted(mask.values, ElementType::float32, 1 / white).values;
+Array<float> mask_gains(const io::Data& mask, const Notify& notify) {
+  if (mask.kind != io::Kind::image || !is_integer(mask.stored_type))
+    return std::move(converted(mask.values, ElementType::float32).values).take<float>();
+  return mask_from_picture(
+      mask.values, mask.white.value_or(size_of(mask.stored_type) == 1 ? UINT8_MAX : UINT16_MAX), notify);
 }
 
 void add_found_notches(Job& job, UniformPages& pages, ImageFilterOptions& options) {
   ImageSpectrumAverage average(job.engine, options.pixel);
   pages.for_each([&](const io::Data& page) { average.add(page.values); });
-  const std::vector<ImagePeak> peaks = find_interference(average.finish());
+  const std::vector<ImagePeak> peaks = find_interference(average.finish(), options.notify);
   if (peaks.empty()) job.messages.note("found no periodic pattern to remove");
   for (const ImagePeak& peak : peaks) {
     options.notches.push_back({peak.fy, peak.fx});
@@ -65,13 +66,14 @@ void add_found_notches(Job& job, UniformPages& pages, ImageFilterOptions& option
   }
 }
 
-/// Before the file is read, its own pixel size and its gratings can only be guessed.
 void state_filter_memory(const Job& job, io::Input& input, ImageFilterOptions options, bool finds_gratings) {
+  // The file's own pixel size is not known before it is read.
   options.pixel = job.settings.pixel_size.value_or(PixelSize{});
-  if (finds_gratings) options.notches.push_back({0.1 / options.pixel.y, 0.1 / options.pixel.x});
-  state_page_memory(input, [options](std::size_t height, std::size_t width) {
-    return filter_image_bytes(options, height, width) * static_cast<double>(height * width);
-  });
+  options.find_notches = finds_gratings;
+  state_page_memory(
+      input, [&engine = job.engine, options, form = PageForm(input)](std::size_t height, std::size_t width) {
+        return bytes_needed(engine, options, height, width, form.channels);
+      });
 }
 
 class Filter final : public Command {
@@ -187,7 +189,10 @@ class Filter final : public Command {
   }
 
   void filter_pages(Job& job, io::Input& input) const {
-    const AnyArray mask = mask_gains(load_operand(job, mask_path_));
+    const Array<float> mask =
+        mask_path_.empty()
+            ? Array<float>()
+            : mask_gains(load_operand(job, mask_path_), job.messages.listener(io::input_name(mask_path_)));
     const io::Data kernel = load_operand(job, kernel_path_);
     const io::Data psf = load_operand(job, psf_path_);
     ImageFilterOptions options{.lowpass = audio_.lowpass,

@@ -58,19 +58,20 @@ class Lag final : public Command {
     return table;
   }
 
+  StackOptions measuring_only() const {
+    return {.search = image_lag_options(flags_), .want_pages = false, .want_average = false};
+  }
+
   io::Table of_images(Job& job, const Pair& inputs) const {
-    const auto [a, b] = load_image_pair(job, inputs);
-    return table_of({measure_image_pair(job, inputs, a.values, b.values, image_lag_options(flags_))});
+    const auto [a, b] = load_image_pair(job, inputs, measuring_only());
+    return table_of({measure_image_pair(job, inputs, a, b, image_lag_options(flags_))});
   }
 
   io::Table of_stack(Job& job, io::Input& input) const {
-    const auto pages = open_stack(input);
-    StackAlignment stack(job.engine,
-                         {.search = image_lag_options(flags_), .want_pages = false, .want_average = false});
     std::vector<ImageLag> lags;
-    for (std::size_t page = 0; page < pages->count(); ++page)
-      lags.push_back(stack.add(pages->read(page).values).lag);
-    warn_of_pages(job, lags);
+    StackRun(job, input, measuring_only()).for_each([&](AlignedPage page) {
+      lags.push_back(std::move(page.lag));
+    });
     std::vector<std::uint64_t> numbers(lags.size());
     std::iota(numbers.begin(), numbers.end(), 0);
     io::Table table = table_of(lags);

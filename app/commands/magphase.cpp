@@ -63,6 +63,13 @@ class Magphase final : public Command {
     options.want_phase = job.outputs.wants("phase") || (job.outputs.wants("") && !summary_);
     io::Input& input =
         job.inputs.open(0, x_path_.empty() ? grey_or_channels : mixed_channels, working_bytes(job, options));
+    if (summary_) {
+      input.options().working_bytes_at = [&engine = job.engine, tile = tile_](std::size_t height,
+                                                                              std::size_t width) {
+        return bytes_needed(engine, TextureOptions{tile}, height, width) /
+               std::max(1.0, static_cast<double>(height * width));
+      };
+    }
     io::Data data = input.load();
     const ElementType part_type = x_path_.empty() && !summary_ ? join_pairs(job, data) : ElementType::float64;
     if (summary_) job.outputs.deliver(summarize(job, data));
@@ -91,8 +98,7 @@ class Magphase final : public Command {
       if (is_both && !output.format_or("csv").text) forms = std::max(forms, results);
     }
     const double second_input = x_path_.empty() ? 0 : 3 * sizeof(double);
-    return results + forms + second_input + (integer_ ? sizeof(std::int32_t) : 0) +
-           (summary_ ? map_texture_bytes(tile_) : 0);
+    return results + forms + second_input + (integer_ ? sizeof(std::int32_t) : 0);
   }
 
   /// Makes pairs of integers complex, and returns the type in which the file holds each part.
@@ -147,9 +153,11 @@ class Magphase final : public Command {
     if (data.kind == io::Kind::audio)
       throw Error(ErrorKind::input, "is audio, but --summary describes an image; drop it");
     if (tile_ > 0)
-      return render::view_of(map_texture(job.engine, data.values, tile_), data.values, job.name());
-    const TextureSummary texture = summarize_texture(job.engine, data.values);
-    if (texture.sharpness == 0) job.messages.note("is constant, so it has no orientation and no sharpness");
+      return render::view_of(map_texture(job.engine, data.values, TextureOptions{tile_}), data.values,
+                             job.name());
+    const TextureSummary texture = summarize_texture(job.engine, data.values, job.messages.listener());
+    if (texture.sharpness == 0 && texture.coherence == 0)
+      job.messages.note("is constant, so it has no orientation and no sharpness");
     return render::view_of(texture);
   }
 

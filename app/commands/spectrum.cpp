@@ -162,9 +162,9 @@ class Spectrum final : public Command {
   }
 
   void of_image(Job& job, io::Input& input) const {
-    const double bytes = image_spectrum_bytes + (density_ ? sizeof(double) / 2 : 0);
-    state_page_memory(input, [bytes](std::size_t height, std::size_t width) {
-      return bytes * static_cast<double>(height * width);
+    const ImageSpectrumOptions options{window_.value_or(Window::hann), detrend_ == Trend::plane};
+    state_page_memory(input, [&engine = job.engine, options](std::size_t height, std::size_t width) {
+      return bytes_needed(engine, options, height, width);
     });
     UniformPages pages(job, input);
     if (const auto doubt = io::resembles_recording(pages.first()); doubt && !job.settings.pixel_size) {
@@ -176,8 +176,7 @@ class Spectrum final : public Command {
                   "is a signal with no sample rate; add --rate HZ (--rate 1 gives cycles per sample)");
     if (detrend_ == Trend::linear)
       throw Error(ErrorKind::input, "is an image, and --detrend linear is for signals; use --detrend plane");
-    ImageSpectrumAverage average(job.engine, job.inputs.pixel_size(pages.first()),
-                                 {window_.value_or(Window::hann), detrend_ == Trend::plane});
+    ImageSpectrumAverage average(job.engine, job.inputs.pixel_size(pages.first()), options);
     pages.for_each([&](const io::Data& page) { average.add(page.values); });
     job.outputs.deliver(render::view_of(job.engine, average.finish(),
                                         {.title = job.name(),

@@ -26,6 +26,18 @@ void state_page_memory(io::Input& input, std::function<double(std::size_t height
   };
 }
 
+PageForm::PageForm(io::Input& input) {
+  const io::Description file = input.describe();
+  type = element_type_named(file.type).value_or(type);
+  channels = file.channels.value_or(1);
+  reading_bytes = channels * size_of(type);
+  const auto mode = input.options().channel.mode;
+  if (channels == 1 || mode == io::ChannelChoice::keep || mode == io::ChannelChoice::all) return;
+  channels = 1;
+  if (mode == io::ChannelChoice::mix && fits_float32(type)) type = ElementType::float32;
+  reading_bytes += size_of(type);
+}
+
 UniformPages::UniformPages(Job& job, io::Input& input)
     : job_(job),
       name_(input.name()),

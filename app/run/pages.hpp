@@ -14,6 +14,16 @@ namespace phasor::app {
 /// whole need.
 void state_page_memory(io::Input& input, std::function<double(std::size_t height, std::size_t width)> bytes);
 
+/// The type and the number of channels of a page once it is read, by the file's header.
+struct PageForm {
+  explicit PageForm(io::Input& input);
+
+  ElementType type = ElementType::float64;
+  std::size_t channels = 1;
+  /// For each pixel, with the channels that it was mixed from.
+  std::size_t reading_bytes = 0;
+};
+
 /// The pages of an image or an array that have the first one's size and type; a warning counts the others.
 class UniformPages {
  public:

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from PIL import Image
 from program import array, assert_close, decoded, messages, refused
-from scipy import signal
+from scipy import ndimage, signal
 from synthetic import grating, texture
 
 
@@ -72,3 +72,24 @@ def test_unfit_point_spread_functions(scene):
     refused("filter x.npy --wiener 0.1 -o out.npy", 2, "--deconvolve")
     notes = messages("filter x.npy --deconvolve corner.npy --iterations 3 -o out.npy")
     assert "set to 0" in notes and "the result moves" in notes and "lifted" in notes
+
+
+def test_a_deconvolution_says_what_is_unfit_and_its_remedy_works(rng):
+    sharp = 100 + 50 * np.sign(texture(rng, (200, 200), 4) - 128)
+    np.save("x.npy", ndimage.gaussian_filter(sharp, 2) + rng.normal(0, 0.5, sharp.shape))
+    distances = (np.mgrid[-16:17, -16:17] ** 2).sum(0)
+    np.save("wide.npy", np.exp(-distances / 32))
+    np.save("psf.npy", np.exp(-distances / 8))
+    np.save("bead.npy", rng.poisson(20000 * np.exp(-distances / 8) + 100))
+    assert "will ring" in messages("filter x.npy --deconvolve wide.npy --wiener 0.001")
+    assert "larger --wiener" in messages("filter x.npy --deconvolve psf.npy --wiener 1e-7")
+    assert messages("filter x.npy --deconvolve psf.npy --wiener 0.001") == ""
+    assert "took a background" in messages("filter x.npy --deconvolve bead.npy --iterations 5")
+    got, want = (array(f"filter x.npy --deconvolve {name}.npy --iterations 5") for name in ("bead", "psf"))
+    assert_close(got, want, 0.01)
+
+
+def test_a_picture_without_streaks_stays(rng):
+    np.save("x.npy", texture(rng, (150, 170), 3) + rng.normal(0, 3, (150, 170)))
+    assert "no streaks" in messages("filter x.npy --stripes 0")
+    assert_close(array("filter x.npy --stripes 0"), np.load("x.npy"))

@@ -93,3 +93,39 @@ def test_a_pair_gets_the_size_of_a_and_the_colours_of_b(scene):
     assert "dy -15, dx 30" in messages("align a.png b.png -o out.png")
     colours[:25] = colours[:, 140:] = 0
     assert_equal(np.array(Image.open("out.png")), colours[10:100, 30:150])
+
+
+@pytest.mark.parametrize("axes", ["TZYX", "ZTYX"])
+def test_the_slices_of_a_frame_share_its_lag(scene, axes):
+    frames = np.array([drifting(np.roll(scene, 2 * depth, 1)) for depth in range(3)], "f4").swapaxes(0, 1)
+    order = (0, 1, 2, 3) if axes == "TZYX" else (1, 0, 2, 3)
+    tifffile.imwrite("x.tif", frames.transpose(order), ome=True, photometric="minisblack", metadata={"axes": axes})
+    got = table("lag x.tif")
+    want = np.repeat(MOVES, 3, 0) if axes == "TZYX" else np.tile(MOVES, (3, 1))
+    np.testing.assert_allclose(np.c_[got["dy"], got["dx"]], want, atol=0.02)
+    steady = array("align x.tif").reshape(frames.transpose(order).shape).transpose(order)
+    assert_close(steady[..., 10:-10, 10:-10], frames[[0] * 4, :, 10:-10, 10:-10], 1e-3)
+
+
+def test_another_type_keeps_the_fractions(scene):
+    np.save("x.npy", np.rint(drifting(scene)).astype("u1"))
+    moved = array("align x.npy --as float32")
+    assert_equal(np.rint(moved), array("align x.npy"))
+    assert abs(moved[1] - np.rint(moved[1])).mean() > 0.2
+
+
+def test_cropping_away_a_fixed_pattern_mends_the_lag(rng, scene):
+    lettering = 255 * rng.integers(0, 2, (50, 140))
+    for name, page in zip("ab", drifting(scene)[[0, 2]] + rng.normal(0, 4, (2, 120, 140))):
+        np.save(name, np.r_[page[:70], lettering])
+    assert "--crop" in messages("lag a.npy b.npy")
+    assert messages("lag a.npy b.npy --crop 0,0,140,70") == ""
+    got = table("lag a.npy b.npy --crop 0,0,140,70")
+    assert [got["dy"][0], got["dx"][0]] == pytest.approx(MOVES[2], abs=0.1)
+
+
+def test_a_sheared_image_draws_a_warning(scene):
+    np.save("a.npy", scene)
+    np.save("b.npy", ndimage.affine_transform(scene, [[1, 0], [0.03, 1]], mode="mirror"))
+    assert "move against each other" in messages("lag a.npy b.npy")
+    assert messages("lag a.npy b.npy --crop 0,60,170,30") == ""

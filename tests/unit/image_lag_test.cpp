@@ -117,6 +117,40 @@ TEST_CASE("a doubtful match of images names its cause") {
   CHECK(find_image_lag(engine, grain, align_image(engine, grain, {.dx = 20}, 64, 64), 5).doubt);
 }
 
+TEST_CASE("the listener hears the doubt that the lag carries") {
+  Engine engine;
+  std::vector<Message> heard;
+  const ImageLagOptions options{.notify = [&](const Message& message) { heard.push_back(message); }};
+  const Array<float> a = Scene(7).view(64, 64);
+  CHECK_FALSE(find_image_lag(engine, a, a, options).doubt);
+  const ImageLag lag = find_image_lag(engine, a, Scene(8).view(64, 64), options);
+  REQUIRE(heard.size() == 1);
+  CHECK(heard[0] == lag.doubt);
+  CHECK(heard[0].severity == Severity::warning);
+}
+
+TEST_CASE("a sensor's defects do not hold a lag at 0") {
+  Engine engine;
+  const Scene scene(11);
+  for (const Wide shift : {Wide(0, 0), Wide(0.7, -1.2), Wide(9, 14.5)}) {
+    Array<float> a = scene.view(128, 128);
+    Array<float> b = scene.view(128, 128, -shift);
+    for (std::size_t offset = 300; offset < a.size() - 300; offset += 211) a[offset] = b[offset] = 6e4;
+    const ImageLag lag = find_image_lag(engine, a, b);
+    CHECK(miss(lag, shift) < 0.05);
+    CHECK_FALSE(lag.doubt);
+  }
+}
+
+TEST_CASE("views with strides are registered like their copies") {
+  Engine engine;
+  const Array<float> whole = Scene(12).view(80, 100);
+  const ArrayView a = slice_of(whole, 1, 20, 100);
+  const ArrayView b = slice_of(whole, 1, 0, 80);
+  CHECK(miss(find_image_lag(engine, a, b), 20) < 0.01);
+  CHECK(miss(ImageRegistration(engine, a).find(b), 20) < 0.01);
+}
+
 TEST_CASE("a whole-pixel alignment is an exact copy with zeros outside") {
   Engine engine;
   const auto b = array_of<std::uint16_t>({2, 2, 3}, {1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 65535});

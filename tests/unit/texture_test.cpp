@@ -28,24 +28,34 @@ TEST_CASE("a texture map gives each tile's own direction") {
   CHECK(failure_of([&] { summarize_texture(engine, {}); }) == ErrorKind::input);
 }
 
-TEST_CASE("sharpness follows focus, not noise") {
+TEST_CASE("sharpness follows focus, not noise or exposure") {
   Engine engine;
   const Scene scene(1);
-  const auto sharpness = [&](const Array<float>& image) {
-    return summarize_texture(engine, image).sharpness;
-  };
+  const auto sharpness = [&](const ArrayView& image) { return summarize_texture(engine, image).sharpness; };
   double previous = HUGE_VAL;
   for (const double blur : {0.5, 2.0, 8.0}) {
-    const double dim = sharpness(with_shot_noise(scene.view(256, 256, 0, 1, blur), 30, 2));
-    CHECK(std::abs(dim / sharpness(scene.view(256, 256, 0, 1, blur)) - 1) < 0.1);
-    CHECK(dim < previous);
-    previous = dim;
+    const Array<float> clean = scene.view(256, 256, 0, 1, blur);
+    Array<float> dim = with_shot_noise(scene.view(256, 256, 0, 1, blur), 100, 2);
+    dim.row(100)[blur < 1 ? 50 : 150] += 3000;
+    CHECK(std::abs(sharpness(dim) / sharpness(clean) - 1) < 0.1);
+    CHECK(std::abs(sharpness(scaled(clean, 1e-3)) / sharpness(clean) - 1) < 1e-4);
+    CHECK(sharpness(dim) < previous);
+    previous = sharpness(dim);
   }
-  CHECK(sharpness(noise({128, 128}, 3)) == 1);
-  // A wave's gradient passes a Gaussian as the wave does.
-  const double ratio = std::exp(std::norm(tau * 0.1) * (9 - 1) / 2);
-  CHECK(std::abs(sharpness(image_of(40, 401, [](double y, double x) { return fibres(y, x, 90); })) / ratio -
-                 1) < 0.01);
+  CHECK(sharpness(Array<float>({20, 20}, 7)) == 0);
+}
+
+TEST_CASE("an orientation that a border sways draws a warning") {
+  Engine engine;
+  std::vector<Message> heard;
+  const Notify notify = [&](const Message& message) { heard.push_back(message); };
+  summarize_texture(engine, image_of(100, 100, [](double y, double x) { return fibres(y, x, 40); }), notify);
+  CHECK(heard.empty());
+  summarize_texture(
+      engine, image_of(100, 100, [](double y, double x) { return y < 90 ? fibres(y, x, 40) : 30; }), notify);
+  REQUIRE(heard.size() == 1);
+  CHECK(heard[0].code == codes::swayed_orientation);
+  CHECK(heard[0].ends_with("40 degrees"));
 }
 
 TEST_CASE("counts of noise have no favoured phase, and a drawn edge keeps its own") {

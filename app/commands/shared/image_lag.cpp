@@ -6,18 +6,62 @@
 namespace phasor::app {
 namespace {
 
-void state_lag_memory(io::Input& input, double further_bytes) {
-  state_page_memory(input, [=](std::size_t height, std::size_t width) {
-    return (image_lag_bytes(height, width) + further_bytes) * static_cast<double>(height * width);
-  });
+/// The plane to measure on: the mean of an image's channels, without alpha.
+class Guide {
+ public:
+  explicit Guide(const io::Data& image) : view_(image.values) {
+    if (!image.has_channel_axis) return;
+    if (view_.shape.size() > 3)
+      throw Error(ErrorKind::input, codes::not_one_image,
+                  "is " + format_shape(view_.shape) + ", not one image");
+    if (!image.separate_channels && (view_.shape[0] == 2 || view_.shape[0] == 4)) --view_.shape[0];
+    mean_ = mean_plane(view_);
+    view_ = mean_;
+  }
+
+  const ArrayView& view() const { return view_; }
+
+ private:
+  Array<double> mean_;
+  ArrayView view_;
+};
+
+/// `further_bytes` are for each pixel.
+void state_lag_memory(const Job& job, io::Input& input, const StackOptions& work, const PageForm& form,
+                      std::size_t further_bytes) {
+  state_page_memory(input,
+                    [&engine = job.engine, work, form, further_bytes](std::size_t height, std::size_t width) {
+                      return bytes_needed(engine, work, height, width, form.type, form.channels) +
+                             static_cast<double>(further_bytes) * static_cast<double>(height * width);
+                    });
+}
+
+std::unique_ptr<io::PageReader> open_stack(const Job& job, io::Input& input, const StackOptions& work) {
+  const PageForm form(input);
+  state_lag_memory(job, input, work, form, form.reading_bytes);
+  std::unique_ptr<io::PageReader> pages = input.pages();
+  if (pages->count() > 1) return pages;
+  throw Error(
+      ErrorKind::input,
+      "is not stereo audio or a stack of pages, so there is nothing to compare it with; give a second file");
+}
+
+StackOptions reporting_to(Job& job, StackOptions options) {
+  options.search.notify = job.messages.listener();
+  return options;
 }
 
 }  // namespace
 
-std::pair<io::Data, io::Data> load_image_pair(Job& job, const Pair& inputs, double further_bytes) {
-  // A's statement also makes room for B, at the same size and up to eight bytes a pixel.
-  state_lag_memory(inputs.a, further_bytes + sizeof(double));
-  state_lag_memory(*inputs.b, further_bytes);
+std::pair<io::Data, io::Data> load_image_pair(Job& job, const Pair& inputs, const StackOptions& work) {
+  // A's statement also makes room for B, at the same size.
+  const PageForm form_a(inputs.a);
+  const PageForm form_b(*inputs.b);
+  const PageForm& larger = std::max(
+      form_a, form_b, [](const PageForm& x, const PageForm& y) { return x.reading_bytes < y.reading_bytes; });
+  state_lag_memory(job, inputs.a, work, larger,
+                   2 * larger.reading_bytes - form_a.channels * size_of(form_a.type));
+  state_lag_memory(job, *inputs.b, work, form_b, 0);
   io::Data b;
   Task loading_b([&] { b = inputs.b->load(); }, job.settings.engine.threads != 1);
   io::Data a = inputs.a.load();
@@ -28,44 +72,50 @@ std::pair<io::Data, io::Data> load_image_pair(Job& job, const Pair& inputs, doub
   return {std::move(a), std::move(b)};
 }
 
-std::unique_ptr<io::PageReader> open_stack(io::Input& input, double further_bytes) {
-  state_lag_memory(input, further_bytes);
-  std::unique_ptr<io::PageReader> pages = input.pages();
-  if (pages->count() > 1) return pages;
-  throw Error(
-      ErrorKind::input,
-      "is not stereo audio or a stack of pages, so there is nothing to compare it with; give a second file");
+ImageLag measure_image_pair(Job& job, const Pair& inputs, const io::Data& a, const io::Data& b,
+                            ImageLagOptions options) {
+  options.notify = job.messages.listener(inputs.b->name());
+  const auto registration = about(inputs.a.name(), [&] {
+    return std::make_unique<ImageRegistration>(job.engine, Guide(a).view(), options);
+  });
+  return about(inputs.b->name(), [&] { return registration->find(Guide(b).view()); });
 }
 
-ImageLag measure_image_pair(Job& job, const Pair& inputs, const ArrayView& a, const ArrayView& b,
-                            const ImageLagOptions& options) {
-  const auto registration =
-      about(inputs.a.name(), [&] { return std::make_unique<ImageRegistration>(job.engine, a, options); });
-  ImageLag lag = about(inputs.b->name(), [&] { return registration->find(b); });
-  if (lag.doubt) job.messages.warn(*lag.doubt, inputs.b->name());
-  return lag;
-}
+StackRun::StackRun(Job& job, io::Input& input, StackOptions options)
+    : pages_(open_stack(job, input, options)),
+      first_(pages_->read(0)),
+      like_(first_->with_values({})),
+      alignment_(job.engine, reporting_to(job, std::move(options))) {}
 
-void warn_of_pages(Job& job, const std::vector<ImageLag>& lags, const std::string& of_unrelated) {
-  constexpr std::size_t most_listed = 8;
-  for (const Code code : {codes::unrelated_images, codes::ambiguous_images, codes::turned_image}) {
-    std::vector<std::string> pages;
-    std::string cause;
-    for (std::size_t page = 0; page < lags.size(); ++page) {
-      const std::optional<Message>& doubt = lags[page].doubt;
-      if (!doubt || doubt->code != code) continue;
-      if (pages.empty()) cause = *doubt;
-      pages.push_back(std::to_string(page));
+std::vector<ImageLag> StackRun::measure_frames() {
+  std::vector<ImageLag> lags;
+  for (std::size_t frame = 0; frame < like_.stack.frames; ++frame) {
+    Array<double> sum;
+    for (std::size_t slice = 0; slice < like_.stack.slices; ++slice) {
+      const io::Data page = pages_->read(like_.stack.page_of(frame, slice));
+      const Array<double> plane(Guide(page).view());
+      if (slice == 0) sum = Array<double>(plane.shape(), 0);
+      // StackAlignment::move refuses a page of another size.
+      if (plane.shape() == sum.shape()) std::ranges::transform(sum, plane, sum.begin(), std::plus{});
     }
-    if (pages.empty()) continue;
-    const std::size_t count = pages.size();
-    pages.resize(std::min(count, most_listed));
-    std::string text = (count == 1 ? "page " : "pages ") + joined(pages, ", ");
-    if (count > most_listed) text += " and " + std::to_string(count - most_listed) + " more";
-    text += " against page 0: " + cause;
-    if (code == codes::turned_image && count > 1) text += " (as measured on page " + pages.front() + ")";
-    job.messages.warn({code, code == codes::unrelated_images ? text + of_unrelated : text});
+    lags.push_back(alignment_.measure(sum));
   }
+  return lags;
+}
+
+void StackRun::for_each(const std::function<void(AlignedPage page)>& use) {
+  const bool by_frame = like_.stack.is_hyperstack();
+  const std::vector<ImageLag> lags = by_frame ? measure_frames() : std::vector<ImageLag>();
+  for (std::size_t index = 0; index < count(); ++index) {
+    const io::Data page = first_ ? *std::exchange(first_, std::nullopt) : pages_->read(index);
+    if (by_frame) {
+      const ImageLag& lag = lags[like_.stack.frame_of(index)];
+      use({lag, alignment_.move(page.values, lag)});
+    } else {
+      use(alignment_.add(page.values, Guide(page).view()));
+    }
+  }
+  alignment_.report_doubts(by_frame ? "frame" : "page");
 }
 
 }  // namespace phasor::app

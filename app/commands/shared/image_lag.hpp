@@ -1,11 +1,13 @@
 #pragma once
 
+#include <functional>
 #include <memory>
+#include <optional>
 #include <utility>
 #include <vector>
 
 #include "commands/shared/pair.hpp"
-#include "phasor/image_lag.hpp"
+#include "phasor/image_align.hpp"
 #include "phasor/io/pages.hpp"
 
 /// How `lag` and `align` read and measure images.
@@ -13,17 +15,37 @@ namespace phasor::app {
 
 inline ImageLagOptions image_lag_options(const LagFlags& flags) { return {flags.limit(0), flags.rotation}; }
 
-/// Reads A and B side by side, since decoding them takes longer than measuring. The command needs
-/// `further_bytes` for each pixel after measuring.
-std::pair<io::Data, io::Data> load_image_pair(Job& job, const Pair& inputs, double further_bytes = 0);
-/// Opens a stack, or says why the input is none.
-std::unique_ptr<io::PageReader> open_stack(io::Input& input, double further_bytes = 0);
+/// Reads A and B side by side, since decoding them takes longer than measuring. `work` says what will be done
+/// with them.
+std::pair<io::Data, io::Data> load_image_pair(Job& job, const Pair& inputs, const StackOptions& work);
 
 /// Measures B against A, and warns of a doubtful match.
-ImageLag measure_image_pair(Job& job, const Pair& inputs, const ArrayView& a, const ArrayView& b,
-                            const ImageLagOptions& options);
-/// One warning for each kind of doubt, which lists its pages. `of_unrelated` says what became of those that
-/// match nothing.
-void warn_of_pages(Job& job, const std::vector<ImageLag>& lags, const std::string& of_unrelated = {});
+ImageLag measure_image_pair(Job& job, const Pair& inputs, const io::Data& a, const io::Data& b,
+                            ImageLagOptions options);
+
+/// Measures the pages of a stack against the first, and moves them. The slices of a hyperstack's frame share
+/// one lag.
+class StackRun {
+ public:
+  /// Throws if the input is no stack.
+  StackRun(Job& job, io::Input& input, StackOptions options);
+
+  std::size_t count() const { return pages_->count(); }
+  /// What the pages mean, without values.
+  const io::Data& like() const { return like_; }
+  /// Hands over the pages in order, and then warns of the doubtful ones.
+  void for_each(const std::function<void(AlignedPage page)>& use);
+  Array<float> average() const { return alignment_.average(); }
+
+ private:
+  /// On the mean of each frame's slices.
+  std::vector<ImageLag> measure_frames();
+
+  std::unique_ptr<io::PageReader> pages_;
+  /// Until for_each takes it.
+  std::optional<io::Data> first_;
+  io::Data like_;
+  StackAlignment alignment_;
+};
 
 }  // namespace phasor::app

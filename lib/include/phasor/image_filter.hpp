@@ -30,7 +30,7 @@ struct ImageFilterOptions {
   double highpass = 0;
   std::vector<Notch> notches = {};
   /// Gains for the whole plane, with zero frequency at (height / 2, width / 2). Of two conjugate bins' gains,
-  /// the lower one counts. Or gains for the half plane, [height, width / 2 + 1], in the layout of rfft2d.
+  /// the lower one counts, unless the mask paints what to keep on black, and on one side only. Or gains for the half plane, [height, width / 2 + 1], in the layout of rfft2d.
   std::optional<ArrayView> mask = {};
   PixelSize pixel = {};
   /// Removes streaks of any spacing. The angle points across them, in degrees from +x towards +y.
@@ -48,6 +48,10 @@ struct ImageFilterOptions {
 /// Opposite edges do not meet. Apart from a deconvolution or a kernel, the phase is zero and the mean stays.
 Array<float> filter_image(Engine& engine, const ArrayView& image, const ImageFilterOptions& options);
 
+/// The gains of a painted mask, in which the value `white` stands for 1. If the picture is nearly black all
+/// over, as one of zeros and ones is, its brightest value does instead, with a note.
+Array<float> mask_from_picture(const ArrayView& picture, double white, const Notify& notify = {});
+
 /// The most that filter_image allocates for `planes` planes of this size, with its result.
 double bytes_needed(const Engine& engine, const ImageFilterOptions& options, std::size_t height,
                     std::size_t width, std::size_t planes = 1);
@@ -57,6 +61,10 @@ double bytes_needed(const Engine& engine, const ImageFilterOptions& options, std
 namespace phasor::codes {
 /// A notch lies outside what the image can hold.
 inline constexpr Code no_such_grating{"no_such_grating"};
+/// A point-spread function does not fade to nothing, or is wider than the image's blur.
+inline constexpr Code unfit_psf{"unfit_psf"};
+/// A deconvolution adds more noise than it restores detail.
+inline constexpr Code amplified_noise{"amplified_noise"};
 }  // namespace phasor::codes
 
 #include "phasor/legacy/image_filter.hpp"

@@ -71,6 +71,12 @@ inline constexpr Code unrelated_images{"unrelated_images"};
 inline constexpr Code ambiguous_images{"ambiguous_images"};
 /// The images differ by a rotation or a scale, and ImageLagOptions::rotation was off.
 inline constexpr Code turned_image{"turned_image"};
+/// Something that is fixed to the camera may have been matched in place of the scene.
+inline constexpr Code fixed_pattern{"fixed_pattern"};
+/// No one motion fits all parts of the images.
+inline constexpr Code deformed_image{"deformed_image"};
+/// The images match, but noise may have moved the lag by over half a pixel.
+inline constexpr Code imprecise_lag{"imprecise_lag"};
 /// An array of several planes was given where one image is needed.
 inline constexpr Code not_one_image{"not_one_image"};
 }  // namespace phasor::codes

@@ -85,11 +85,13 @@ struct ImagePeak {
 };
 
 /// One for each conjugate pair, the most prominent first, with no period above a third of the image.
+/// A small or bent pattern is given by the centre of its broad peak, as an even grating of the same power.
 std::vector<ImagePeak> find_peaks(const ImageSpectrum& spectrum, std::size_t count, double min_frequency = 0,
                                   double max_frequency = std::numeric_limits<double>::infinity());
 
 /// The peaks that chance and straight edges do not explain: halftone screens and interference.
-std::vector<ImagePeak> find_interference(const ImageSpectrum& spectrum);
+/// `notify` hears of a pattern whose peak is too broad for a notch.
+std::vector<ImagePeak> find_interference(const ImageSpectrum& spectrum, const Notify& notify = {});
 
 struct RadialProfile {
   double step = 0;  ///< the frequency between rings; the first is at 0
@@ -113,6 +115,8 @@ RadialProfile radial_density(const ImageSpectrum& spectrum);
 namespace phasor::codes {
 /// A density over the plane needs more than one row and one column.
 inline constexpr Code density_of_line{"density_of_line"};
+/// A pattern covers only part of the image, or its period or direction wanders.
+inline constexpr Code uneven_pattern{"uneven_pattern"};
 }  // namespace phasor::codes
 
 #include "phasor/legacy/image_spectrum.hpp"

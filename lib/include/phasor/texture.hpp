@@ -12,15 +12,15 @@ struct TextureSummary {
   double orientation_deg = 0;
   /// 0 for no preferred direction, 1 for perfect stripes.
   double coherence = 0;
-  /// The RMS gradient after a Gaussian of sigma 1, over that after sigma 3, both less what noise adds. It is
-  /// 1 where no detail stands out from the noise, and 0 for a constant image.
+  /// The RMS gradient, less what noise adds, over the contrast of the whole image's large shapes. It ranks
+  /// pictures of one scene, and is 0 for a constant image.
   double sharpness = 0;
 };
 
 struct TextureOptions {
   /// The side of map_texture's tiles, in pixels. 0 makes one tile of the whole image.
   std::size_t tile = 0;
-  /// Hears that a result may not describe the scene.
+  /// Hears that the orientation of a single tile may not be that of the texture.
   Notify notify = {};
 };
 
@@ -48,5 +48,10 @@ double bytes_needed(const Engine& engine, const TextureOptions& options, std::si
                     std::size_t width, std::size_t planes = 1);
 
 }  // namespace phasor
+
+namespace phasor::codes {
+/// A few strong edges, shading or scan lines pull the orientation away from that of the texture.
+inline constexpr Code swayed_orientation{"swayed_orientation"};
+}  // namespace phasor::codes
 
 #include "phasor/legacy/texture.hpp"

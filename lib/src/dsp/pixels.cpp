@@ -44,13 +44,6 @@ float highest_of(std::span<const float> values) {
   return std::bit_cast<float>(highest);
 }
 
-double transform_scratch_bytes(ThreadPool& pool, std::size_t height, std::size_t width) {
-  // A thread holds 80 lines of complex values, but all threads together hold no more than a plane of them.
-  constexpr std::size_t lines_per_thread = 80;
-  const std::size_t lines = std::min(pool.size() * lines_per_thread, std::min(height, width));
-  return static_cast<double>(lines) * static_cast<double>(std::max(height, width)) * sizeof(Complex);
-}
-
 double ValueRange::unit_scale() const {
   const double spread = std::max(highest - mean, mean - lowest);
   constexpr int largest_exponent = 1000;
@@ -92,16 +85,47 @@ Pixels::Pixels(const ArrayView& values, double centre, double scale)
 template <class T>
 void Pixels::read(std::size_t y, std::size_t x, std::size_t count, T* out) const {
   const std::size_t offset = y * width_ + x;
-  if (centre_ == 0 && scale_ == 1) return values_.read(offset, count, out);
-  std::array<double, pixel_block> block;
-  for (std::size_t start = 0; start < count; start += block.size()) {
-    const std::size_t length = std::min(block.size(), count - start);
-    values_.read(offset + start, length, block.data());
-    for (std::size_t i = 0; i < length; ++i) out[start + i] = static_cast<T>((block[i] - centre_) * scale_);
+  if (centre_ == 0 && scale_ == 1) {
+    values_.read(offset, count, out);
+  } else {
+    std::array<double, pixel_block> block;
+    for (std::size_t start = 0; start < count; start += block.size()) {
+      const std::size_t length = std::min(block.size(), count - start);
+      values_.read(offset + start, length, block.data());
+      for (std::size_t i = 0; i < length; ++i) out[start + i] = static_cast<T>((block[i] - centre_) * scale_);
+    }
   }
+  for (auto next = std::ranges::lower_bound(replaced_, offset, {}, &Replacement::offset);
+       next != replaced_.end() && next->offset < offset + count; ++next)
+    out[next->offset - offset] = next->value;
 }
 
 template void Pixels::read(std::size_t, std::size_t, std::size_t, float*) const;
 template void Pixels::read(std::size_t, std::size_t, std::size_t, double*) const;
+
+
+Array<float> binned(ThreadPool& pool, const Pixels& image, std::size_t factor) {
+  const std::size_t width = image.width() / factor;
+  const float share = 1 / static_cast<float>(factor * factor);
+  Array<float> means({image.height() / factor, width});
+  pool.for_ranges(means.shape()[0], ThreadPool::grain_for(image.width() * factor / 2),
+                  [&](std::size_t begin, std::size_t end) {
+                    std::vector<float> line(image.width());
+                    std::vector<float> sums(image.width());
+                    for (std::size_t y = begin; y < end; ++y) {
+                      image.read_row(y * factor, sums.data());
+                      for (std::size_t row = 1; row < factor; ++row) {
+                        image.read_row(y * factor + row, line.data());
+                        for (std::size_t x = 0; x < line.size(); ++x) sums[x] += line[x];
+                      }
+                      float* out = means.row(y);
+                      std::fill_n(out, width, 0.0F);
+                      for (std::size_t column = 0; column < factor; ++column) {
+                        for (std::size_t x = 0; x < width; ++x) out[x] += share * sums[x * factor + column];
+                      }
+                    }
+                  });
+  return means;
+}
 
 }  // namespace phasor

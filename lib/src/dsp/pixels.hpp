@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <span>
+#include <vector>
 
 #include "core/thread_pool.hpp"
 #include "dsp/sums.hpp"
@@ -24,8 +25,14 @@ void for_each_row(ThreadPool& pool, std::size_t rows, std::size_t width, const W
   });
 }
 
-/// The scratch memory of the threads that transform a plane.
-double transform_scratch_bytes(ThreadPool& pool, std::size_t height, std::size_t width);
+/// Calls visit(i) for enough of the indices below `count` to give a median to within a few percent. They follow
+/// no row or column of an image.
+template <class Visit>
+void for_each_sample(std::size_t count, const Visit& visit) {
+  constexpr std::uint64_t samples = 1024;
+  constexpr std::uint64_t large_prime = 2654435761;
+  for (std::uint64_t i = 0; i < std::min<std::uint64_t>(count, samples); ++i) visit(static_cast<std::size_t>(i * large_prime % count));
+}
 
 struct ValueRange {
   double lowest = 0;
@@ -53,6 +60,9 @@ class Pixels {
   std::size_t area() const { return height_ * width_; }
   double scale() const { return scale_; }
 
+  /// From now on the pixel at this offset reads as `value`. Offsets come in order.
+  void replace(std::size_t offset, float value) { replaced_.push_back({offset, value}); }
+
   /// T is float or double.
   template <class T>
   void read(std::size_t y, std::size_t x, std::size_t count, T* out) const;
@@ -62,11 +72,20 @@ class Pixels {
   }
 
  private:
+  struct Replacement {
+    std::size_t offset;
+    float value;
+  };
+
   ArrayView values_;
   std::size_t height_;
   std::size_t width_;
   double centre_;
   double scale_;
+  std::vector<Replacement> replaced_;
 };
+
+/// The mean of each block of `factor` by `factor` pixels. A remainder at the bottom and right is left out.
+Array<float> binned(ThreadPool& pool, const Pixels& image, std::size_t factor);
 
 }  // namespace phasor

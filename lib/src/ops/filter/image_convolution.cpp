@@ -39,27 +39,6 @@ Array<float> smooth_component(PlaneFilter& integrate, const WorkingPlane& image)
   });
 }
 
-/// A mask's bins are those of the unpadded image, so the jumps between edges are set aside instead.
-void apply_periodic_gains(Engine& engine, const WorkingPlane& image, Array<float> gains) {
-  const float slowest = (gains.row(1 % image.height)[0] + gains.row(0)[1 % image.width]) / 2;
-  PlaneFilter filter(engine, image.width, std::move(gains));
-  PlaneFilter integrate(engine, image.width, inverse_laplacian(engine.pool(), image.height, image.width));
-  // A grating adds jumps of its own, so they are measured again as it disappears.
-  constexpr int rounds = 3;
-  Array<float> result(image.view());
-  for (int round = 1; round <= rounds; ++round) {
-    const Array<float> smooth = smooth_component(integrate, {result.data(), image.height, image.width});
-    filter.apply(
-        [&](std::size_t y, float* out) {
-          std::transform(image.row(y), image.row(y + 1), smooth.row(y), out, std::minus{});
-        },
-        result);
-    const float kept = round < rounds ? 1 : slowest;
-    for (std::size_t i = 0; i < result.size(); ++i) result[i] += kept * smooth[i];
-  }
-  image.copy_from(result);
-}
-
 }  // namespace
 
 std::vector<double> curvatures(std::size_t length) {
@@ -178,18 +157,66 @@ void apply_kernel(Engine& engine, WorkingPlane& image, const Array<float>& kerne
   image.level *= std::accumulate(kernel.begin(), kernel.end(), 0.0);
 }
 
-void apply_mask(Engine& engine, const WorkingPlane& image, const Array<float>& mask) {
-  const bool is_half = mask.shape()[1] != image.width;
-  const auto gain = [&](std::size_t y, std::size_t x) {
+Array<float> mask_gains(const ArrayView& mask, const Planes& planes, const Listener& listener) {
+  const Shape whole{planes.height, planes.width};
+  const Shape half{planes.height, planes.bins()};
+  if (mask.size() == 0 || planes_of(mask.shape).count > 1 ||
+      (first_plane(mask).shape != whole && first_plane(mask).shape != half)) {
+    throw Error(ErrorKind::input,
+                "is " + format_shape(whole) + " but the mask is " + format_shape(mask.shape) +
+                    "; paint the mask on this image's rfft2d picture, or give gains for its " +
+                    format_shape(half) + " bins");
+  }
+  require_float_range(mask);
+  const Array<float> given(first_plane(mask));
+  const bool is_half = given.shape() != whole;
+  // The gains of a bin and of its conjugate, the lower first.
+  const auto pair_at = [&](std::size_t y, std::size_t x) -> std::pair<float, float> {
     if (is_half) {
-      const bool holds_twin = x == 0 || 2 * x == image.width;
-      return std::min(mask.row(y)[x], mask.row(holds_twin ? (image.height - y) % image.height : y)[x]);
+      const bool holds_twin = x == 0 || 2 * x == planes.width;
+      return std::minmax(given.row(y)[x], given.row(holds_twin ? (planes.height - y) % planes.height : y)[x]);
     }
     const auto index = [](std::size_t bin, std::size_t length) { return (length / 2 + bin) % length; };
-    return std::min(mask.row(index(y, image.height))[index(x, image.width)],
-                    mask.row(index(image.height - y, image.height))[index(image.width - x, image.width)]);
+    return std::minmax(given.row(index(y, planes.height))[index(x, planes.width)],
+                       given.row(index(planes.height - y, planes.height))[index(planes.width - x, planes.width)]);
   };
-  apply_periodic_gains(engine, image, gains_of(engine.pool(), image.height, image.width, gain));
+  Array<float> lower(half);
+  Array<float> higher(half);
+  for (std::size_t i = 0; i < lower.size(); ++i) std::tie(lower[i], higher[i]) = pair_at(i / half[1], i % half[1]);
+  const auto mean_of = [](const Array<float>& gains) {
+    return sum_in_lanes(gains.size(), [&](std::size_t i) { return std::abs(gains[i]); }) / static_cast<double>(gains.size());
+  };
+  const double white = highest_of(higher);
+  const bool is_on_black = mean_of(higher) < white / 2;
+  if (mean_of(higher) == 0) listener.warn("the mask is black all over, so it leaves only the mean");
+  if (is_on_black && !is_half && lower[0] < white / 2 && given[0] > white / 2)
+    listener.warn("the mask keeps its corners and not its middle, where zero frequency is; swap its quadrants, as fftshift does");
+  // A shape that was only centred by eye loses less than this to its mirror image.
+  constexpr double least_symmetric_share = 0.75;
+  if (!is_on_black || mean_of(lower) >= least_symmetric_share * mean_of(higher)) return lower;
+  listener.note("the mask keeps peaks on one side only, so their twins are kept too");
+  return higher;
+}
+
+/// A mask's bins are those of the unpadded image, so the jumps between edges are set aside instead.
+void apply_mask(Engine& engine, const WorkingPlane& image, const Array<float>& gains) {
+  const float slowest = (gains.row(1 % image.height)[0] + gains.row(0)[1 % gains.shape()[1]]) / 2;
+  PlaneFilter filter(engine, image.width, Array<float>(ArrayView(gains)));
+  PlaneFilter integrate(engine, image.width, inverse_laplacian(engine.pool(), image.height, image.width));
+  // A grating adds jumps of its own, so they are measured again as it disappears.
+  constexpr int rounds = 3;
+  Array<float> result(image.view());
+  for (int round = 1; round <= rounds; ++round) {
+    const Array<float> smooth = smooth_component(integrate, {result.data(), image.height, image.width});
+    filter.apply(
+        [&](std::size_t y, float* out) {
+          std::transform(image.row(y), image.row(y + 1), smooth.row(y), out, std::minus{});
+        },
+        result);
+    const float kept = round < rounds ? 1 : slowest;
+    for (std::size_t i = 0; i < result.size(); ++i) result[i] += kept * smooth[i];
+  }
+  image.copy_from(result);
 }
 
 }  // namespace phasor::image_filter

@@ -3,11 +3,55 @@
 
 #include "dsp/vector_loops.hpp"
 #include "ops/filter/image_filter.hpp"
+#include "phasor/image_spectrum.hpp"
 #include "phasor/rfft2d.hpp"
 #include "phasor/text.hpp"
 
 namespace phasor::image_filter {
 namespace {
+
+/// The median of the taps at one distance from the border, and the standard deviation of their noise.
+std::pair<double, double> frame_level(const Array<float>& psf, std::size_t inset) {
+  const Shape& size = psf.shape();
+  std::vector<double> taps;
+  for (std::size_t i = 0; i < psf.size(); ++i) {
+    if (std::min({i / size[1], i % size[1], size[0] - 1 - i / size[1], size[1] - 1 - i % size[1]}) == inset)
+      taps.push_back(psf[i]);
+  }
+  const double level = percentile(taps, 0.5);
+  for (double& tap : taps) tap = std::abs(tap - level);
+  constexpr double normal_median_deviation = 0.6745;
+  return {level, percentile(taps, 0.5) / normal_median_deviation};
+}
+
+/// The picture of a point lies on the camera's offset and noise, which would count as a wide halo.
+void remove_background(Array<float>& psf, const Listener& listener) {
+  // A smaller function has no room for a border apart from its core.
+  constexpr std::size_t shortest_side = 7;
+  // A halo with under this share of the light does no visible harm.
+  constexpr double harmless_share = 0.02;
+  // A Gaussian that is cut off at 2 standard deviations seems to have a halo of a quarter of its light.
+  constexpr double cut_off_share = 0.25;
+  constexpr double noise_reach = 3;
+  const std::size_t side = std::min(psf.shape()[0], psf.shape()[1]);
+  if (side < shortest_side) return;
+  const auto [level, noise] = frame_level(psf, 0);
+  const double peak = highest_of(psf) - level;
+  const double halo = (std::abs(level) + noise) * static_cast<double>(psf.size()) /
+                      std::accumulate(psf.begin(), psf.end(), 0.0);
+  // A box or a disc has no peak above its border.
+  if (std::abs(halo) < harmless_share || peak <= 2 * noise_reach * noise) return;
+  // A wing of the function rises towards the core, and a background stays level.
+  const double rise = std::abs(frame_level(psf, divide_up(side, 8)).first - level);
+  if (rise < harmless_share * peak && rise < std::max(noise, std::abs(level) / 4)) {
+    listener.note("took a background of " + rounded(level, 3) + " from the point-spread function");
+    for (float& tap : psf) tap = tap - level > noise_reach * noise ? static_cast<float>(tap - level) : 0;
+  } else if (halo > cut_off_share) {
+    listener.warn(
+        {codes::unfit_psf,
+         "the point-spread function has not faded at its border, so it is cut off or lies on a background"});
+  }
+}
 
 void note_offset(const Array<float>& psf, const Listener& listener) {
   const std::size_t width = psf.shape()[1];
@@ -176,11 +220,57 @@ void iterate(ThreadPool& pool, Blur& blur, const LucyIterations& job, const Work
   for_each_row(pool, job.height, job.width, correct);
 }
 
+/// The bins at which a blur's gain is within one octave.
+struct TransferClass {
+  double transfer;
+  /// The image's, from its median, which gratings do not move.
+  double power;
+  double count;
+};
+
+/// The median of this many powers is good to about a quarter.
+constexpr double fewest_class_bins = 32;
+/// Two such medians differ by under this factor.
+constexpr double most_scene_rise = 3;
+
+/// For the middle of the image, by falling gain. The last class has all the gains below 1/128.
+std::vector<TransferClass> transfer_classes(Engine& engine, const WorkingPlane& image,
+                                            const Array<float>& psf) {
+  constexpr std::size_t longest_side = 256;
+  constexpr std::size_t octaves = 8;
+  const std::size_t height = std::min(image.height, longest_side);
+  const std::size_t width = std::min(image.width, longest_side);
+  if (2 * psf.shape()[0] > height || 2 * psf.shape()[1] > width) return {};
+  Array<float> middle({height, width});
+  for (std::size_t y = 0; y < height; ++y)
+    std::copy_n(image.row((image.height - height) / 2 + y) + (image.width - width) / 2, width, middle.row(y));
+  const Array<float> amplitudes = image_spectrum(engine, middle).amplitude;
+  const Array<Complex> transfer = transfer_of(engine, psf, height, width);
+  std::array<std::vector<float>, octaves> members;
+  std::array<double, octaves> gains{};
+  for (std::size_t i = 0; i < transfer.size(); ++i) {
+    const float gain = power_of(transfer[i]);
+    const auto octave =
+        gain > 0 ? std::min<std::size_t>(std::max(0, -1 - std::ilogb(gain)) / 2, octaves - 1) : octaves - 1;
+    members[octave].push_back(amplitudes[i]);
+    gains[octave] += gain;
+  }
+  std::vector<TransferClass> classes(octaves);
+  for (std::size_t i = 0; i < octaves; ++i) {
+    const auto count = static_cast<double>(members[i].size());
+    if (count > 0)
+      classes[i] = {std::sqrt(gains[i] / count), square<double>(percentile(std::move(members[i]), 0.5)),
+                    count};
+  }
+  return classes;
+}
+
 }  // namespace
 
 Array<float> checked_psf(const Deconvolution& deconvolution, std::size_t height, std::size_t width,
                          const Listener& listener) {
   Array<float> psf = checked_kernel(deconvolution.psf, "point-spread function", height, width);
+  remove_background(psf, listener);
   const auto total = [&] { return std::accumulate(psf.begin(), psf.end(), 0.0); };
   const double size = sum_in_lanes(psf.size(), [&](std::size_t i) { return std::abs(double{psf[i]}); });
   // Taps that cancel to within their rounding sum to 0.
@@ -197,6 +287,35 @@ Array<float> checked_psf(const Deconvolution& deconvolution, std::size_t height,
   for (float& tap : psf) tap = static_cast<float>(tap / sum);
   note_offset(psf, listener);
   return psf;
+}
+
+void check_deconvolution(Engine& engine, const WorkingPlane& image, const Array<float>& psf,
+                         const Deconvolution& method, const Listener& listener) {
+  const std::vector<TransferClass> classes = transfer_classes(engine, image, psf);
+  if (classes.empty() || classes.back().count < fewest_class_bins) return;
+  // Where the blur passes nothing, the image has only noise.
+  const double noise = classes.back().power;
+  double least_scene = HUGE_VAL;
+  double restored = 0;
+  double added = 0;
+  for (const auto& [transfer, power, count] : classes) {
+    if (count < fewest_class_bins) continue;
+    // The share of the scene that comes back. Richardson-Lucy's steps act much as Landweber's do.
+    const double share = method.iterations > 0 ? 1 - std::pow(1 - square(transfer), method.iterations)
+                                               : square(transfer) / (square(transfer) + method.wiener);
+    added += count * noise * (square(share / transfer) - 1);
+    if (power < 2 * noise) continue;
+    const double scene = (power - noise) / square(transfer);
+    restored += count * scene * (square(1 - transfer) - square(1 - share));
+    // The spectrum of a scene falls with frequency, or is level if the scene is points.
+    if (scene > most_scene_rise * least_scene)
+      return listener.warn({codes::unfit_psf,
+                            "the image has detail that this point-spread function would have blurred away, "
+                            "so the result will ring"});
+    least_scene = std::min(least_scene, scene);
+  }
+  if (added > 2 * restored && added > 0)
+    listener.warn({codes::amplified_noise, "the deconvolution adds more noise than it restores detail"});
 }
 
 void apply_wiener(Engine& engine, WorkingPlane& image, const Array<float>& psf, double noise_ratio) {

@@ -53,23 +53,9 @@ void check_image_frequencies(const Planes& planes, const ImageFilterOptions& opt
   }
 }
 
-Array<float> checked_mask(const ArrayView& mask, const Planes& planes) {
-  const Shape whole{planes.height, planes.width};
-  const Shape half{planes.height, planes.bins()};
-  if (mask.size() == 0 || planes_of(mask.shape).count > 1 ||
-      (first_plane(mask).shape != whole && first_plane(mask).shape != half)) {
-    throw Error(ErrorKind::input,
-                "is " + format_shape(whole) + " but the mask is " + format_shape(mask.shape) +
-                    "; paint the mask on this image's rfft2d picture, or give gains for its " +
-                    format_shape(half) + " bins");
-  }
-  require_float_range(mask);
-  return Array<float>(first_plane(mask));
-}
-
 ImageFilterOptions with_found_notches(Engine& engine, const ArrayView& image, ImageFilterOptions options) {
   const Listener listener(options);
-  const std::vector<ImagePeak> peaks = find_interference(image_spectrum(engine, image, options.pixel));
+  const std::vector<ImagePeak> peaks = find_interference(image_spectrum(engine, image, options.pixel), options.notify);
   if (peaks.empty()) listener.note("found no periodic pattern to remove");
   for (const ImagePeak& peak : peaks) {
     options.notches.push_back({peak.fy, peak.fx});
@@ -87,7 +73,7 @@ class ImageFilterStages {
       : engine_(engine), options_(options), listener_(options) {
     check_image_filter_options(options);
     check_image_frequencies(planes, options);
-    if (options.mask) mask_ = checked_mask(*options.mask, planes);
+    if (options.mask) mask_ = image_filter::mask_gains(*options.mask, planes, listener_);
     if (options.kernel)
       kernel_ = image_filter::checked_kernel(*options.kernel, "kernel", planes.height, planes.width);
     if (options.deconvolution)
@@ -126,6 +112,7 @@ class ImageFilterStages {
 
   void deconvolve(image_filter::WorkingPlane& image) {
     const Deconvolution& method = *options_.deconvolution;
+    if (listener_ && !std::exchange(has_checked_psf_, true)) check_deconvolution(engine_, image, psf_, method, listener_);
     if (method.iterations == 0) return apply_wiener(engine_, image, psf_, method.wiener);
     if (apply_lucy(engine_, image, psf_, method.iterations) && !std::exchange(has_noted_negatives_, true))
       listener_.note(
@@ -138,6 +125,7 @@ class ImageFilterStages {
   Array<float> mask_;
   Array<float> kernel_;
   Array<float> psf_;
+  bool has_checked_psf_ = false;
   bool has_noted_negatives_ = false;
 };
 
@@ -176,7 +164,21 @@ double bytes_needed(const Engine& engine, const ImageFilterOptions& options, std
                  options.deconvolution->iterations > 0 ? 0.5 : 1.5);
   const double plane_bytes = static_cast<double>(height) * static_cast<double>(width) * sizeof(float);
   return plane_bytes * (static_cast<double>(planes) + largest) +
-         transform_scratch_bytes(engine.pool(), height, width);
+         plan_bytes(engine, {1, height, width}, sizeof(float));
+}
+
+Array<float> mask_from_picture(const ArrayView& picture, double white, const Notify& notify) {
+  // Nobody paints with a darker grey than this, since it looks black.
+  constexpr double darkest_paint = 1.0 / 16;
+  require_samples(picture);
+  require_float_range(picture);
+  Array<float> gains(picture);
+  if (const double brightest = highest_of(gains); brightest > 0 && brightest <= darkest_paint * white) {
+    Listener(notify).note("the mask's values reach only " + rounded(brightest) + " of " + rounded(white, 5) + ", so that is taken as white");
+    white = brightest;
+  }
+  for (float& gain : gains) gain = static_cast<float>(gain / white);
+  return gains;
 }
 
 Array<float> filter_image(Engine& engine, const ArrayView& image, const ImageFilterOptions& options) {

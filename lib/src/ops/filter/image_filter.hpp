@@ -3,6 +3,7 @@
 #include <memory>
 #include <type_traits>
 
+#include "backends/backend.hpp"
 #include "backends/chains.hpp"
 #include "core/listener.hpp"
 #include "core/numeric.hpp"
@@ -102,7 +103,9 @@ double slowest_notch(const ImageFilterOptions& options);
 
 void apply_cutoffs(Engine& engine, const WorkingPlane& image, const ImageFilterOptions& options);
 void apply_notches(Engine& engine, const WorkingPlane& image, const ImageFilterOptions& options);
-void apply_mask(Engine& engine, const WorkingPlane& image, const Array<float>& mask);
+/// Checks a mask of either layout, and gives its gain for each bin of the half plane.
+Array<float> mask_gains(const ArrayView& mask, const Planes& planes, const Listener& listener);
+void apply_mask(Engine& engine, const WorkingPlane& image, const Array<float>& gains);
 void remove_stripes(Engine& engine, const WorkingPlane& image, const ImageFilterOptions& options);
 void apply_kernel(Engine& engine, WorkingPlane& image, const Array<float>& kernel);
 
@@ -110,9 +113,11 @@ void apply_kernel(Engine& engine, WorkingPlane& image, const Array<float>& kerne
 /// names it.
 Array<float> checked_kernel(const ArrayView& kernel, const std::string& what, std::size_t height,
                             std::size_t width);
-/// The same, scaled to sum to 1, and for Richardson-Lucy without negative values.
+/// The same, less any background, scaled to sum to 1, and for Richardson-Lucy without negative values.
 Array<float> checked_psf(const Deconvolution& deconvolution, std::size_t height, std::size_t width,
                          const Listener& listener);
+/// Warns if the image's spectrum says that the function is too wide for it, or that noise will swamp the result.
+void check_deconvolution(Engine& engine, const WorkingPlane& image, const Array<float>& psf, const Deconvolution& method, const Listener& listener);
 void apply_wiener(Engine& engine, WorkingPlane& image, const Array<float>& psf, double noise_ratio);
 /// Says whether the image had negative values, which were lifted to 0 meanwhile.
 bool apply_lucy(Engine& engine, const WorkingPlane& image, const Array<float>& psf, std::size_t iterations);

@@ -2,6 +2,7 @@
 
 #include "ops/filter/image_filter.hpp"
 #include "phasor/rfft2d.hpp"
+#include "phasor/text.hpp"
 
 // Streaks put their power on a line through zero frequency, which widens as they get shorter. The scene's own
 // power there is judged by the bins to either side, and only the excess is removed, as a Wiener filter would.
@@ -24,6 +25,10 @@ constexpr auto flank_lane = static_cast<std::size_t>(widest_stripe_band * lanes_
 constexpr double flank_reach = 3;
 /// Scenes favour the vertical and the horizontal, so this much more power than the flanks' is no streak.
 constexpr double natural_excess = 1.5;
+/// One cell in a thousand of a picture without streaks is this many standard deviations high.
+constexpr double stripe_deviations = 3;
+/// From one ring to the next slower one, the power of streaks rises by no more than this, as 1 / f² does.
+constexpr double steepest_stripe_rise = 2;
 constexpr int stripe_rounds = 12;
 /// Of a working plane's values, which reach 1 or 2. Each round takes up to the limit from a streak, so a
 /// picture without noise needs some. A higher one would take the scene's own strong lines too.
@@ -56,23 +61,21 @@ class StripeBand {
   }
 
   /// Takes the spectrum of the curvature that the streaks so far leave, and gives that of better streaks.
-  void improve(Array<Complex>& bins) {
+  /// Says whether there are any.
+  bool improve(Array<Complex>& bins) {
     Array<Cell> cells({rings_, flank_lane + 1}, {});
     for (Member& member : members_) {
       member.streak += bins[member.offset] / member.curvature;
       Cell& cell = cells.row(member.ring)[member.lane];
       cell = {cell.power + power_of(member.streak), cell.bins + 1};
     }
+    const Array<float> gains = gains_for(cells);
     std::ranges::fill(bins, Complex());
     for (Member& member : members_) {
-      const Cell& cell = cells.row(member.ring)[member.lane];
-      const Cell& flank = cells.row(member.ring)[flank_lane];
-      const double scene = flank.power / std::max(flank.bins, 1.0);
-      const double by_chance = natural_excess + 3 / std::sqrt(cell.bins);
-      const double excess = cell.power / cell.bins - by_chance * scene;
-      member.streak *= excess > 0 ? static_cast<float>(excess / (excess + scene)) : 0;
+      member.streak *= gains.row(member.ring)[member.lane];
       bins[member.offset] = member.streak;
     }
+    return highest_of(gains) > 0;
   }
 
  private:
@@ -87,6 +90,30 @@ class StripeBand {
     double power = 0;
     double bins = 0;
   };
+
+  /// The share of each cell that is streaks. Slow rings have few bins and much of the scene's power, so there
+  /// a small excess counts only as far as the next finer ring has streaks too.
+  Array<float> gains_for(const Array<Cell>& cells) const {
+    Array<float> gains(cells.shape(), 0);
+    for (std::size_t lane = 0; lane < flank_lane; ++lane) {
+      double finer_excess = 0;
+      for (std::size_t ring = rings_; ring-- > 0;) {
+        const Cell& cell = cells.row(ring)[lane];
+        const Cell& flank = cells.row(ring)[flank_lane];
+        if (cell.bins == 0) continue;
+        const double flank_bins = std::max(flank.bins, 1.0);
+        const double scene = flank.power / flank_bins;
+        const double power = cell.power / cell.bins;
+        // The logarithm of a mean of n powers has a variance of about 1 / n.
+        const double chance = std::exp(stripe_deviations * std::sqrt(1 / cell.bins + 1 / flank_bins));
+        double excess = std::max(0.0, power - (natural_excess + stripe_deviations / std::sqrt(cell.bins)) * scene);
+        if (power < natural_excess * chance * scene) excess = std::min(excess, steepest_stripe_rise * finer_excess);
+        if (excess > 0) gains.row(ring)[lane] = static_cast<float>(excess / (excess + scene));
+        finer_excess = excess;
+      }
+    }
+    return gains;
+  }
 
   std::size_t rings_ = 0;
   std::vector<Member> members_;
@@ -109,16 +136,14 @@ struct CleanSlopes {
 /// Slopes are clipped to their median, and raised to make up for the share that this holds back.
 struct SlopeClip {
   explicit SlopeClip(const CleanSlopes& slopes) {
-    constexpr std::size_t samples = 4096;
-    constexpr std::size_t scatter = 2654435761;  // a prime, so that the samples follow no row or column
     std::vector<std::complex<float>> sampled;
     std::vector<float> sizes;
-    for (std::size_t i = 0; i < samples; ++i) {
-      const std::size_t offset = i * scatter % slopes.image.all().size();
+    for_each_sample(slopes.image.all().size(), [&](std::size_t offset) {
       const std::size_t y = offset / slopes.image.width;
       const std::size_t x = offset % slopes.image.width;
       sizes.push_back(std::abs(sampled.emplace_back(slopes.across(y, x), slopes.down(y, x))));
-    }
+    });
+    const auto samples = static_cast<float>(sampled.size());
     limit = std::max(least_slope_limit, percentile(sizes, 0.5));
     for (const std::complex<float> slope : sampled) {
       passed_across += std::abs(slope.real()) <= limit ? 1.0F / samples : 0;
@@ -160,7 +185,8 @@ void remove_stripes(Engine& engine, const WorkingPlane& image, const ImageFilter
           }
         },
         bins);
-    band.improve(bins);
+    if (!band.improve(bins) && round == 0)
+      return Listener(options).note("found no streaks to remove at " + rounded(options.stripes_deg.value_or(0)) + " degrees");
     fft.inverse(bins, streaks);
   }
   for_each_row(engine.pool(), image.height, image.width, [&](std::size_t y) {

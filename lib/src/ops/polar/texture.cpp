@@ -4,35 +4,54 @@
 #include <cmath>
 
 #include "backends/gradient.hpp"
+#include "core/listener.hpp"
 #include "core/numeric.hpp"
-#include "dsp/pixels.hpp"
+#include "dsp/spikes.hpp"
 #include "ops/fft/planes.hpp"
+#include "phasor/text.hpp"
 
 namespace phasor {
 namespace {
 
-constexpr double fine_sigma = 1;
-constexpr double coarse_sigma = 3;
-/// Three standard deviations of the fine energy that is left of pure noise, as a share of the noise's own,
-/// times the root of the number of pixels.
-constexpr double noise_energy_doubt = 12;
+constexpr double gradient_sigma = 1;
+/// The means of blocks of this side keep the large shapes, which blur hardly changes, and little of the
+/// noise.
+constexpr std::size_t contrast_block = 32;
+/// Of the mean. Blur can wipe out a fine texture's contrast, and what is then left is noise.
+constexpr double least_contrast = 0.03;
+
+/// The structure tensor: sums of gx², gy² and gx gy.
+struct Tensor {
+  double xx = 0;
+  double yy = 0;
+  double xy = 0;
+
+  void operator+=(const Tensor& other) { *this = {xx + other.xx, yy + other.yy, xy + other.xy}; }
+  double energy() const { return xx + yy; }
+  double coherence() const {
+    return energy() > 0 ? std::min(1.0, std::hypot(xx - yy, 2 * xy) / energy()) : 0;
+  }
+  /// The gradient's direction is measured with y downward, and the fibres run across it.
+  double orientation_deg() const {
+    return std::fmod(270 - std::atan2(2 * xy, xx - yy) / 2 * degrees_per_radian, 180);
+  }
+};
+
+Tensor tensor_of(const float* gx, const float* gy, std::size_t count) {
+  return {sum_in_lanes(count, [=](std::size_t x) { return square<double>(gx[x]); }),
+          sum_in_lanes(count, [=](std::size_t x) { return square<double>(gy[x]); }),
+          sum_in_lanes(count, [=](std::size_t x) { return double{gx[x]} * gy[x]; })};
+}
 
 /// Sums over the pixels of a tile.
 struct TextureSums {
   double pixels = 0;
-  /// Of gx², gy² and gx gy at the fine scale.
-  double xx = 0;
-  double yy = 0;
-  double xy = 0;
-  double coarse_energy = 0;
+  Tensor tensor;
   double noise_variance = 0;
 
   void operator+=(const TextureSums& other) {
     pixels += other.pixels;
-    xx += other.xx;
-    yy += other.yy;
-    xy += other.xy;
-    coarse_energy += other.coarse_energy;
+    tensor += other.tensor;
     noise_variance += other.noise_variance;
   }
 };
@@ -75,23 +94,17 @@ std::vector<std::size_t> tile_borders(std::size_t length, std::size_t side) {
 /// The sums of each row within each column of tiles.
 class RowSums {
  public:
-  RowSums(ThreadPool& pool, const ArrayView& image, std::vector<std::size_t> borders)
+  RowSums(ThreadPool& pool, const Pixels& pixels, const Planes& planes, std::vector<std::size_t> borders)
       : pool_(pool),
-        pixels_(image, value_range_of(pool, image)),
-        planes_(planes_of(image.shape)),
+        pixels_(pixels),
+        planes_(planes),
         borders_(std::move(borders)),
-        // Mirroring bends stripes at the borders, so those pixels are left out where there are others.
-        margin_(std::min(planes_.height, planes_.width) > 16 ? 3 : 0),
+        margin_(std::min(planes_.height, planes_.width) > smallest_trimmed_side ? border_margin : 0),
         sums_({planes_.rows(), borders_.size() - 1}, {}) {
-    add_gradients(fine_sigma, [](TextureSums& sums, const float* gx, const float* gy, std::size_t count) {
-      sums.pixels = static_cast<double>(count);
-      sums.xx = sum_in_lanes(count, [=](std::size_t x) { return square<double>(gx[x]); });
-      sums.yy = sum_in_lanes(count, [=](std::size_t x) { return square<double>(gy[x]); });
-      sums.xy = sum_in_lanes(count, [=](std::size_t x) { return double{gx[x]} * gy[x]; });
-    });
-    add_gradients(coarse_sigma, [](TextureSums& sums, const float* gx, const float* gy, std::size_t count) {
-      sums.coarse_energy =
-          sum_in_lanes(count, [=](std::size_t x) { return square<double>(gx[x]) + square<double>(gy[x]); });
+    for_each_counted_row([&](std::size_t row, const float* gx, const float* gy) {
+      for_each_run(row, [&](TextureSums& sums, std::size_t first, std::size_t count) {
+        sums = {static_cast<double>(count), tensor_of(gx + first, gy + first, count)};
+      });
     });
     if (margin_ > 0) add_noise();
   }
@@ -104,7 +117,42 @@ class RowSums {
     return total;
   }
 
+  /// The tensor of a single tile, without what whole rows or columns share, and with Huber's weights on the
+  /// gradients. So shading, scan lines, borders and lettering hardly count.
+  Tensor robust_tensor() const {
+    // Twice the RMS gradient of a usual row.
+    constexpr double energy_limit = 4;
+    const std::size_t count = planes_.width - 2 * margin_;
+    std::vector<double> energies;
+    for (const TextureSums& row : sums_) {
+      if (row.tensor.energy() > 0) energies.push_back(row.tensor.energy() / row.pixels);
+    }
+    if (energies.empty()) return {};
+    const auto limit = static_cast<float>(energy_limit * percentile(std::move(energies), 0.5));
+    const std::vector<float> shared_x = column_slopes();
+    std::vector<Tensor> rows(planes_.rows());
+    for_each_counted_row([&](std::size_t row, const float* gx, const float* gy) {
+      const auto shared_y = static_cast<float>(
+          sum_in_lanes(count, [&](std::size_t x) { return gy[margin_ + x]; }) / static_cast<double>(count));
+      std::vector<float> clipped(2 * count);
+      for (std::size_t x = 0; x < count; ++x) {
+        const Complex own(gx[margin_ + x] - shared_x[margin_ + x], gy[margin_ + x] - shared_y);
+        const float weight = power_of(own) > limit ? limit / power_of(own) : 1;
+        clipped[x] = weight * own.real();
+        clipped[count + x] = weight * own.imag();
+      }
+      rows[row] = tensor_of(clipped.data(), clipped.data() + count, count);
+    });
+    Tensor total;
+    for (const Tensor& row : rows) total += row;
+    return total;
+  }
+
  private:
+  /// Mirroring bends stripes at the borders, so those pixels are left out where there are others.
+  static constexpr std::size_t border_margin = 3;
+  static constexpr std::size_t smallest_trimmed_side = 16;
+
   bool is_counted(std::size_t row) const {
     return row % planes_.height >= margin_ && row % planes_.height + margin_ < planes_.height;
   }
@@ -119,18 +167,29 @@ class RowSums {
     }
   }
 
-  template <class Add>
-  void add_gradients(double sigma, const Add& add) {
+  template <class Use>
+  void for_each_counted_row(const Use& use) const {
     const RowSource<float> rows{nullptr, 0,
                                 [this](std::size_t row, float* out) { pixels_.read_row(row, out); }};
-    for_each_gradient_row<float>(pool_, planes_, rows, gaussian_taps(sigma), gradient_row<float>,
+    for_each_gradient_row<float>(pool_, planes_, rows, gaussian_taps(gradient_sigma), gradient_row<float>,
                                  [&](std::size_t row, const float* gx, const float* gy) {
-                                   if (!is_counted(row)) return;
-                                   for_each_run(row,
-                                                [&](TextureSums& sums, std::size_t first, std::size_t count) {
-                                                  add(sums, gx + first, gy + first, count);
-                                                });
+                                   if (is_counted(row)) use(row, gx, gy);
                                  });
+  }
+
+  /// The mean gx of each column, which is the gradient of the mean row.
+  std::vector<float> column_slopes() const {
+    std::vector<float> line(planes_.width);
+    std::vector<float> mean(planes_.width);
+    for (std::size_t row = 0; row < planes_.rows(); ++row) {
+      pixels_.read_row(row, line.data());
+      for (std::size_t x = 0; x < line.size(); ++x) mean[x] += line[x] / static_cast<float>(planes_.rows());
+    }
+    for_each_gradient_row<float>(
+        pool_, {1, 1, planes_.width}, {mean.data(), mean.size()}, gaussian_taps(gradient_sigma),
+        gradient_row<float>,
+        [&](std::size_t, const float* gx, const float*) { std::copy_n(gx, line.size(), line.begin()); });
+    return line;
   }
 
   /// Second differences along both axes leave little but noise (Immerkær, "Fast noise variance estimation",
@@ -157,29 +216,62 @@ class RowSums {
   }
 
   ThreadPool& pool_;
-  Pixels pixels_;
+  const Pixels& pixels_;
   Planes planes_;
   std::vector<std::size_t> borders_;
   std::size_t margin_;
   Array<TextureSums> sums_;
 };
 
-double sharpness_of(const TextureSums& sums) {
-  static const double fine_gain = noise_energy_gain(fine_sigma);
-  static const double coarse_gain = noise_energy_gain(coarse_sigma);
-  const double fine_noise = fine_gain * sums.noise_variance;
-  const double coarse_noise = coarse_gain * sums.noise_variance;
-  const double fine = sums.xx + sums.yy - fine_noise * (1 + noise_energy_doubt / std::sqrt(sums.pixels));
-  return std::sqrt(std::max(1.0, fine / std::max(sums.coarse_energy - coarse_noise, coarse_noise)));
+/// One hot pixel can have more energy in its gradients than a whole soft picture.
+Pixels despiked(ThreadPool& pool, const ArrayView& image, const ValueRange& range) {
+  const Pixels pixels(image, range);
+  std::vector<std::size_t> spikes;
+  for (std::size_t plane = 0; plane < planes_of(image.shape).count; ++plane) {
+    for (const std::size_t offset : find_spikes(pool, Pixels(plane_of(image, plane), range)))
+      spikes.push_back(plane * pixels.area() + offset);
+  }
+  return without_spikes(pixels, spikes);
 }
 
-TextureSummary summary_of(const TextureSums& sums) {
-  const double energy = sums.xx + sums.yy;
-  if (energy == 0 || sums.coarse_energy == 0) return {};
-  // The gradient's direction is measured with y downward, and the fibres run across it.
-  const double across = std::atan2(2 * sums.xy, sums.xx - sums.yy) / 2 * degrees_per_radian;
-  return {std::fmod(270 - across, 180), std::min(1.0, std::hypot(sums.xx - sums.yy, 2 * sums.xy) / energy),
-          sharpness_of(sums)};
+/// What sharpness is measured against. It depends on neither the exposure nor much on the blur or the noise.
+double contrast_of(ThreadPool& pool, const ArrayView& image, const ValueRange& range) {
+  const Planes planes = planes_of(image.shape);
+  const std::size_t block =
+      std::clamp<std::size_t>(std::min(planes.height, planes.width) / 4, 1, contrast_block);
+  double variance = 0;
+  for (std::size_t plane = 0; plane < planes.count; ++plane) {
+    const Array<float> means = binned(pool, Pixels(plane_of(image, plane), range), block);
+    variance += sum_in_lanes(means.size(), [&](std::size_t i) { return square<double>(means[i]); }) /
+                static_cast<double>(means.size() * planes.count);
+  }
+  // A grating about zero has neither large shapes nor a mean, and what is left of them is rounding.
+  constexpr double rounding = 1e-3;
+  return std::hypot(std::sqrt(variance), least_contrast * range.mean * range.unit_scale(), rounding);
+}
+
+TextureSummary summary_of(const TextureSums& sums, double contrast) {
+  static const double noise_gain = noise_energy_gain(gradient_sigma);
+  if (sums.tensor.energy() == 0) return {};
+  const double noise = noise_gain * sums.noise_variance;
+  const double gradient = std::sqrt(std::max(0.0, sums.tensor.energy() - noise) / sums.pixels);
+  return {sums.tensor.orientation_deg(), sums.tensor.coherence(), gradient / contrast};
+}
+
+/// The test of fit: one texture gives the same direction whichever pixels count most.
+void check_orientation(const Tensor& plain, const Tensor& robust, double pixels, const Listener& listener) {
+  // Photographs with no texture stay below this, and fibres in as much noise as signal reach it.
+  constexpr double least_coherence = 0.3;
+  constexpr double tolerance_deg = 3;
+  // The difference that chance makes, in degrees, times the coherence and the root of the number of pixels.
+  constexpr double chance_deg = 250;
+  const double apart = std::abs(std::remainder(plain.orientation_deg() - robust.orientation_deg(), 180));
+  if (robust.coherence() < least_coherence ||
+      apart < std::max(tolerance_deg, chance_deg / robust.coherence() / std::sqrt(pixels)))
+    return;
+  listener.warn({codes::swayed_orientation,
+                 "strong edges, shading or scan lines sway the orientation; the rest of the image runs at " +
+                     rounded(round_to_places(robust.orientation_deg(), 0)) + " degrees"});
 }
 
 std::vector<double> tile_centres(const std::vector<std::size_t>& borders) {
@@ -199,23 +291,32 @@ TextureMap map_texture(Engine& engine, const ArrayView& image, const TextureOpti
   const Planes planes = planes_of(image.shape);
   const std::vector<std::size_t> down = tile_borders(planes.height, side);
   const std::vector<std::size_t> across = tile_borders(planes.width, side);
-  const RowSums sums(engine.pool(), image, across);
+  const ValueRange range = value_range_of(engine.pool(), image);
+  const Pixels pixels = despiked(engine.pool(), image, range);
+  const double contrast = contrast_of(engine.pool(), image, range);
+  const RowSums sums(engine.pool(), pixels, planes, across);
   TextureMap map{tile_centres(down), tile_centres(across), {}, side};
   for (std::size_t row = 0; row < map.rows.size(); ++row) {
     for (std::size_t column = 0; column < map.columns.size(); ++column)
-      map.tiles.push_back(summary_of(sums.total(down[row], down[row + 1], column)));
+      map.tiles.push_back(summary_of(sums.total(down[row], down[row + 1], column), contrast));
+  }
+  if (options.notify && map.tiles.size() == 1) {
+    const TextureSums whole = sums.total(0, planes.height, 0);
+    check_orientation(whole.tensor, sums.robust_tensor(), whole.pixels, Listener(options));
   }
   return map;
 }
 
 double bytes_needed(const Engine& engine, const TextureOptions& options, std::size_t height,
                     std::size_t width, std::size_t planes) {
-  // Each thread holds the rows that the coarse gradient reaches, and a few more.
-  constexpr std::size_t rows_per_thread = 32;
+  // Each thread holds the rows that the gradient reaches, and a few more.
+  constexpr std::size_t rows_per_thread = 16;
   constexpr std::size_t row_padding = 1024;
   const std::size_t columns = options.tile > 0 ? divide_up(width, options.tile) : 1;
   const std::size_t rows = options.tile > 0 ? divide_up(height, options.tile) : 1;
-  return static_cast<double>(columns) * (static_cast<double>(planes * height) * sizeof(TextureSums) +
+  const double blocks = static_cast<double>(height) * static_cast<double>(width) / square(contrast_block);
+  return blocks * sizeof(float) + static_cast<double>(planes * height) * sizeof(Tensor) +
+         static_cast<double>(columns) * (static_cast<double>(planes * height) * sizeof(TextureSums) +
                                          static_cast<double>(rows) * sizeof(TextureSummary)) +
          static_cast<double>(engine.pool().size() * rows_per_thread * (width + row_padding)) * sizeof(float);
 }

@@ -5,7 +5,6 @@
 #include <vector>
 
 #include "core/numeric.hpp"
-#include "dsp/interpolator.hpp"
 
 namespace phasor::registration {
 namespace {
@@ -137,14 +136,19 @@ Motion Motion::binned(double factor) const {
 }
 
 template <class T>
-void sample_image(const Pixels& image, const Motion& motion, std::size_t height, std::size_t width, T* out) {
-  const SourcePatch<T> patch(image,
-                             {motion(0), motion(point_at(0, width - 1)), motion(point_at(height - 1, 0)),
-                              motion(point_at(height - 1, width - 1))});
+void sample_image(const Pixels& image, const Motion& motion, std::size_t height, std::size_t width, T* out, std::size_t stride) {
+  std::array<Point, 4> corners = corners_of(height, width);
+  for (Point& corner : corners) corner = motion(corner);
+  if (motion.is_shift() && corners[0] == nearest_pixel(corners[0]) && is_on(image, corners[0]) && is_on(image, corners[3])) {
+    for (std::size_t y = 0; y < height; ++y)
+      image.read(static_cast<std::size_t>(corners[0].imag()) + y, static_cast<std::size_t>(corners[0].real()), width, out + y * stride);
+    return;
+  }
+  const SourcePatch<T> patch(image, corners);
   for (std::size_t y = 0; y < height; ++y) {
     const Point start = motion(point_at(y, 0));
     for (std::size_t x = 0; x < width; ++x)
-      out[y * width + x] = patch.at(start + motion.gain * static_cast<double>(x));
+      out[y * stride + x] = patch.at(start + motion.gain * static_cast<double>(x));
   }
 }
 
@@ -152,10 +156,7 @@ template <class T>
 void for_each_moved_run(ThreadPool& pool, const Pixels& image, const Motion& motion, std::size_t height,
                         std::size_t width, UseRun<T> use) {
   if (motion.is_shift()) return for_each_shifted_run(pool, image, motion.offset, height, width, use);
-  const auto is_covered = [&](std::size_t y, std::size_t x) {
-    const Point place = motion(point_at(y, x));
-    return covers(place.imag(), image.height()) && covers(place.real(), image.width());
-  };
+  const auto is_covered = [&](std::size_t y, std::size_t x) { return is_on(image, motion(point_at(y, x))); };
   const std::size_t blocks_across = divide_up(width, moved_block);
   pool.for_ranges(divide_up(height, moved_block) * blocks_across, 1, [&](std::size_t block, std::size_t) {
     const std::size_t top = block / blocks_across * moved_block;
@@ -171,7 +172,7 @@ void for_each_moved_run(ThreadPool& pool, const Pixels& image, const Motion& mot
       if (begin == end) continue;
       if (values.empty()) {
         values.resize(tall * wide);
-        sample_image(image, {motion.gain, motion(point_at(top, left))}, tall, wide, values.data());
+        sample_image(image, {motion.gain, motion(point_at(top, left))}, tall, wide, values.data(), wide);
       }
       use(top + y, left + begin, {&values[y * wide + begin], end - begin});
     }
@@ -184,7 +185,7 @@ double moving_bytes(ThreadPool& pool, std::size_t width) {
   return static_cast<double>(pool.size() * values) * sizeof(double);
 }
 
-template void sample_image(const Pixels&, const Motion&, std::size_t, std::size_t, float*);
+template void sample_image(const Pixels&, const Motion&, std::size_t, std::size_t, float*, std::size_t);
 template void for_each_moved_run(ThreadPool&, const Pixels&, const Motion&, std::size_t, std::size_t,
                                  UseRun<float>);
 template void for_each_moved_run(ThreadPool&, const Pixels&, const Motion&, std::size_t, std::size_t,

@@ -1,8 +1,10 @@
 #pragma once
 
+#include <array>
 #include <complex>
 #include <span>
 
+#include "dsp/interpolator.hpp"
 #include "dsp/pixels.hpp"
 #include "phasor/image_lag.hpp"
 
@@ -18,6 +20,18 @@ inline Point centre_of(std::size_t height, std::size_t width) {
   return point_at(height - 1, width - 1) / 2.0;
 }
 inline Point centre_of(const Pixels& image) { return centre_of(image.height(), image.width()); }
+
+inline std::size_t shortest_side(const Pixels& a, const Pixels& b) {
+  return std::min({a.height(), a.width(), b.height(), b.width()});
+}
+inline std::array<Point, 4> corners_of(std::size_t height, std::size_t width) {
+  return {0, point_at(0, width - 1), point_at(height - 1, 0), point_at(height - 1, width - 1)};
+}
+inline Point nearest_pixel(Point place) { return {std::round(place.real()), std::round(place.imag())}; }
+inline double longer_axis(Point shift) { return std::max(std::abs(shift.real()), std::abs(shift.imag())); }
+inline bool is_on(const Pixels& image, Point place) {
+  return covers(place.imag(), image.height()) && covers(place.real(), image.width());
+}
 
 /// Takes a place in image A to the place in image B that shows the same.
 struct Motion {
@@ -35,9 +49,11 @@ struct Motion {
   Motion binned(double factor) const;
 };
 
-/// Fills a block of `height` by `width` with the image at motion(x + iy), mirrored beyond its borders.
+/// Fills a block of `height` by `width` with the image at motion(x + iy), mirrored beyond its borders. Its
+/// rows lie `stride` apart.
 template <class T>
-void sample_image(const Pixels& image, const Motion& motion, std::size_t height, std::size_t width, T* out);
+void sample_image(const Pixels& image, const Motion& motion, std::size_t height, std::size_t width, T* out,
+                  std::size_t stride);
 
 /// Takes the pixels of row y from column x on.
 template <class T>

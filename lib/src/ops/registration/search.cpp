@@ -1,175 +1,381 @@
+#include "ops/registration/search.hpp"
+
 #include <algorithm>
-#include <tuple>
 
 #include "dsp/correlation.hpp"
-#include "ops/registration/registration.hpp"
 #include "phasor/lag.hpp"
+#include "phasor/rfft2d.hpp"
 
 namespace phasor::registration {
 namespace {
 
-/// Blur and noise leave only the low frequencies in agreement, so narrower bands get their turn.
+/// In cycles per pixel. Blur and noise leave only the low frequencies in agreement, so each band is a third
+/// as wide as the last.
 constexpr std::array search_bandwidths{0.35, 0.12, 0.04};
-constexpr std::size_t peaks_per_surface = 8;
-/// A small overlap gives a low peak, so one this far below the highest may still be right.
-constexpr float lowest_peak_share = 1.0F / 8;
+/// In medians. One in 500 gradients of Gaussian noise is larger, so dim images lose nothing by the clipping.
+const float gradient_limit = atof(getenv("GL"));
+/// Whitening stops this far below the mean magnitude, where the leakage of the borders would take over.
+const double whitening_floor = atof(getenv("WF"));
+/// The share of a whitened image's power that stays on the image. The rest spreads over the padding too.
+constexpr double unspread_share = pi / 4;
+
+std::vector<float> border_fade(std::size_t length) {
+  // Short, so that a small overlap along a border still counts.
+  constexpr double ramp_share = 1.0 / 12;
+  std::vector<float> weights(length);
+  for (std::size_t i = 0; i < length; ++i)
+    weights[i] = static_cast<float>(end_fade(i, length, ramp_share * static_cast<double>(length)));
+  return weights;
+}
+
+std::vector<float> gaussian_rolloff(std::size_t length, double bandwidth) {
+  constexpr double negligible = 1e-6;  // smaller gains would only make denormal numbers
+  std::vector<float> gains(length);
+  for (std::size_t bin = 0; bin < length; ++bin) {
+    const double gain = std::exp(-square(bin_frequency(bin, length) / bandwidth));
+    gains[bin] = gain > negligible ? static_cast<float>(gain) : 0;
+  }
+  return gains;
+}
+
+/// The differences to the next pixel across and down, as x + iy, clipped in size and faded at the borders.
+Array<Complex> clipped_gradients(const Array<float>& image) {
+  const std::size_t height = image.shape()[0];
+  const std::size_t width = image.shape()[1];
+  Array<Complex> gradients(image.shape());
+  for (std::size_t y = 0; y < height; ++y) {
+    const float* row = image.row(y);
+    const float* below = image.row(std::min(y + 1, height - 1));
+    for (std::size_t x = 0; x + 1 < width; ++x)
+      gradients.row(y)[x] = {row[x + 1] - row[x], below[x] - row[x]};
+    gradients.row(y)[width - 1] = {0, below[width - 1] - row[width - 1]};
+  }
+  // Blank areas say nothing about the usual gradient.
+  std::vector<float> powers;
+  for_each_sample(gradients.size(), [&](std::size_t i) {
+    if (power_of(gradients[i]) > 0) powers.push_back(power_of(gradients[i]));
+  });
+  const float limit = powers.empty() ? 1 : gradient_limit * std::sqrt(percentile(std::move(powers), 0.5));
+  const std::vector<float> down = border_fade(height);
+  const std::vector<float> across = border_fade(width);
+  for (std::size_t y = 0; y < height; ++y) {
+    Complex* row = gradients.row(y);
+    for (std::size_t x = 0; x < width; ++x) {
+      const float size = std::sqrt(power_of(row[x]));
+      const float gain = down[y] * across[x] / (size > limit ? size : limit);
+      row[x] = {row[x].real() * gain, row[x].imag() * gain};
+    }
+  }
+  return gradients;
+}
+
+double rms_of(const Array<float>& surface) {
+  const float* values = surface.data();
+  return std::sqrt(sum_in_lanes(surface.size(), [=](std::size_t i) { return square(values[i]); }) /
+                   static_cast<double>(surface.size()));
+}
+
+/// Calls visit(row, column, fraction) for each local maximum above `threshold`, with the offset of the
+/// parabola's top. The surface wraps around.
+template <class Visit>
+void for_each_maximum(const Array<float>& surface, float threshold, const Visit& visit) {
+  const Shape& size = surface.shape();
+  for (std::size_t row = 0; row < size[0]; ++row) {
+    if (highest_of({surface.row(row), size[1]}) <= threshold) continue;
+    for (std::size_t column = 0; column < size[1]; ++column) {
+      const float height = surface.row(row)[column];
+      if (height <= threshold) continue;
+      const auto at = [&](std::ptrdiff_t dy, std::ptrdiff_t dx) {
+        return surface.row(wrapped(row + dy, size[0]))[wrapped(column + dx, size[1])];
+      };
+      if (height < std::max({at(0, -1), at(0, 1), at(-1, 0), at(1, 0)})) continue;
+      const auto top = [=](double before, double after) {
+        return before == after ? 0 : (after - before) / (2 * (2 * height - before - after));
+      };
+      visit(row, column, Point(top(at(0, -1), at(0, 1)), top(at(-1, 0), at(1, 0))));
+    }
+  }
+}
+
+Match best_of(const std::vector<Peak>& peaks, double chance) {
+  if (peaks.empty()) return {};
+  const Peak best = std::ranges::max(peaks, {}, &Peak::score);
+  Match match{.motion = {1, best.shift}, .score = best.score, .chance = chance};
+  for (const Peak& peak : peaks) {
+    if (peak.score <= match.rival || longer_axis(peak.shift - best.shift) <= std::max(peak.lobe, best.lobe))
+      continue;
+    match.rival = peak.score;
+    match.rival_shift = peak.shift;
+  }
+  return match;
+}
+
+/// The pixels that two lines share, when the second is `shift` further on.
+double overlap_length(std::size_t length_a, std::size_t length_b, double shift) {
+  return std::max(0.0, std::min(static_cast<double>(length_a), static_cast<double>(length_b) - shift) -
+                           std::max(0.0, -shift));
+}
+
+/// The standard deviation of unrelated images' correlation at a shift, over its RMS at all shifts.
+double noise_at(Point shift, const Shape& a, const Shape& b, std::size_t shifts) {
+  const double overlap = overlap_length(a[0], b[0], shift.imag()) * overlap_length(a[1], b[1], shift.real());
+  const double mean_overlap =
+      static_cast<double>(a[0] * a[1]) * static_cast<double>(b[0] * b[1]) / static_cast<double>(shifts);
+  return std::sqrt(std::lerp(1.0, overlap / mean_overlap, square(unspread_share)));
+}
+
+/// The mean squared difference between neighbours.
+double roughness_of(const Array<float>& image) {
+  const float* pixels = image.data();
+  const std::size_t width = image.shape()[1];
+  return sum_in_lanes(image.size() - width,
+                      [=](std::size_t i) { return square(pixels[i + width] - pixels[i]); }) /
+         static_cast<double>(image.size());
+}
 
 bool is_patch_of(const Shape& small, const Shape& large) {
   return small[0] <= large[0] && small[1] <= large[1] && 2 * small[0] * small[1] <= large[0] * large[1];
 }
 
-/// The highest few peaks above `threshold` at the shifts that are allowed, each outside the lobes of those
-/// before it.
-std::vector<Peak> peaks_of(const Array<float>& surface, const Shape& shape_b, float threshold,
-                           FunctionRef<bool(std::ptrdiff_t y, std::ptrdiff_t x)> is_allowed) {
-  const Shape& size = surface.shape();
-  const auto at = [&](std::ptrdiff_t y, std::ptrdiff_t x) {
-    return surface.row(wrapped(y, size[0]))[wrapped(x, size[1])];
-  };
-  std::vector<Peak> maxima;
-  for (std::size_t row = 0; row < size[0]; ++row) {
-    const std::span<const float> heights(surface.row(row), size[1]);
-    if (highest_of(heights) <= threshold) continue;
-    const std::ptrdiff_t y = shift_of(row, shape_b[0], size[0]);
-    for (std::size_t column = 0; column < size[1]; ++column) {
-      const float height = heights[column];
-      if (height <= threshold) continue;
-      const std::ptrdiff_t x = shift_of(column, shape_b[1], size[1]);
-      if (height >= at(y, x - 1) && height >= at(y, x + 1) && height >= at(y - 1, x) &&
-          height >= at(y + 1, x) && is_allowed(y, x))
-        maxima.push_back({y, x, height});
-    }
-  }
-  const auto is_lower = [](const Peak& a, const Peak& b) {
-    return std::tuple(a.height, b.y, b.x) < std::tuple(b.height, a.y, a.x);
-  };
-  constexpr std::ptrdiff_t widest_half_width = 8;
-  std::vector<Peak> peaks;
-  std::ranges::make_heap(maxima, is_lower);
-  for (; !maxima.empty() && peaks.size() < peaks_per_surface; maxima.pop_back()) {
-    std::ranges::pop_heap(maxima, is_lower);
-    Peak peak = maxima.back();
-    if (std::ranges::any_of(peaks, [&](const Peak& higher) { return higher.covers(peak); })) continue;
-    peak.tall =
-        3 * half_width(widest_half_width, [&](std::ptrdiff_t step) { return at(peak.y + step, peak.x); });
-    peak.wide =
-        3 * half_width(widest_half_width, [&](std::ptrdiff_t step) { return at(peak.y, peak.x + step); });
-    peaks.push_back(peak);
-  }
-  return peaks;
+Array<float> centred(const Array<float>& image) {
+  const double mean = sum_in_lanes(image.size(), [&](std::size_t i) { return double{image[i]}; }) /
+                      static_cast<double>(image.size());
+  Array<float> result(image.shape());
+  std::ranges::transform(image, result.begin(),
+                         [=](float value) { return static_cast<float>(value - mean); });
+  return result;
 }
 
-/// Heights on different surfaces cannot be compared, so each peak is judged by the parts that overlap.
-class Candidates {
- public:
-  Candidates(ThreadPool& pool, const Array<float>& a, const Array<float>& b) : pool_(pool), a_(a), b_(b) {}
-
-  std::size_t size() const { return peaks_.size(); }
-
-  void add(const std::vector<Peak>& peaks) {
-    const std::size_t known = size();
-    for (const Peak& peak : peaks) {
-      if (index_of(peak) == size()) peaks_.push_back(peak);
-    }
-    agreements_.resize(size());
-    pool_.for_ranges(size() - known, 1, [&](std::size_t i, std::size_t) {
-      agreements_[known + i] = agreement(a_, b_, peaks_[known + i]);
-    });
-  }
-
-  Match strongest() const {
-    return size() > 0 ? match_at(peaks_[std::ranges::max_element(agreements_, {}, &Agreement::strength) -
-                                        agreements_.begin()])
-                      : Match{};
-  }
-
-  /// Of a peak that was added.
-  Match match_at(const Peak& peak) const {
-    const Peak& chosen = peaks_[index_of(peak)];
-    const Agreement& own = agreements_[index_of(peak)];
-    Match match{.motion = {1, {static_cast<double>(peak.x), static_cast<double>(peak.y)}},
-                .strength = own.strength,
-                .chance = own.is_close ? chance_agreement : resemblance_agreement};
-    for (std::size_t i = 0; i < size(); ++i) {
-      if (!chosen.covers(peaks_[i]) && !peaks_[i].covers(chosen))
-        match.rival = std::max(match.rival, agreements_[i].strength);
-    }
-    return match;
-  }
-
- private:
-  std::size_t index_of(const Peak& peak) const {
-    return std::ranges::find_if(peaks_,
-                                [&](const Peak& other) { return other.y == peak.y && other.x == peak.x; }) -
-           peaks_.begin();
-  }
-
-  ThreadPool& pool_;
-  const Array<float>& a_;
-  const Array<float>& b_;
-  std::vector<Peak> peaks_;
-  std::vector<Agreement> agreements_;
-};
-
-/// The best places of the smaller image wholly inside the larger, the best first.
-std::vector<Peak> placements(Array<float> surface, const Array<float>& a, const Array<float>& b,
-                             const ShiftLimit& limit) {
-  const Shape& size = surface.shape();
-  const auto is_inside = [&](std::size_t index, std::size_t axis) {
-    const Overlap overlap(a.shape()[axis], b.shape()[axis], shift_of(index, b.shape()[axis], size[axis]));
-    return overlap.length == std::min(a.shape()[axis], b.shape()[axis]);
+/// The sum of products of the patch with the picture, at each place of its top left corner.
+Array<float> products_of(Engine& engine, const Array<float>& patch, const Array<float>& picture) {
+  Array<float> products({fast_length(picture.shape()[0]), fast_length(picture.shape()[1])});
+  RealFft<float> fft(engine, products.shape());
+  const auto spectrum = [&](const Array<float>& image) {
+    Array<Complex> bins({fft.bin_count()});
+    fft.forward(
+        [&](std::size_t y, float* out) {
+          std::fill_n(out, products.shape()[1], 0.0F);
+          if (y < image.shape()[0]) std::copy_n(image.row(y), image.shape()[1], out);
+        },
+        bins);
+    return bins;
   };
-  for (std::size_t column = 0; column < size[1]; ++column) {
-    for (std::size_t row = is_inside(column, 1) ? size[0] : 0; row < size[0]; ++row)
-      surface.row(row)[column] = 0;
+  Array<Complex> bins = spectrum(picture);
+  std::ranges::transform(bins, spectrum(patch), bins.begin(),
+                         [](Complex whole, Complex part) { return times(whole, std::conj(part)); });
+  fft.inverse(bins, products);
+  return products;
+}
+
+/// Fisher's z of the normalised cross-correlation (Lewis, "Fast normalized cross-correlation", 1995) at each
+/// place of a patch within a picture. Both have a mean of 0. A last row and column of zeros parts the ends.
+Array<float> placement_scores(Engine& engine, const Array<float>& patch, const Array<float>& picture) {
+  // What the transform's rounding leaves of a perfect match, and of the picture's variance in a flat window.
+  constexpr double best_correlation = 1 - 1e-7;
+  constexpr double flat_share = 1e-8;
+  const std::size_t tall = patch.shape()[0];
+  const std::size_t wide = patch.shape()[1];
+  const auto area = static_cast<double>(patch.size());
+  const double patch_norm = rms_of(patch) * std::sqrt(area);
+  const double flat = flat_share * area * square(rms_of(picture));
+  const Array<float> products = products_of(engine, patch, picture);
+  Array<float> scores({picture.shape()[0] - tall + 2, picture.shape()[1] - wide + 2}, 0);
+  // The sums of the values and of their squares, as the two parts of a complex number.
+  using Moments = std::complex<double>;
+  const auto moments = [&](std::size_t y, std::size_t x) {
+    return Moments(picture.row(y)[x], square<double>(picture.row(y)[x]));
+  };
+  std::vector<Moments> columns(picture.shape()[1]);
+  for (std::size_t y = 0; y < picture.shape()[0]; ++y) {
+    Moments window = 0;
+    for (std::size_t x = 0; x < columns.size(); ++x) {
+      columns[x] += moments(y, x) - (y >= tall ? moments(y - tall, x) : 0);
+      window += columns[x] - (x >= wide ? columns[x - wide] : 0);
+      const double squares = window.imag() - square(window.real()) / area;
+      if (y + 1 < tall || x + 1 < wide || !(squares > flat && patch_norm > 0)) continue;
+      const double correlation = products.row(y + 1 - tall)[x + 1 - wide] / patch_norm / std::sqrt(squares);
+      scores.row(y + 1 - tall)[x + 1 - wide] =
+          static_cast<float>(std::atanh(std::clamp(correlation, -best_correlation, best_correlation)));
+    }
   }
-  for (std::size_t row = 0; row < size[0]; ++row)
-    std::fill_n(surface.row(row), is_inside(row, 0) ? 0 : size[1], 0.0F);
-  std::vector<Peak> peaks = peaks_of(surface, b.shape(), 0, limit);
-  for (Peak& peak : peaks) peak.height = exact_correlation(a, b, peak);
-  std::ranges::stable_sort(peaks, std::greater{}, &Peak::height);
-  return peaks;
+  return scores;
+}
+
+/// Whitening spreads all of a picture's detail over a small patch of it, and normalising does not.
+Match place_patch(Engine& engine, const Array<float>& a, const Array<float>& b, const ShiftLimit& limit) {
+  constexpr double lobe = 3;
+  const bool is_a = a.size() < b.size();
+  const Array<float> scores = placement_scores(engine, centred(is_a ? a : b), centred(is_a ? b : a));
+  const double noise = rms_of(scores);
+  std::vector<Peak> peaks;
+  for_each_maximum(scores, 0, [&](std::size_t row, std::size_t column, Point) {
+    const Point shift = is_a ? point_at(row, column) : -point_at(row, column);
+    if (limit.allows(shift)) peaks.push_back({shift, scores.row(row)[column] / noise, lobe});
+  });
+  Match match = best_of(peaks, chance_score(static_cast<double>(peaks.size())));
+  match.is_placement = true;
+  return match;
 }
 
 }  // namespace
 
-ShiftSearch::ShiftSearch(Engine& engine, Array<float> a, std::size_t height_b, std::size_t width_b)
+double chance_score(double count) {
+  // This keeps even a single trial from passing at under three standard deviations.
+  constexpr double least_count = 8;
+  return std::sqrt(2 * std::log(count + least_count));
+}
+
+PhaseCorrelation::PhaseCorrelation(Engine& engine, std::size_t least_height, std::size_t least_width)
     : pool_(engine.pool()),
+      surface_({fast_length(least_height), fast_length(least_width)}),
+      fft_(engine, surface_.shape()),
+      product_({surface_.shape()[0], surface_.shape()[1] / 2 + 1}) {}
+
+Array<Complex> PhaseCorrelation::phases(const Array<float>& image) {
+  // The divergence of the gradients is one real plane, with the same phases as the image.
+  const Array<Complex> gradients = clipped_gradients(image);
+  Array<Complex> bins(product_.shape());
+  fft_.forward(
+      [&](std::size_t y, float* out) {
+        std::fill_n(out, surface_.shape()[1], 0.0F);
+        if (y >= image.shape()[0]) return;
+        const std::size_t width = image.shape()[1];
+        const Complex* row = gradients.row(y);
+        for (std::size_t x = 0; x < width; ++x) out[x] = row[x].real() + row[x].imag();
+        for (std::size_t x = 1; x < width; ++x) out[x] -= row[x - 1].real();
+        for (std::size_t x = 0; y > 0 && x < width; ++x) out[x] -= (row - width)[x].imag();
+      },
+      bins);
+  const Complex* values = bins.data();
+  const double total =
+      sum_in_lanes(bins.size(), [=](std::size_t i) { return std::sqrt(power_of(values[i])); });
+  if (total == 0) return bins;
+  const auto floor = static_cast<float>(whitening_floor * total / static_cast<double>(bins.size()));
+  const std::size_t count = bins.shape()[1];
+  for_each_row(pool_, bins.shape()[0], count, [&](std::size_t y) {
+    for (Complex& bin : std::span(bins.row(y), count)) {
+      const float gain = 1 / (std::sqrt(power_of(bin)) + floor);
+      bin = {bin.real() * gain, bin.imag() * gain};
+    }
+  });
+  return bins;
+}
+
+const Array<float>& PhaseCorrelation::correlate(const Array<Complex>& a, const Array<Complex>& b,
+                                                double bandwidth) {
+  if (std::exchange(bandwidth_, bandwidth) != bandwidth) {
+    down_ = gaussian_rolloff(surface_.shape()[0], bandwidth);
+    across_ = gaussian_rolloff(surface_.shape()[1], bandwidth);
+  }
+  const std::size_t count = product_.shape()[1];
+  for_each_row(pool_, down_.size(), count, [&](std::size_t y) {
+    const Complex* first = a.row(y);
+    const Complex* second = b.row(y);
+    Complex* out = product_.row(y);
+    const float down = down_[y];
+    for (std::size_t x = 0; x < count; ++x) {
+      const Complex product = times({first[x].real(), -first[x].imag()}, second[x]);
+      out[x] = {product.real() * down * across_[x], product.imag() * down * across_[x]};
+    }
+  });
+  fft_.inverse(product_, surface_);
+  return surface_;
+}
+
+ShiftSearch::ShiftSearch(Engine& engine, Array<float> a, std::size_t height_b, std::size_t width_b)
+    : engine_(engine),
       a_(std::move(a)),
-      plane_(engine, a_.shape()[0] + height_b - 1, a_.shape()[1] + width_b - 1),
-      phases_(plane_.phases(a_)) {}
+      correlation_(engine, a_.shape()[0] + height_b - 1, a_.shape()[1] + width_b - 1),
+      phases_(correlation_.phases(a_)) {}
+
+void ShiftSearch::add_peaks(const Array<float>& surface, double rms, double bandwidth, const Shape& shape_b,
+                            const ShiftLimit& limit, std::vector<Peak>& peaks) const {
+  // At no shift does a lower peak score above chance.
+  constexpr double lowest_peak = 2.5;
+  // The rolloff's own peak has fallen to a tenth here.
+  const double lobe = 1 + 0.5 / bandwidth;
+  for_each_maximum(
+      surface, static_cast<float>(lowest_peak * rms),
+      [&](std::size_t row, std::size_t column, Point fraction) {
+        // Indices from b's size on stand for negative shifts.
+        const Point shift = point_at(row, column) - point_at(row < shape_b[0] ? 0 : surface.shape()[0],
+                                                             column < shape_b[1] ? 0 : surface.shape()[1]);
+        if (limit.allows(shift))
+          peaks.push_back(
+              {shift + fraction,
+               surface.row(row)[column] / rms / noise_at(shift, a_.shape(), shape_b, surface.size()), lobe});
+      });
+}
 
 Match ShiftSearch::find(const Array<float>& b, const ShiftLimit& limit) {
-  Candidates candidates(pool_, a_, b);
-  Array<float> surface;
-  const auto add_peaks = [&] {
-    candidates.add(peaks_of(surface, b.shape(), lowest_peak_share * highest_of(surface), limit));
-  };
-  // Kuglin and Hines, "The phase correlation image alignment method", 1975.
-  for (const Array<Complex> phases_b = plane_.phases(b); const double bandwidth : search_bandwidths) {
-    plane_.correlate(phases_, phases_b, bandwidth, surface);
-    add_peaks();
-    if (candidates.size() == 1) break;
+  // No narrower band could raise a rival to a match that is this sure.
+  constexpr double settled_confidence = 0.8;
+  const Array<Complex> phases_b = correlation_.phases(b);
+  std::vector<Peak> peaks;
+  Match match;
+  for (const double bandwidth : search_bandwidths) {
+    const Array<float>& surface = correlation_.correlate(phases_, phases_b, bandwidth);
+    add_peaks(surface, rms_of(surface), bandwidth, b.shape(), limit, peaks);
+    match = best_of(peaks,
+                    chance_score(std::min(static_cast<double>(surface.size()), square(2 * limit.reach + 1))));
+    if (match.confidence() >= settled_confidence) return match;
   }
-  const bool has_patch = is_patch_of(a_.shape(), b.shape()) || is_patch_of(b.shape(), a_.shape());
-  if (!has_patch && candidates.strongest().confidence() >= settled_confidence) return candidates.strongest();
+  if (!is_patch_of(a_.shape(), b.shape()) && !is_patch_of(b.shape(), a_.shape())) return match;
+  const Match placed = place_patch(engine_, a_, b, limit);
+  return match.confidence() > std::max(placed.confidence(), doubtful_confidence) ? match : placed;
+}
 
-  // Whitening spreads all of the large image's detail over a small overlap, and normalising does not.
-  surface = {};
-  surface = normalised_correlation(plane_, a_, b);
-  add_peaks();
-  const std::vector<Peak> inside =
-      has_patch ? placements(std::move(surface), a_, b, limit) : std::vector<Peak>();
-  candidates.add(inside);
-  const Match strongest = candidates.strongest();
-  if (inside.empty()) return strongest;
-  // Nothing places a noisy patch more surely, so that answer stands unless another is clearly better, as when
-  // the patch hangs over a border.
-  Match placed = candidates.match_at(inside.front());
-  placed.is_placement = true;
-  return (1 - doubtful_confidence) * strongest.strength < std::max(placed.strength, resemblance_agreement)
-             ? placed
-             : strongest;
+Residual ShiftSearch::residual(const Array<float>& b, Point shift) {
+  Array<Complex> odd = correlation_.phases(b);
+  const Shape& size = correlation_.shape();
+  const auto undoing = [](std::size_t bin, std::size_t length, double by) {
+    return Complex(std::polar(1.0, 2 * pi * bin_frequency(bin, length) * by));
+  };
+  std::vector<Complex> across(odd.shape()[1]);
+  for (std::size_t x = 0; x < across.size(); ++x) across[x] = undoing(x, size[1], shift.real());
+  const std::vector<float> coarse_down = gaussian_rolloff(size[0], search_bandwidths.back());
+  const std::vector<float> coarse_across = gaussian_rolloff(size[1], search_bandwidths.back());
+  double in_phase = 0;
+  double total = 0;
+  for (std::size_t y = 0; y < size[0]; ++y) {
+    const Complex down = undoing(y, size[0], shift.imag());
+    for (std::size_t x = 0; x < across.size(); ++x) {
+      const Complex a = phases_.row(y)[x];
+      const Complex cross = times(times(std::conj(a), odd.row(y)[x]), times(down, across[x]));
+      // Correlating with a takes a's phase out again.
+      odd.row(y)[x] = times(a, Complex(0, cross.imag()));
+      if (const float gain = coarse_down[y] * coarse_across[x]; gain > 0) {
+        in_phase += gain * cross.real();
+        total += gain * std::sqrt(power_of(cross));
+      }
+    }
+  }
+  std::vector<Peak> peaks;
+  for (const double bandwidth : search_bandwidths) {
+    // The odd part of unrelated images' phases has half of their power.
+    const double rms = std::sqrt(pi / 4 / static_cast<double>(size[0] * size[1])) * bandwidth;
+    add_peaks(correlation_.correlate(phases_, odd, bandwidth), rms, bandwidth, b.shape(), {HUGE_VAL}, peaks);
+    // Aliasing bends the phases of the widest band, which shows as a peak close by.
+    if (bandwidth == search_bandwidths.front())
+      std::erase_if(peaks, [](const Peak& peak) { return longer_axis(peak.shift) < 2 * peak.lobe; });
+  }
+  Residual residual{total > 0 ? in_phase / total : 0,
+                    best_of(peaks, chance_score(static_cast<double>(b.size())))};
+  residual.other.motion.offset += shift;
+  return residual;
+}
+
+bool differ_in_shapes(ThreadPool& pool, const Array<float>& a, const Array<float>& b) {
+  constexpr std::size_t block = 4;
+  // Noise gives 1, and under 2 even where a camera has smoothed it a little.
+  constexpr double least_ratio = 3;
+  if (std::min(a.shape()[0], a.shape()[1]) < 2 * block || roughness_of(b) == 0) return false;
+  const auto gain = static_cast<float>(std::sqrt(roughness_of(a) / roughness_of(b)));
+  Array<float> difference(a.shape());
+  std::ranges::transform(a, b, difference.begin(),
+                         [=](float first, float second) { return first - gain * second; });
+  return square(block) * roughness_of(binned(pool, Pixels(difference), block)) >
+         least_ratio * roughness_of(difference);
 }
 
 }  // namespace phasor::registration

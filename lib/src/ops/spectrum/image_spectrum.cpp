@@ -166,7 +166,7 @@ double bytes_needed(const Engine& engine, const ImageSpectrumOptions&, std::size
   // The amplitudes, and beside them either the bins or the densities.
   const std::size_t bins = width / 2 + 1;
   return static_cast<double>(height) * static_cast<double>(bins) * (sizeof(float) + sizeof(Complex)) +
-         transform_scratch_bytes(engine.pool(), height, width);
+         plan_bytes(engine, {1, height, width}, sizeof(float));
 }
 
 double density_per_squared_amplitude(const ImageSpectrum& spectrum) {

@@ -41,16 +41,25 @@ class Rfft2d final : public Command {
   }
 
   void run(Job& job) const override {
-    io::Input& input = job.inputs.open(0, mixed_channels, fft_.double_precision ? 8 : 4);
+    // The bins take about a float or a double for each sample, and are prepared while an image is decoded.
+    const double sample_bytes = fft_.double_precision ? sizeof(double) : sizeof(float);
+    io::Input& input = job.inputs.open(0, mixed_channels, sample_bytes);
+    TransformOptions options{
+        .fft = {length_[0], length_[1], fft_.norm, window_.value_or(Window::none), fft_.rows_only},
+        .padded = padded_,
+        .double_precision = fft_.double_precision,
+        .only_part = job.outputs.wants_drawing() ? std::nullopt : part_,
+        .notify = job.messages.listener()};
+    input.options().working_bytes_at = [=, this, &job](std::size_t height, std::size_t width) {
+      const double bytes = bytes_to_run(job, options, {height, width}, ElementType::float32);
+      return std::max(0.0,
+                      bytes / static_cast<double>(std::max<std::size_t>(1, height * width)) - sample_bytes);
+    };
     io::Data data = input.load();
-    TransformOptions options{.padded = padded_,
-                             .double_precision = fft_.double_precision,
-                             .only_part = job.outputs.wants_drawing() ? std::nullopt : part_,
-                             .framing = framing_for(input, data),
-                             .rate = data.rate,
-                             .pixel = job.inputs.pixel_size(data),
-                             .notify = job.messages.listener()};
-    options.fft = {length_[0], length_[1], fft_.norm, window_.value_or(Window::none), fft_.rows_only};
+    options.framing = framing_for(input, data);
+    options.rate = data.rate;
+    options.pixel = job.inputs.pixel_size(data);
+    require_memory(bytes_to_run(job, options, data.values.shape(), data.values.type()));
     Transform result = transform(job.engine, data.values, options);
     data.values = {};  // makes room for the picture
     if (data.rate > 0 && result.height > 1)
@@ -63,6 +72,14 @@ class Rfft2d final : public Command {
   }
 
  private:
+  double bytes_to_run(const Job& job, const TransformOptions& options, const Shape& shape,
+                      ElementType type) const {
+    // A picture takes up to half as much as the bins, and so does a part that is kept beside them.
+    constexpr double share_of_bins = 0.5;
+    const double forms = !job.outputs.wants_drawing() ? 0 : part_ ? 2 : 1;
+    return bytes_needed(job.engine, options, shape, type) * (1 + forms * share_of_bins);
+  }
+
   void set_length(const std::string& text) {
     const auto parts = split(text, ',');
     if (text == "pow2") {
@@ -79,7 +96,8 @@ class Rfft2d final : public Command {
   std::optional<Framing> framing_for(const io::Input& input, const io::Data& data) const {
     if (data.kind == io::Kind::audio || data.values.shape().size() == 1) {
       const bool is_recording = data.kind == io::Kind::audio && !input.is_array();
-      const std::size_t frame = frame_.value_or(is_recording || hop_ ? 1024 : data.values.shape().back());
+      const std::size_t frame =
+          frame_.value_or(is_recording || hop_ ? Framing().frame : data.values.shape().back());
       return Framing{frame, hop_.value_or(frame), whole_frames_};
     }
     if (!frame_ && !hop_ && !whole_frames_) return std::nullopt;

@@ -1,6 +1,8 @@
 # The peers are linked into these programs alone, which see only the public headers.
 add_executable(kernel_bench kernel_bench.cpp)
 target_link_libraries(kernel_bench PRIVATE phasor::core ${CMAKE_DL_LIBS})
+# MKL must find the functions in kernel_bench.cpp that replace its own.
+set_target_properties(kernel_bench PROPERTIES ENABLE_EXPORTS ON)
 phasor_use_header(kernel_bench fftw3.h libfftw3-dev)
 foreach(library fftw3f_threads fftw3f fftw3_threads fftw3)
   phasor_use_library(kernel_bench ${library} libfftw3-dev)

@@ -3,11 +3,13 @@
 #include <dlfcn.h>
 #include <fftw3.h>
 
-#include <array>
 #include <cstdlib>
+#include <fstream>
 #include <functional>
 #include <memory>
+#include <set>
 #include <stdexcept>
+#include <string>
 #include <vector>
 
 #include "phasor/fft.hpp"
@@ -48,6 +50,16 @@ struct PeerJob {
     }                                        \
   }()
 
+/// The instruction sets of the kernels that FFTW's plans have chosen so far.
+inline std::set<std::string> fftw_kernels;
+
+/// A plan's description names each kernel in quotes, such as "n1fv_16_avx512".
+inline void note_fftw_kernels(const std::string& description) {
+  for (const std::string name : {"sse2", "avx", "avx2", "avx2_128", "avx512", "neon"}) {
+    if (description.find("_" + name + '"') != std::string::npos) fftw_kernels.insert(name);
+  }
+}
+
 /// A measured plan. Planning overwrites the job's buffers.
 template <class Sample>
 Work fftw_work(const PeerJob<Sample>& job) {
@@ -76,6 +88,8 @@ Work fftw_work(const PeerJob<Sample>& job) {
     }
   };
   const std::shared_ptr<std::remove_pointer_t<decltype(make())>> plan(make(), PHASOR_FFTW(destroy_plan));
+  const std::unique_ptr<char, void (*)(void*)> description(PHASOR_FFTW(sprint_plan)(plan.get()), std::free);
+  note_fftw_kernels(description.get());
   return [plan] { PHASOR_FFTW(execute)(plan.get()); };
 }
 
@@ -93,6 +107,23 @@ inline void* mkl_library() {
 template <class Signature>
 Signature* mkl_function(const char* name) {
   return reinterpret_cast<Signature*>(dlsym(mkl_library(), name));
+}
+
+inline std::string mkl_version() {
+  std::string version(256, '\0');
+  mkl_function<void(char*, int)>("MKL_Get_Version_String")(version.data(), static_cast<int>(version.size()));
+  return version.erase(version.find_last_not_of(std::string(" \0", 2)) + 1);
+}
+
+/// MKL loads one library of kernels, whose name says which they are.
+inline std::string mkl_kernels() {
+  std::ifstream maps("/proc/self/maps");
+  for (std::string line; std::getline(maps, line);) {
+    for (const std::string name : {"def", "mc3", "avx2", "avx512", "avx10"}) {
+      if (line.find("/libmkl_" + name + ".") != std::string::npos) return name == "def" ? "generic" : name;
+    }
+  }
+  return "none";
 }
 
 /// Through MKL's own DFTI interface.
@@ -123,10 +154,18 @@ Work mkl_work(const PeerJob<Sample>& job) {
     succeed(mkl_function<long(void**, int, long)>(name)(&plan, domain, lengths[0]));
   } else {
     const char* name = job.single ? "DftiCreateDescriptor_s_md" : "DftiCreateDescriptor_d_md";
-    succeed(mkl_function<long(void**, int, long, const long*)>(name)(&plan, domain, 2, lengths.data()));
-    set(job.inverse ? out_strides : in_strides, std::array{0L, lengths[1], 1L}.data());
-    set(job.inverse ? in_strides : out_strides,
-        std::array{0L, static_cast<long>(job.bins_in_row()), 1L}.data());
+    succeed(mkl_function<long(void**, int, long, const long*)>(name)(
+        &plan, domain, static_cast<long>(lengths.size()), lengths.data()));
+    // MKL's strides start with an offset.
+    const auto strides_of = [](const Shape& shape) {
+      Strides strides = row_major_strides(shape);
+      strides.insert(strides.begin(), 0);
+      return strides;
+    };
+    Shape bins = job.size.shape;
+    bins.back() = job.bins_in_row();
+    set(job.inverse ? out_strides : in_strides, strides_of(job.size.shape).data());
+    set(job.inverse ? in_strides : out_strides, strides_of(bins).data());
   }
   const std::shared_ptr<void> owner(
       plan, [](void* made) { mkl_function<long(void**)>("DftiFreeDescriptor")(&made); });

@@ -8,6 +8,15 @@
 
 #include "fft_peers.hpp"
 #include "phasor/magphase.hpp"
+#include "phasor/text.hpp"
+
+// On a processor that Intel did not make, MKL falls back to generic kernels, at less than half its speed.
+// These replace its tests of the maker, so that it goes by the instruction set.
+extern "C" {
+int mkl_serv_intel_cpu_true() { return 1; }
+int (*mkl_serv_get_cpu_true())() { return mkl_serv_intel_cpu_true; }
+int mkl_serv_cpuiszen() { return 0; }
+}
 
 namespace phasor::bench {
 namespace {
@@ -55,7 +64,7 @@ void require_agreement(const Array<T>& want, const T* got, double scale = 1) {
     error += std::norm(std::complex<double>(want[i]) - std::complex<double>(got[i]) * scale);
     size += std::norm(want[i]);
   }
-  const double tolerance = sizeof(RealOf<T>) == 4 ? 2e-6 : 2e-14;
+  const double tolerance = sizeof(RealOf<T>) == 4 ? 1e-5 : 1e-13;  // MKL is the least exact, on long rows
   if (!(std::sqrt(error / size) < tolerance)) throw std::runtime_error("a peer gives another result");
 }
 
@@ -68,14 +77,13 @@ std::vector<std::string> targets() {
   return names;
 }
 
-/// The times of each target, then of KissFFT, FFTW and MKL.
+/// The times of each target, then of FFTW and MKL.
 template <class Sample>
 std::vector<double> race_fft(const Size& size, bool inverse, unsigned threads) {
   using Bin = typename Fft<Sample>::Bin;
   std::vector<std::unique_ptr<Engine>> engines;
   for (const std::string& target : targets())
     engines.push_back(std::make_unique<Engine>(EngineOptions{"simd", target, threads}));
-  engines.push_back(std::make_unique<Engine>(EngineOptions{"kissfft", "", threads}));
 
   Fft<Sample> first(*engines.front(), size.shape, size.batch);
   const Array<Sample> true_samples = noise<Sample>({size.batch, first.size()});
@@ -114,8 +122,8 @@ void print_heading(const std::string& title, const Sizes& sizes, const std::vect
   std::printf("\n%s\n\n| Work | Target |", title.c_str());
   for (const Size& size : sizes) std::printf(" %s |", name_of(size).c_str());
   for (const std::string& peer : means) std::printf(" %s |", peer.c_str());
-  std::printf("\n|");
-  for (std::size_t column = 0; column < 2 + sizes.size() + means.size(); ++column) std::printf("---|");
+  std::printf(" Worst |\n|");
+  for (std::size_t column = 0; column < 3 + sizes.size() + means.size(); ++column) std::printf("---|");
   std::printf("\n");
 }
 
@@ -126,38 +134,54 @@ void print_lines(const std::string& work, const std::vector<std::vector<double>>
   for (std::size_t ours = 0; ours < names.size(); ++ours) {
     std::printf("| %s | %s |", work.c_str(), names[ours].c_str());
     for (const auto& at : times)
-      std::printf(" %.*f (%.2f) |", at[ours] < 100 ? 2 : 0, at[ours], at[peers.front()] / at[ours]);
+      std::printf(" %.*f (%.2f) |",
+                  at[ours] < 1     ? 3
+                  : at[ours] < 100 ? 2
+                                   : 0,
+                  at[ours], at[peers.front()] / at[ours]);
     for (const std::size_t peer : peers) {
       double logs = 0;
       for (const auto& at : times) logs += std::log(at[peer] / at[ours]);
       std::printf(" %.2f |", std::exp(logs / static_cast<double>(times.size())));
     }
-    std::printf("\n");
+    double worst = HUGE_VAL;
+    for (const auto& at : times) worst = std::min(worst, at[peers.front()] / at[ours]);
+    std::printf(" %.2f |\n", worst);
   }
   std::fflush(stdout);
 }
 
 template <class Sample>
-void bench_transform(const std::string& name, const Sizes& sizes, unsigned threads) {
-  const std::size_t kiss = targets().size();
-  std::vector<std::size_t> peers{kiss + 1, kiss};
-  if (mkl_library() != nullptr) peers.push_back(kiss + 2);
+void bench_transform(const Sizes& sizes, unsigned threads) {
+  const std::string name = std::string(PeerJob<Sample>::real ? "real " : "complex ") +
+                           (PeerJob<Sample>::single ? "float" : "double");
+  // The faster rival's time goes after FFTW's and MKL's.
+  const std::size_t fftw = targets().size();
+  std::vector<std::size_t> peers{fftw + 1, fftw};
+  if (mkl_library() != nullptr) peers = {fftw + 2, fftw, fftw + 1};
   for (const bool inverse : {false, true}) {
     std::vector<std::vector<double>> times;
-    for (const Size& size : sizes) times.push_back(race_fft<Sample>(size, inverse, threads));
+    for (const Size& size : sizes) {
+      std::vector<double>& at = times.emplace_back(race_fft<Sample>(size, inverse, threads));
+      at.push_back(std::min(at[fftw], at.back()));
+    }
     print_lines(name + (inverse ? " inverse" : ""), times, peers);
   }
 }
 
-void bench_fft(const std::string& title, const Sizes& sizes, unsigned threads, bool every_type) {
-  std::vector<std::string> peers{"FFTW", "KissFFT"};
+template <class... Samples>
+void bench_fft(const std::string& title, const Sizes& sizes, unsigned threads = 1) {
+  std::vector<std::string> peers{"Faster rival", "FFTW"};
   if (mkl_library() != nullptr) peers.emplace_back("MKL");
-  print_heading(title + ", " + std::to_string(threads) + " thread(s)", sizes, peers);
-  bench_transform<float>("real float", sizes, threads);
-  if (!every_type) return;
-  bench_transform<double>("real double", sizes, threads);
-  bench_transform<std::complex<float>>("complex float", sizes, threads);
-  bench_transform<std::complex<double>>("complex double", sizes, threads);
+  print_heading(title + ", " + counted(threads, "thread"), sizes, peers);
+  (bench_transform<Samples>(sizes, threads), ...);
+}
+
+void print_rivals() {
+  std::printf("\nFFTW: %s, built by %s, with measured plans. Kernels: %s.\n", fftw_version, fftw_cc,
+              joined(std::vector(fftw_kernels.begin(), fftw_kernels.end()), ", ").c_str());
+  if (mkl_library() != nullptr)
+    std::printf("MKL: %s, as Intel built it. Kernels: %s.\n", mkl_version().c_str(), mkl_kernels().c_str());
 }
 
 void bench_threads() {
@@ -178,7 +202,7 @@ void bench_threads() {
 /// Both sides allocate their results, as gradient_magphase always does.
 void bench_edges(const Sizes& sizes, unsigned threads) {
   cv::setNumThreads(static_cast<int>(threads));
-  print_heading("Sobel, magnitude and phase, " + std::to_string(threads) + " thread(s)", sizes, {"OpenCV"});
+  print_heading("Sobel, magnitude and phase, " + counted(threads, "thread"), sizes, {"OpenCV"});
   std::vector<std::vector<double>> times;
   for (const Size& size : sizes) {
     Array<float> pixels = noise<float>(size.shape);
@@ -206,27 +230,37 @@ void bench_edges(const Sizes& sizes, unsigned threads) {
   print_lines("edges", times, {targets().size()});
 }
 
-void bench(const std::string& only) {
+/// `words` are fft, with any of its groups, or edges.
+void bench(const std::vector<std::string>& words) {
+  using Wide = std::complex<double>;
   const Sizes rows{{{256}}, {{400}}, {{1024}}, {{4096}}, {{48000}}, {{65536}}, {{1048576}}};
-  const Sizes planes{{{64, 64}},     {{256, 256}},   {{1024, 1024}},
-                     {{2048, 2048}}, {{1080, 1920}}, {{1009, 1013}}};
-  const Sizes others{{{64}},         {{4099}},         {{64}, 1000},  {{256}, 1000},
-                     {{8, 8}, 1000}, {{32, 32}, 1000}, {{3000, 4000}}};
+  const Sizes small{{{16}}, {{32}}, {{64}}, {{128}}, {{8, 8}}, {{16, 16}}, {{64}, 1000}, {{8, 8}, 1000}};
+  const Sizes awkward{{{441}}, {{1001}}, {{1000}}, {{4099}}, {{44100}}, {{143, 187}}, {{1009, 1013}}};
+  const Sizes planes{{{64, 64}}, {{256, 256}}, {{480, 640}}, {{1024, 1024}}, {{1080, 1920}}, {{2048, 2048}}};
+  const Sizes volumes{{{32, 32, 32}}, {{100, 100, 100}}, {{40, 256, 256}}, {{128, 128, 128}}};
   const unsigned cores = usable_cores();
+  if (words.empty()) throw std::runtime_error("say fft or edges");
   std::printf(
       "A size's column is our microseconds, and in brackets the first peer's time over ours.\n"
       "A peer's column is the geometric mean of its time over ours. Above 1, we are faster.\n");
-  if (only.empty() || only == "fft") {
-    bench_fft("One row", rows, 1, true);
-    bench_fft("A plane", planes, 1, true);
-    bench_fft("Other shapes", others, 1, false);
-    if (cores > 1) bench_fft("A plane", planes, cores, false);
-    bench_threads();
-  }
-  if (only.empty() || only == "edges") {
+  if (words.front() == "edges") {
     bench_edges(planes, 1);
     if (cores > 1) bench_edges(planes, cores);
+    return;
   }
+  const auto wants = [&](const char* group) {
+    return words.size() == 1 || std::ranges::count(words, group) > 0;
+  };
+  if (wants("rows")) bench_fft<float, double, Complex, Wide>("Rows", rows);
+  if (wants("small")) bench_fft<float>("Small sizes", small);
+  if (wants("awkward")) bench_fft<Wide>("Awkward sizes", awkward);
+  if (wants("planes")) bench_fft<float, Wide>("Planes", planes);
+  if (wants("volumes")) bench_fft<float>("Volumes", volumes);
+  if (wants("threads") && cores > 1) {
+    bench_fft<float>("Planes", planes, cores);
+    bench_threads();
+  }
+  print_rivals();
 }
 
 }  // namespace
@@ -234,7 +268,7 @@ void bench(const std::string& only) {
 
 int main(int count, char** words) {
   try {
-    phasor::bench::bench(count > 1 ? words[1] : "");
+    phasor::bench::bench({words + 1, words + count});
   } catch (const std::exception& error) {
     std::fprintf(stderr, "kernel_bench: %s\n", error.what());
     return 1;

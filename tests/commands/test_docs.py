@@ -48,6 +48,7 @@ def test_help(command):
 
 def test_library_examples():
     example = PHASOR.parent / "tests/example_"
+    shell(f"{example}layouts")
     shell(f"{example}callback && {example}spectrogram chirps.wav ours.png && phasor spectrogram chirps.wav -o its.png")
     run("compare ours.png its.png --crop 0,60,1200,600")  # below the title
     assert shell(f"sox -n -r 8192 tone.wav synth 0.25 sine 1000 && {example}frames tone.wav").stdout == b"1000 Hz\n" * 2

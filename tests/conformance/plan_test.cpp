@@ -63,10 +63,13 @@ void plans_match_the_definition(Engine& engine) {
   static const std::vector<KnownTransform> cases = [] {
     std::vector<Shape> shapes{{1, 64, 64},  {1, 128, 32}, {1, 105, 77}, {1, 37, 127}, {1, 2, 256},
                               {1, 600, 6},  {1, 343, 10}, {70, 8, 8},   {3, 17, 30},  {5, 33, 35},
-                              {1, 18, 280}, {37, 1, 24},  {1, 60, 100}, {1, 17, 512}};
+                              {1, 18, 280}, {37, 1, 24},  {1, 60, 100}, {1, 17, 512}, {1, 143, 34},
+                              {1, 134, 17}, {2, 4, 4},    {1, 8, 4},    {1, 4, 8},    {1, 16, 8},
+                              {1, 8, 16},   {3, 16, 16},  {1, 32, 8}};
     for (std::size_t n = 1; n <= 70; ++n) shapes.insert(shapes.end(), {{1, n, 1}, {1, n, 71 - n}});
     for (std::size_t n = 1; n <= 200; ++n) shapes.push_back({2, 1, n});
-    for (const std::size_t n : {243, 256, 343, 400, 480, 490, 512, 576, 625, 686, 1000, 1009, 1024})
+    for (const std::size_t n :
+         {243, 256, 343, 400, 480, 490, 512, 576, 625, 686, 976, 1000, 1001, 1009, 1024, 1292})
       shapes.push_back({1, 1, n});
     std::vector<KnownTransform> made;
     for (const Shape& shape : shapes) {
@@ -113,7 +116,12 @@ void plans_transform_long_axes(Engine& engine) {
                                                  {16800, 3},
                                                  {16411, 2},
                                                  {1024, 70},
-                                                 {521, 66}}) {
+                                                 {521, 66},
+                                                 {1, 7429},
+                                                 {256, 256},
+                                                 {440, 128},
+                                                 {273, 400},
+                                                 {42, 1000}}) {
       made.push_back(impulses<double>(shape[0], shape[1]));
       made.push_back(impulses<Wide>(shape[0], shape[1]));
     }
@@ -125,7 +133,8 @@ void plans_transform_long_axes(Engine& engine) {
 void every_way_of_calling_agrees(Engine& engine) {
   for_each_sample_type([&]<class Sample>(Sample) {
     using Bin = typename Fft<Sample>::Bin;
-    for (const Shape& shape : std::vector<Shape>{{15}, {32}, {256}, {400}, {131}, {12, 20}, {35, 9}}) {
+    for (const Shape& shape :
+         std::vector<Shape>{{15}, {32}, {256}, {400}, {131}, {12, 20}, {35, 9}, {8, 8}, {40, 256}}) {
       INFO(format_shape(shape));
       Fft<Sample> fft(engine, shape, 19);
       const Array<Sample> samples = noise_of<Sample>({19 * fft.size() / shape.back(), shape.back()});
@@ -154,8 +163,8 @@ void every_way_of_calling_agrees(Engine& engine) {
 
 /// The result is the real part of the inverse of the bins with their mirror images.
 void an_inverse_ignores_broken_symmetry(Engine& engine) {
-  for (const Shape& shape :
-       std::vector<Shape>{{1, 1, 8}, {1, 1, 9}, {1, 1, 256}, {1, 1, 135}, {1, 6, 40}, {1, 5, 41}}) {
+  for (const Shape& shape : std::vector<Shape>{
+           {1, 1, 8}, {1, 1, 9}, {1, 1, 256}, {1, 1, 135}, {1, 6, 40}, {1, 5, 41}, {1, 8, 8}, {1, 1, 64}}) {
     INFO(format_shape(shape));
     const Array<Wide> bins = noise_of<Wide>({shape[1], shape[2] / 2 + 1});
     Array<Wide> conjugates(shape, 0);

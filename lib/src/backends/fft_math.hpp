@@ -27,7 +27,7 @@ class Roots {
 };
 
 /// A length with a larger prime factor needs Bluestein's algorithm.
-inline constexpr std::size_t largest_prime_radix = 7;
+inline constexpr std::size_t largest_prime_radix = 61;
 
 /// Whether n has no prime factor above `largest`.
 bool is_smooth(std::size_t n, std::size_t largest);

@@ -13,7 +13,11 @@ constexpr ElementType part_type(ElementType type) {
 
 /// Complex values as real pairs, on a further last axis. Real values stay as they are.
 inline ArrayView as_parts(ArrayView values) {
-  if (is_complex(values.type)) values.shape.push_back(2);
+  if (is_complex(values.type)) {
+    values.shape.push_back(2);
+    for (std::ptrdiff_t& stride : values.strides) stride *= 2;
+    if (!values.strides.empty()) values.strides.push_back(1);
+  }
   values.type = part_type(values.type);
   return values;
 }

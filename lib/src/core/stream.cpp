@@ -19,8 +19,9 @@ std::size_t frames_of(const ArrayView& block, std::size_t channels) {
 AnyArray interleaved(const ArrayView& signal) {
   if (signal.shape.size() > 2)
     throw Error(ErrorKind::usage, "a signal is [channels, samples], not " + format_shape(signal.shape));
-  const Shape planar = signal.shape.size() == 2 ? signal.shape : Shape{1, signal.size()};
-  return transposed({signal.data, signal.type, planar}, {1, 0});
+  if (signal.shape.size() == 2) return transposed(signal, {1, 0});
+  AnyArray copy;
+  return transposed({contiguous(signal, copy).data, signal.type, {1, signal.size()}}, {1, 0});
 }
 
 }  // namespace phasor

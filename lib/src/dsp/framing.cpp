@@ -15,6 +15,7 @@ std::uint64_t Framing::count(std::uint64_t samples) const {
 }
 
 AnyArray cut_frames(const ArrayView& signal, const Framing& framing) {
+  if (AnyArray copy; !signal.is_contiguous()) return cut_frames(contiguous(signal, copy), framing);
   require_samples(signal);
   const std::size_t length = first_plane(signal).shape[1];
   const std::size_t rows = framing.count(length);

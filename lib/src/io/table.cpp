@@ -8,7 +8,7 @@ namespace phasor::io {
 
 Column column_in(std::string name, const ArrayView& values, std::size_t first, std::size_t count,
                  std::size_t stride) {
-  const std::byte* start = static_cast<const std::byte*>(values.data) + first * size_of(values.type);
+  const std::byte* start = values.bytes() + first * size_of(values.type);
   return {.name = std::move(name), .data = start, .type = values.type, .count = count, .stride = stride};
 }
 
@@ -61,8 +61,9 @@ Table indexed_table(const Shape& shape) {
 
 void add_values(Table& table, const std::string& name, const ArrayView& values) {
   if (!is_complex(values.type)) return table.columns.push_back(column_in(name, values, 0, values.size()));
-  const ArrayView parts{
-      values.data, values.type == ElementType::complex64 ? ElementType::float32 : ElementType::float64, {}};
+  const ArrayView parts{values.bytes(),
+                        values.type == ElementType::complex64 ? ElementType::float32 : ElementType::float64,
+                        {}};
   table.columns.push_back(column_in("re", parts, 0, values.size(), 2));
   table.columns.push_back(column_in("im", parts, 1, values.size(), 2));
 }

@@ -12,7 +12,7 @@ namespace {
 /// An array as [pages, height, width, channels].
 class Pixels {
  public:
-  Pixels(const ArrayView& values, bool has_channels) : view_(values) {
+  Pixels(const ArrayView& values, bool has_channels) : view_{values.bytes(), values.type, {}} {
     const ArrayView plane = first_plane(values);
     const std::size_t channels =
         has_channels && values.shape.size() > 2 && values.shape[0] <= 4 ? values.shape[0] : 1;
@@ -175,7 +175,7 @@ void save_tiff(const Result& result, const Target& target) {
   const bool gathers = channels > 1 && options.pages > 1;
   Buffer gathered(gathers ? channels * plane_size : 0);
   for (std::size_t page = 0; page < options.pages; ++page) {
-    const std::byte* first = static_cast<const std::byte*>(all.data) + page * plane_size;
+    const std::byte* first = all.bytes() + page * plane_size;
     for (std::size_t channel = 0; gathers && channel < channels; ++channel)
       std::copy_n(first + channel * options.pages * plane_size, plane_size,
                   gathered.data() + channel * plane_size);

@@ -111,7 +111,7 @@ io::Table table_of(const Result& result, bool with_names) {
   // A 1-D signal runs down the page, unless it came as a row of text.
   const io::Data* data = result.samples.get();
   const bool is_row = data != nullptr && data->is_text() && !data->is_column;
-  if (values.shape.size() == 1 && !is_row) values.shape.push_back(1);
+  if (values.shape.size() == 1 && !is_row) values = {values.bytes(), values.type, {values.size(), 1}};
   return io::bare_grid(values);
 }
 

@@ -8,7 +8,7 @@ namespace phasor::render {
 namespace {
 
 std::string_view bytes_in(const ArrayView& values) {
-  return {static_cast<const char*>(values.data), values.size() * size_of(values.type)};
+  return {reinterpret_cast<const char*>(values.bytes()), values.size() * size_of(values.type)};
 }
 
 /// Somebody may be waiting at the other end of a pipe.

@@ -87,7 +87,7 @@ struct Writer::State {
     }
     const std::size_t size = page.size() * size_of(page.type) / channels;
     for (std::size_t channel = 0; channel < channels; ++channel) {
-      std::copy_n(static_cast<const std::byte*>(page.data) + channel * size, size,
+      std::copy_n(page.bytes() + channel * size, size,
                   stack.bytes() + (channel * checked_size(options.pages) + count) * size);
     }
   }
@@ -190,6 +190,7 @@ void Writer::append_rows(const Result& rows) {
 }
 
 void Writer::append_block(const ArrayView& block) {
+  if (AnyArray copy; !block.is_contiguous()) return append_block(contiguous(block, copy));
   State& state = *state_;
   const WriterOptions& options = state.options;
   const ElementType type = value_type_of(options, block);

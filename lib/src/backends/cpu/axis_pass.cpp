@@ -1,6 +1,7 @@
 #include "backends/cpu/axis_pass.hpp"
 
 #include <cstdlib>
+#include <cstring>
 
 namespace phasor::cpu {
 namespace {
@@ -131,7 +132,7 @@ class RowPass final : public AxisPass<T> {
     if (!from_.is_complex) to_.count = width_ / 2 + 1;
     gathers_ = has_last_bins_ || !from_.is_contiguous();
     const bool is_strided = !from_.is_contiguous() || !to_.is_contiguous();
-    tile_ = std::max(rows_->group_size(), is_strided ? std::min(lines_.count(), lines_per_tile) : 1);
+    tile_ = std::max(rows_->group_size(), is_strided ? std::min(lines_.count(), lines_per_tile()) : 1);
     // One more value keeps the rows of a tile out of each other's cache sets.
     const std::size_t bins = from_.is_complex && to_.is_complex ? width_ : width_ / 2 + 1;
     if (gathers_ || is_strided) pitch_ = cache_aligned(2 * bins + 1);
@@ -152,8 +153,13 @@ class RowPass final : public AxisPass<T> {
   }
 
  private:
-  /// Strided lines are often neighbours, and so many of them use all of each cache line.
-  static constexpr std::size_t lines_per_tile = cache_line_bytes / sizeof(std::complex<T>);
+  /// Strided lines are often neighbours, and a tile of them then uses all of each cache line. Long ones go
+  /// fewer at a time, to stay in the cache.
+  std::size_t lines_per_tile() const {
+    constexpr std::size_t most = 16;
+    return std::clamp(least_uncached_bytes / 2 / (width_ * sizeof(std::complex<T>)),
+                      cache_line_bytes / sizeof(std::complex<T>), most);
+  }
 
   void run_tile(const PassData<T>& data, std::size_t first, std::size_t count,
                 const Workers<T>& workers) const {
@@ -170,7 +176,7 @@ class RowPass final : public AxisPass<T> {
       }
       transform(group, data.scale, workers.after(tile_ * pitch_));
     }
-    if (!to_.is_contiguous()) scatter(tile, starts, count, data.to);
+    if (!to_.is_contiguous()) move_tile(to_, data.to, starts, &LineStarts::Start::to, count, tile);
   }
 
   void transform(RowGroup<T>& group, T scale, const Workers<T>& workers) const {
@@ -187,33 +193,48 @@ class RowPass final : public AxisPass<T> {
       for (std::size_t i = 0; i < count; ++i)
         std::copy_n(data.from + starts[i].from, 2 * line.count, tile + i * pitch_);
     } else {
-      for_each_value(line, count, [&](std::size_t i, std::ptrdiff_t strided, std::size_t in_tile) {
-        tile[in_tile] = data.from[starts[i].from + strided];
-      });
+      move_tile(line, data.from, starts, &LineStarts::Start::from, count, tile);
     }
     for (std::size_t i = 0; has_last_bins_ && i < count; ++i)
       std::copy_n(data.last_bins + starts[i].last_bin, 2, tile + i * pitch_ + 2 * line.count);
   }
 
-  void scatter(const T* tile, const Starts& starts, std::size_t count, T* to) const {
-    for_each_value(to_, count, [&](std::size_t i, std::ptrdiff_t strided, std::size_t in_tile) {
-      to[starts[i].to + strided] = tile[in_tile];
-    });
-  }
-
-  /// Calls visit(line, offset from its start, offset in the tile) for each float or double of `count` lines.
-  template <class Visit>
-  void for_each_value(StridedLine line, std::size_t count, const Visit& visit) const {
+  /// Copies `count` lines into the tile if they are constant, and otherwise out of it.
+  template <class Value>
+  void move_tile(StridedLine line, Value* values, const Starts& starts,
+                 std::ptrdiff_t LineStarts::Start::*start, std::size_t count, T* tile) const {
     // A short run of each line in turn keeps both sides in the cache.
     constexpr std::size_t run = 8;
     for (std::size_t left = 0; left < line.count; left += run) {
-      const std::size_t right = std::min(line.count, left + run);
+      const std::ptrdiff_t offset = static_cast<std::ptrdiff_t>(left) * line.stride;
+      for (std::size_t x = run; x < 2 * run && left + x < line.count; ++x) {
+        const Value* later = values + offset + static_cast<std::ptrdiff_t>(x) * line.stride;
+        for (const std::size_t i : {std::size_t{0}, count / 2, count - 1})
+          __builtin_prefetch(later + starts[i].*start);
+      }
+      const std::size_t length = std::min(run, line.count - left);
       for (std::size_t i = 0; i < count; ++i) {
-        for (std::size_t x = left; x < right; ++x) {
-          const std::ptrdiff_t strided = static_cast<std::ptrdiff_t>(x) * line.stride;
-          visit(i, strided, i * pitch_ + (line.is_complex ? 2 * x : x));
-          if (line.is_complex) visit(i, strided + line.imaginary, i * pitch_ + 2 * x + 1);
+        Value* strided = values + starts[i].*start + offset;
+        T* packed = tile + i * pitch_ + (line.is_complex ? 2 : 1) * left;
+        if (!line.is_complex) {
+          move_run<1, 1>(strided, line.stride, packed, length);
+        } else if (line.imaginary == 1) {
+          move_run<2, 2>(strided, line.stride, packed, length);
+        } else {
+          move_run<1, 2>(strided, line.stride, packed, length);
+          move_run<1, 2>(strided + line.imaginary, line.stride, packed + 1, length);
         }
+      }
+    }
+  }
+
+  template <std::size_t size, std::ptrdiff_t packed_stride, class Value>
+  static void move_run(Value* strided, std::ptrdiff_t stride, T* packed, std::size_t length) {
+    for (std::ptrdiff_t x = 0; x < static_cast<std::ptrdiff_t>(length); ++x) {
+      if constexpr (std::is_const_v<Value>) {
+        std::memcpy(packed + x * packed_stride, strided + x * stride, size * sizeof(T));
+      } else {
+        std::memcpy(strided + x * stride, packed + x * packed_stride, size * sizeof(T));
       }
     }
   }

@@ -38,38 +38,44 @@ void transform_once(const LineFft<T>& line, std::complex<T>* values) {
   line.forward(values, values, {alone, 1, scratch.data()});
 }
 
-/// A real row is transformed as n complex values, each an even sample with the next odd one. With a = z[k]
-/// and b = conj(z[n - k]) from that transform, twice bin k is (a + b) + (a - b) u, where u = -i exp(-πik/n),
-/// and twice bin n - k is the conjugate of (a + b) - (a - b) u (Cooley, Lewis and Welch, 1970). With z[k] and
-/// z[n - k] exchanged, the same sums turn bins into a line whose forward transform is the samples.
+/// The split step of a real transform (Cooley, Lewis and Welch, 1970). A real row is transformed as n complex
+/// values, each an even sample with the next odd one. With a = z[k] and b = z[n - k] from that transform, bin
+/// k is a + t and bin n - k is b - conj(t), where t = (a - conj(b)) (u - 1) / 2 and u = -i exp(-πik/n). With
+/// a and b exchanged, the same sums turn bins into a line whose forward transform is half the samples.
 template <class T>
-struct Untangling {
+struct RealSplit {
   const std::complex<T>* in;
   std::complex<T>* out;
   std::size_t n;
   bool inverse;
-  /// What the sums are multiplied by.
+  /// What the input is multiplied by. It is 1 unless `inverse`.
   T scale;
-  /// The values of k, which lie from 1 to n / 2.
+  /// The values of k, which lie from 1 to n / 2. The kernel may spoil out[0].
   std::size_t first;
   std::size_t count;
-  /// u at k = first + i is `turn` times a root, which is laid out for vectors of interleaved numbers:
-  /// cosines[i] is its real part twice, and sines[i] is its imaginary part, negated and as it is.
+  /// (u - 1) / 2 at k = 1 + i, laid out for vectors of interleaved numbers: cosines[i] is its real part
+  /// twice, and sines[i] is its imaginary part, negated and as it is. Both go back to k = 0.
   const std::complex<T>* cosines;
   const std::complex<T>* sines;
-  std::complex<T> turn;
+  /// u at k = first + i, over u at k = 1 + i.
+  std::complex<T> block_root;
+
+  /// The rest, after so many values of k.
+  RealSplit from(std::size_t i) const {
+    return {in, out, n, inverse, scale, first + i, count - i, cosines + i, sines + i, block_root};
+  }
 };
 
 /// The loops around a line's transform, which a back end may have quicker forms of.
 template <class T>
 struct LineKernels {
-  void (*untangle)(const Untangling<T>& job);
+  void (*real_split)(const RealSplit<T>& job);
   void (*multiply)(const std::complex<T>* a, const std::complex<T>* b, std::size_t count,
                    std::complex<T>* product);
 };
 
 template <class T>
-void untangle(const Untangling<T>& job);
+void real_split(const RealSplit<T>& job);
 template <class T>
 void multiply(const std::complex<T>* a, const std::complex<T>* b, std::size_t count,
               std::complex<T>* product);

@@ -37,7 +37,7 @@ class ComplexLineRows final : public RowsOnLine<T> {
   }
 };
 
-/// See Untangling.
+/// See RealSplit.
 template <class T>
 class EvenLineRows final : public RowsOnLine<T> {
   using Value = std::complex<T>;
@@ -47,53 +47,55 @@ class EvenLineRows final : public RowsOnLine<T> {
       : RowsOnLine<T>(std::move(line)),
         n_(n),
         kernels_(kernels),
-        cosines_(Shape{std::min(block, n / 2)}),
+        cosines_(Shape{1 + std::min(block, n / 2)}),
         sines_(cosines_.shape()),
-        turns_(Shape{divide_up(n / 2, block)}) {
+        block_roots_(Shape{divide_up(n / 2, block)}) {
     const Roots roots(2 * n);
     for (std::size_t i = 0; i < cosines_.size(); ++i) {
-      const Value root(roots[i + 1]);
-      cosines_[i] = {root.imag(), root.imag()};
-      sines_[i] = {root.real(), -root.real()};
+      const std::complex<double> root = roots[i];
+      const Value factor(std::complex<double>(root.imag() - 1, -root.real()) / 2.0);
+      cosines_[i] = {factor.real(), factor.real()};
+      sines_[i] = {-factor.imag(), factor.imag()};
     }
-    for (std::size_t i = 0; i < turns_.size(); ++i) turns_[i] = Value(roots[i * block]);
+    for (std::size_t i = 0; i < block_roots_.size(); ++i) block_roots_[i] = Value(roots[i * block]);
   }
 
   void forward(RowGroup<T>& rows, const Workers<T>& workers) const override {
     Value* bins = this->out(rows);
     this->line().forward(this->in(rows), bins, workers, rows.next);
-    bins[0] = {bins[0].real() + bins[0].imag(), bins[0].real() - bins[0].imag()};
-    untangle_blocks(bins, bins, false, T{0.5}, workers);
+    const Value first = bins[0];
+    split_blocks(bins, bins, false, 1, workers);
+    bins[0] = {first.real() + first.imag(), first.real() - first.imag()};
   }
 
   void inverse(RowGroup<T>& rows, BinLayout layout, T scale, const Workers<T>& workers) const override {
     const T first = rows.in[0][0] * scale;
     const T last = rows.in[0][layout.nyquist] * scale;
     Value* samples = this->out(rows);
+    split_blocks(this->in(rows), samples, true, 2 * scale, workers);
     samples[0] = {first + last, first - last};
-    untangle_blocks(this->in(rows), samples, true, scale, workers);
     this->line().forward(samples, samples, workers, rows.next);
   }
 
  private:
-  /// The roots of one block stay in the cache, and serve the others after a turn.
+  /// The roots of one block stay in the cache, and serve the others after one more product.
   static constexpr std::size_t block = 1024;
 
-  void untangle_blocks(const Value* from, Value* to, bool inverse, T scale, const Workers<T>& workers) const {
-    workers.parallel_for({turns_.size(), 2 * block}, [&](std::size_t begin, std::size_t end,
-                                                         const Workers<T>&) {
+  void split_blocks(const Value* from, Value* to, bool inverse, T scale, const Workers<T>& workers) const {
+    const auto split = [&](std::size_t begin, std::size_t end, const Workers<T>&) {
       for (std::size_t i = begin; i < end; ++i) {
-        kernels_.untangle({from, to, n_, inverse, scale, 1 + i * block, std::min(block, n_ / 2 - i * block),
-                           cosines_.data(), sines_.data(), turns_[i]});
+        kernels_.real_split({from, to, n_, inverse, scale, 1 + i * block, std::min(block, n_ / 2 - i * block),
+                             cosines_.data() + 1, sines_.data() + 1, block_roots_[i]});
       }
-    });
+    };
+    workers.parallel_for({block_roots_.size(), 2 * block}, split);
   }
 
   std::size_t n_;
   LineKernels<T> kernels_;
   Array<Value> cosines_;
   Array<Value> sines_;
-  Array<Value> turns_;
+  Array<Value> block_roots_;
 };
 
 /// The samples are widened to complex numbers.
@@ -135,13 +137,15 @@ class OddLineRows final : public RowsOnLine<T> {
 }  // namespace
 
 template <class T>
-void untangle(const Untangling<T>& job) {
+void real_split(const RealSplit<T>& job) {
   for (std::size_t i = 0, k = job.first; i < job.count; ++i, ++k) {
     const std::complex<T> a = job.in[job.inverse ? job.n - k : k] * job.scale;
-    const std::complex<T> b = std::conj(job.in[job.inverse ? k : job.n - k]) * job.scale;
-    const std::complex<T> odd = times(times(a - b, {job.cosines[i].real(), job.sines[i].imag()}), job.turn);
-    job.out[k] = a + b + odd;
-    job.out[job.n - k] = std::conj(a + b - odd);
+    const std::complex<T> b = job.in[job.inverse ? k : job.n - k] * job.scale;
+    const std::complex<T> difference = a - std::conj(b);
+    std::complex<T> term = times(difference, {job.cosines[i].real(), job.sines[i].imag()});
+    if (job.block_root != T{1}) term = times(term + difference / T{2}, job.block_root) - difference / T{2};
+    job.out[k] = a + term;
+    job.out[job.n - k] = b - std::conj(term);
   }
 }
 
@@ -153,8 +157,8 @@ std::shared_ptr<const RowFft<T>> make_line_rows(std::size_t width, bool real, Sh
   return std::make_shared<EvenLineRows<T>>(width / 2, std::move(line), kernels);
 }
 
-template void untangle(const Untangling<float>&);
-template void untangle(const Untangling<double>&);
+template void real_split(const RealSplit<float>&);
+template void real_split(const RealSplit<double>&);
 template std::shared_ptr<const RowFft<float>> make_line_rows(std::size_t, bool, SharedLine<float>,
                                                              LineKernels<float>);
 template std::shared_ptr<const RowFft<double>> make_line_rows(std::size_t, bool, SharedLine<double>,

@@ -22,6 +22,7 @@ class RowColumnPlan final : public FftPlan<Sample> {
         stride_(bins_per_row<Sample>(width_)),
         packed_(real && width_ % 2 == 0),
         column_count_(packed_ ? stride_ - 1 : stride_),
+        is_cached_(planes.rows() * stride_ * sizeof(Bin) < least_uncached_bytes),
         rows_(steps.rows(height_, width_, real)),
         group_size_(rows_->group_size()) {
     assert(group_size_ <= RowGroup<T>::capacity);
@@ -35,12 +36,17 @@ class RowColumnPlan final : public FftPlan<Sample> {
   }
 
   void forward(std::size_t count, const RowSource<Sample>& source, Bin* bins) const override {
+    if (height_ == 1 && count == 1 && source.data != nullptr) return forward_row(source.data, bins);
     if (height_ == 1)
       return scratch_->use([&](const Workers<T>& workers) { forward_rows(source, 0, count, bins, workers); });
     for_each_plane(count, [&](std::size_t plane, const Workers<T>& workers) {
-      forward_rows(source, plane * height_, height_, bins, workers);
       Bin* corner = bins + plane * height_ * stride_;
-      transform_columns(corner, false, workers);
+      if (passes_ != nullptr && static_cast<const void*>(source.data) != bins) {
+        by_row_vectors(source, plane * height_, false, 1, corner, workers);
+      } else {
+        forward_rows(source, plane * height_, height_, bins, workers);
+        transform_columns(corner, false, workers);
+      }
       if (packed_) unpack_edge_columns(corner, height_, stride_);
     });
   }
@@ -54,6 +60,8 @@ class RowColumnPlan final : public FftPlan<Sample> {
     for_each_plane(count, [&](std::size_t plane, const Workers<T>& workers) {
       Sample* out = samples + plane * height_ * width_;
       if constexpr (!real) {
+        if (passes_ != nullptr && bins != samples)
+          return by_row_vectors({bins, width_}, plane * height_, true, scale, out, workers);
         // Rows first, since they fetch a cold output in order.
         inverse_rows(parts(bins + plane * height_ * stride_), 2 * stride_, {}, height_, scale, out, workers);
         return transform_columns(out, true, workers);
@@ -66,24 +74,29 @@ class RowColumnPlan final : public FftPlan<Sample> {
   }
 
  private:
-  template <class Value>
-  static auto* parts(Value* values) {
-    return reinterpret_cast<std::conditional_t<std::is_const_v<Value>, const T, T>*>(values);
-  }
+  /// A smaller plane is in the first-level cache, where strips of columns need fewer shuffles.
+  static constexpr std::size_t least_row_vector_bytes = 40 << 10;
+  /// A plane with fewer rows has too few blocks for threads to share.
+  static constexpr std::size_t least_row_vectors = 32;
+
   std::size_t row_parts() const { return real ? width_ : 2 * width_; }
 
   void plan_columns(StepMaker<T>& steps) {
     columns_ = steps.columns(height_, column_count_);
     const std::size_t group = columns_->group_size();
     const std::size_t groups = std::max<std::size_t>(1, column_count_ / group);
+    const bool is_large =
+        height_ * stride_ * sizeof(Bin) >= least_row_vector_bytes && height_ >= least_row_vectors;
+    if (is_large && !rows_->works_in_lanes() && rows_->tasks() == 1) passes_ = columns_->row_vector_passes();
     if (real) staged_count_ = groups == 1 ? column_count_ : group;
     column_loop_ = {groups, group * height_,
                     cache_aligned(2 * staged_count_ * height_) + columns_->scratch_size(1)};
   }
 
   std::size_t plane_scratch_size(std::size_t threads) const {
-    return std::max(
-        {row_loop_.scratch_size(threads), rows_->scratch_size(threads), column_loop_.scratch_size(threads)});
+    return std::max({passes_ != nullptr ? threads * passes_->scratch_each(row_loop_.scratch_each) : 0,
+                     row_loop_.scratch_size(threads), rows_->scratch_size(threads),
+                     column_loop_.scratch_size(threads)});
   }
 
   template <class Work>
@@ -107,13 +120,12 @@ class RowColumnPlan final : public FftPlan<Sample> {
       work(top, group, own);
     };
     if (count <= group_size_) return visit(0, 0, workers);
-    const bool cached = count * stride_ * sizeof(Bin) < least_uncached_bytes;
     Loop loop = row_loop_;
     loop.items = divide_up(count, group_size_);
     workers.parallel_for(loop, [&](std::size_t begin, std::size_t end, const Workers<T>& own) {
       for (std::size_t top = begin * group_size_; top < end * group_size_; top += group_size_) {
         const bool last = top + 2 * group_size_ > std::min(end * group_size_, count);
-        visit(top, cached || last ? 0 : group_size_ * row_parts(), own);
+        visit(top, is_cached_ || last ? 0 : group_size_ * row_parts(), own);
       }
     });
   }
@@ -132,6 +144,43 @@ class RowColumnPlan final : public FftPlan<Sample> {
     for_column_ranges(workers, [&](std::size_t begin, std::size_t end, const Workers<T>& own) {
       columns_->run(all.part(begin, end), inverse, own);
     });
+  }
+
+  /// Transforms the plane whose rows start at `first`. An inverse is a forward transform of the rows in
+  /// reverse.
+  void by_row_vectors(const RowSource<Sample>& source, std::size_t first, bool inverse, T scale, Bin* corner,
+                      const Workers<T>& workers) const {
+    const auto source_of = [&](std::size_t row) {
+      const std::size_t y = passes_->source_of(row);
+      return first + (inverse && y > 0 ? height_ - y : y);
+    };
+    const auto make_rows = [&](std::size_t row, std::size_t count, Rows<T> rows, const Workers<T>& own) {
+      for (const std::size_t top = row, end = row + count; row < end;) {
+        RowGroup<T> group;
+        group.count = std::min(group_size_, end - row);
+        for (std::size_t i = 0; i < group.count; ++i, ++row) {
+          group.out[i] = rows[row - top];
+          group.in[i] = parts(source.get(source_of(row), reinterpret_cast<Sample*>(group.out[i])));
+        }
+        if (!is_cached_ && row < height_) {
+          const T* out = parts(corner + (row - group.count) * stride_);
+          group.next = {source.data != nullptr ? parts(source.get(source_of(row), nullptr)) : out, out,
+                        row_parts()};
+        }
+        inverse ? rows_->inverse(group, {}, scale, own) : rows_->forward(group, own);
+      }
+    };
+    passes_->run({parts(corner), 2 * stride_}, workers, row_loop_.scratch_each, make_rows);
+  }
+
+  /// The shortest way for a lone row, where the loops would be a noticeable part of the time.
+  void forward_row(const Sample* samples, Bin* bins) const {
+    RowGroup<T> group;
+    group.count = 1;
+    group.in[0] = parts(samples);
+    group.out[0] = parts(bins);
+    scratch_->use([&](const Workers<T>& workers) { rows_->forward(group, workers); });
+    if (packed_) unpack_row(parts(bins), width_);
   }
 
   void forward_rows(const RowSource<Sample>& source, std::size_t first, std::size_t count, Bin* bins,
@@ -200,8 +249,10 @@ class RowColumnPlan final : public FftPlan<Sample> {
   bool packed_;
   std::size_t column_count_;
   std::size_t staged_count_ = 0;
+  bool is_cached_;
   std::shared_ptr<const RowFft<T>> rows_;
   std::shared_ptr<const ColumnFft<T>> columns_;
+  const RowVectorPasses<T>* passes_ = nullptr;
   std::size_t group_size_;
   Loop row_loop_;
   Loop column_loop_;
@@ -209,11 +260,67 @@ class RowColumnPlan final : public FftPlan<Sample> {
   std::optional<Scratch<T>> scratch_;
 };
 
+/// One call of a kernel for each transform.
+template <class Sample>
+class WholePlan final : public FftPlan<Sample> {
+  using T = RealOf<Sample>;
+  using Bin = std::complex<T>;
+
+ public:
+  WholePlan(ThreadPool& pool, WholeFft<T> kernels, const Planes& planes)
+      : pool_(pool),
+        kernels_(kernels),
+        height_(planes.height),
+        width_(planes.width),
+        bin_count_(height_ * bins_per_row<Sample>(width_)),
+        threads_(pool.slots_for(Loop{planes.count, bin_count_}.tasks())) {}
+
+  void forward(std::size_t count, const RowSource<Sample>& source, Bin* bins) const override {
+    if (count == 1 && source.data != nullptr) return kernels_.forward(parts(source.data), parts(bins), 1, 0);
+    forward_batch(count, source, bins);
+  }
+
+  void inverse(std::size_t count, const Bin* bins, T scale, Sample* samples) const override {
+    for_each(count, [&](std::size_t i) {
+      kernels_.inverse(parts(bins + i * bin_count_), parts(samples + i * height_ * width_), scale, width_);
+    });
+  }
+
+ private:
+  [[gnu::noinline]] void forward_batch(std::size_t count, const RowSource<Sample>& source, Bin* bins) const {
+    for_each(count, [&](std::size_t i) {
+      // The bins have room to hold the samples first.
+      auto* filled = reinterpret_cast<Sample*>(bins + i * bin_count_);
+      for (std::size_t y = 0; source.data == nullptr && y < height_; ++y)
+        source.fill(i * height_ + y, filled + y * width_);
+      kernels_.forward(parts(source.data != nullptr ? source.data + i * height_ * width_ : filled),
+                       parts(filled), 1, 0);
+    });
+  }
+
+  template <class Work>
+  void for_each(std::size_t count, const Work& work) const {
+    Workers<T>{pool_, threads_, nullptr}.parallel_for(
+        {count, bin_count_}, [&](std::size_t begin, std::size_t end, const Workers<T>&) {
+          for (std::size_t i = begin; i < end; ++i) work(i);
+        });
+  }
+
+  ThreadPool& pool_;
+  WholeFft<T> kernels_;
+  std::size_t height_;
+  std::size_t width_;
+  std::size_t bin_count_;
+  std::size_t threads_;
+};
+
 }  // namespace
 
 template <class Sample>
 std::unique_ptr<FftPlan<Sample>> make_plan(ThreadPool& pool, StepMaker<RealOf<Sample>>& steps,
                                            const Planes& planes) {
+  if (const auto kernels = steps.whole(planes.height, planes.width, std::is_floating_point_v<Sample>))
+    return std::make_unique<WholePlan<Sample>>(pool, kernels, planes);
   return std::make_unique<RowColumnPlan<Sample>>(pool, steps, planes);
 }
 

@@ -20,17 +20,14 @@ class Scratch {
   /// Calls work(workers) with a block that nobody else has.
   template <class Work>
   void use(const Work& work) const {
-    if (size_ <= stack_size) {
-      alignas(cache_line_bytes) T block[stack_size];
-      return work(Workers<T>{pool_, threads_, block});
-    }
-    const Lease lease{first_.take() ? first_ : take_spare()};
-    work(Workers<T>{pool_, threads_, lease.block.values.data()});
+    alignas(cache_line_bytes) T on_stack[stack_size];
+    const Lease lease{size_ <= stack_size ? nullptr : first_.take() ? &first_ : &take_spare()};
+    work(Workers<T>{pool_, threads_, lease.block != nullptr ? lease.block->values.data() : on_stack});
   }
 
  private:
   /// The stack spares a short transform the time of an atomic exchange.
-  static constexpr std::size_t stack_size = (3 << 10) / sizeof(T);
+  static constexpr std::size_t stack_size = (33 << 10) / sizeof(T);
 
   struct Block {
     explicit Block(std::size_t size) : values(Shape{size}) {}
@@ -41,8 +38,10 @@ class Scratch {
   };
 
   struct Lease {
-    Block& block;
-    ~Lease() { block.is_taken.store(false, std::memory_order_release); }
+    Block* block;
+    ~Lease() {
+      if (block != nullptr) block->is_taken.store(false, std::memory_order_release);
+    }
   };
 
   Block& take_spare() const {

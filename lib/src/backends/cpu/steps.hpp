@@ -5,11 +5,19 @@
 #include <memory>
 
 #include "backends/backend.hpp"
+#include "backends/cpu/row_vector_passes.hpp"
 #include "backends/cpu/workers.hpp"
 #include "backends/dimensions.hpp"
 
 /// A CPU back end supplies transforms of rows and of columns, and make_plan composes them.
 namespace phasor::cpu {
+
+/// Real or complex values as the floats or doubles that they consist of.
+template <class Value>
+auto* parts(Value* values) {
+  using T = RealOf<std::remove_const_t<Value>>;
+  return reinterpret_cast<std::conditional_t<std::is_const_v<Value>, const T, T>*>(values);
+}
 
 /// A part of a transform. It holds only tables, so plans and threads share it.
 class Step {
@@ -69,6 +77,8 @@ class RowFft : public Step {
  public:
   /// The rows that one call takes at most.
   virtual std::size_t group_size() const { return 1; }
+  /// Whether a full group takes no longer than one row.
+  virtual bool works_in_lanes() const { return false; }
   /// A real row comes out packed if its width is even, and otherwise plain.
   virtual void forward(RowGroup<T>& rows, const Workers<T>& workers) const = 0;
   virtual void inverse(RowGroup<T>& rows, BinLayout layout, T scale, const Workers<T>& workers) const = 0;
@@ -94,6 +104,20 @@ class ColumnFft : public Step {
   /// A call should take at least so many columns.
   virtual std::size_t group_size() const = 0;
   virtual void run(const Columns<T>& columns, bool inverse, const Workers<T>& workers) const = 0;
+  /// The same arithmetic in another order, or null.
+  virtual const RowVectorPasses<T>* row_vector_passes() const { return nullptr; }
+};
+
+/// A whole row or plane in one call, with no scratch. `out` is `in`, or apart from it. Real bins are plain,
+/// but the inverse of one row reads its last bin at in[nyquist]. A forward transform ignores `scale` and
+/// `nyquist`.
+template <class T>
+struct WholeFft {
+  using Kernel = void (*)(const T* in, T* out, T scale, std::size_t nyquist);
+  Kernel forward = nullptr;
+  Kernel inverse = nullptr;
+
+  explicit operator bool() const { return forward != nullptr; }
 };
 
 /// Makes the steps of one back end at one precision. Threads may call it at once.
@@ -101,6 +125,8 @@ template <class T>
 class StepMaker {
  public:
   virtual ~StepMaker() = default;
+  /// Empty unless the shape is small enough for one kernel.
+  virtual WholeFft<T> whole(std::size_t /*height*/, std::size_t /*width*/, bool /*real*/) { return {}; }
   /// The choice may depend on the shape but not on the batch, so that a row's bytes do not either.
   virtual std::shared_ptr<const RowFft<T>> rows(std::size_t height, std::size_t width, bool real) = 0;
   virtual std::shared_ptr<const ColumnFft<T>> columns(std::size_t height, std::size_t count) = 0;

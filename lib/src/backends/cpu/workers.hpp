@@ -17,6 +17,9 @@ constexpr std::size_t cache_aligned(std::size_t size) {
   return divide_up(size, floats) * floats;
 }
 
+/// A stride for rows of this size: an odd number of cache lines, which spreads them over the cache's sets.
+constexpr std::size_t spread_stride(std::size_t size) { return cache_aligned(size) | cache_aligned(1); }
+
 /// A step of a transform, as items that threads can share. Which thread takes an item never changes its
 /// arithmetic, so the bytes are the same for any number of threads.
 struct Loop {
@@ -74,11 +77,18 @@ struct Workers {
   /// Calls work(begin, end, workers) for ranges that cover the loop.
   template <class Work>
   void parallel_for(const Loop& loop, const Work& work) const {
-    const std::size_t used = threads == 1 ? 1 : loop.threads_used(threads);
+    if (threads == 1) return work(0, loop.items, *this);
+    share_out(loop, work);
+  }
+
+ private:
+  [[gnu::noinline]] void share_out(const Loop& loop,
+                                   FunctionRef<void(std::size_t, std::size_t, const Workers&)> work) const {
+    const std::size_t used = loop.threads_used(threads);
     if (used == 1) return work(0, loop.items, *this);
     pool.for_ranges(loop.items, loop.grain(used), used,
-                    [&](std::size_t begin, std::size_t end, std::size_t slot) {
-                      work(begin, end, Workers{pool, 1, scratch + slot * cache_aligned(loop.scratch_each)});
+                    [&](std::size_t begin, std::size_t end, std::size_t thread) {
+                      work(begin, end, Workers{pool, 1, scratch + thread * cache_aligned(loop.scratch_each)});
                     });
   }
 };

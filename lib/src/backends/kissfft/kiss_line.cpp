@@ -41,7 +41,7 @@ cpu::SharedLine<T> make_kiss_line(std::size_t n) {
   // Beyond radices 2 to 5, KissFFT is quadratic and writes to scratch in the plan, which threads share.
   if (!is_smooth(n, 5)) {
     return cpu::make_bluestein_line<T>(n, make_kiss_line<T>(bluestein_length(n)),
-                                       {cpu::untangle<T>, cpu::multiply<T>});
+                                       {cpu::real_split<T>, cpu::multiply<T>});
   }
   require_memory(static_cast<double>(n) * sizeof(std::complex<double>));
   return std::make_shared<KissLine<T>>(n);

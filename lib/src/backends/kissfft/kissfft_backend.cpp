@@ -11,7 +11,7 @@ class KissSteps final : public cpu::StepMaker<T> {
   std::shared_ptr<const cpu::RowFft<T>> rows(std::size_t, std::size_t width, bool real) override {
     return (real ? real_rows_ : complex_rows_).get(width, [&] {
       return cpu::make_line_rows<T>(width, real, line(cpu::line_length(width, real)),
-                                    {cpu::untangle<T>, cpu::multiply<T>});
+                                    {cpu::real_split<T>, cpu::multiply<T>});
     });
   }
   std::shared_ptr<const cpu::ColumnFft<T>> columns(std::size_t height, std::size_t count) override {

@@ -9,6 +9,7 @@
 #include <numbers>
 
 #include "backends/simd/lanes-inl.hpp"
+#include "backends/simd/unit_roots.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace phasor::simd::HWY_NAMESPACE {
@@ -44,28 +45,27 @@ HWY_INLINE void butterfly8(const In& in, const Out& out) {
   out(7, add_scaled(even[3], root_half, odd[3]));
 }
 
-/// cos and sin of 2πk/radix, from k = 1 to half the radix.
-template <std::size_t radix>
-inline constexpr double odd_roots[radix / 2][2] = {};
-template <>
-inline constexpr double odd_roots<3>[1][2] = {{-0.5, 0.86602540378443864676}};
-template <>
-inline constexpr double odd_roots<5>[2][2] = {{0.30901699437494742410, 0.95105651629515357212},
-                                              {-0.80901699437494742410, 0.58778525229247312917}};
-template <>
-inline constexpr double odd_roots<7>[3][2] = {{0.62348980185873353053, 0.78183148246802980871},
-                                              {-0.22252093395631440429, 0.97492791218182360702},
-                                              {-0.90096886790241912624, 0.43388373911755812048}};
+/// The numbers whose products with 1, 2, 3 and so on leave 1 when divided by a prime.
+template <std::size_t prime>
+inline constexpr auto inverses = [] {
+  std::array<std::size_t, prime> table{};
+  for (std::size_t k = 1; k < prime; ++k) {
+    while (k * table[k] % prime != 1) ++table[k];
+  }
+  return table;
+}();
 
-/// Legs q and radix - q share their cosine, and their sine but for its sign.
+/// For an odd prime. Legs q and radix - q share their cosine, and their sine but for its sign. The sines are
+/// divided by the largest, which then joins the last sums at no cost.
 template <class T, std::size_t radix, class In, class Out>
 HWY_INLINE void odd_butterfly(const In& in, const Out& out) {
   constexpr std::size_t half = radix / 2;
+  constexpr std::size_t steepest = (radix + 2) / 4;
   const Lanes<T> first = in(0);
   Lanes<T> total = first;
   Lanes<T> sums[half];
   Lanes<T> differences[half];
-  HWY_UNROLL(3)
+  HWY_UNROLL(6)
   for (std::size_t q = 0; q < half; ++q) {
     const Lanes<T> a = in(q + 1);
     const Lanes<T> b = in(radix - 1 - q);
@@ -74,19 +74,29 @@ HWY_INLINE void odd_butterfly(const In& in, const Out& out) {
     total = add(total, sums[q]);
   }
   out(0, total);
-  HWY_UNROLL(3)
+  HWY_UNROLL(6)
   for (std::size_t k = 1; k <= half; ++k) {
-    Lanes<T> cosines = add_scaled(first, odd_roots<radix>[k - 1][0], sums[0]);
-    Lanes<T> sines = scaled(differences[0], every(static_cast<T>(odd_roots<radix>[k - 1][1])));
-    HWY_UNROLL(2)
-    for (std::size_t q = 1; q < half; ++q) {
-      const std::size_t turn = (q + 1) * k % radix;
-      const double* root = odd_roots<radix>[(turn <= half ? turn : radix - turn) - 1];
-      cosines = add_scaled(cosines, root[0], sums[q]);
-      sines = add_scaled(sines, turn <= half ? root[1] : -root[1], differences[q]);
+    Lanes<T> cosines = first;
+    Lanes<T> sines;
+    // Each root of the first half meets one pair of legs. Using no others saves registers.
+    HWY_UNROLL(6)
+    for (std::size_t i = 0; i < half; ++i) {
+      const std::size_t power = 1 + (steepest - 1 + i) % half;
+      const std::size_t leg = power * inverses<radix>[k] % radix;
+      const std::size_t q = (leg <= half ? leg : radix - leg) - 1;
+      const std::size_t first_leg = steepest * inverses<radix>[k] % radix;
+      const double sine = constant_roots<radix>[power].imag() / constant_roots<radix>[steepest].imag();
+      cosines = add_scaled(cosines, constant_roots<radix>[power].real(), sums[q]);
+      sines = i == 0                                 ? differences[q]
+              : (leg <= half) == (first_leg <= half) ? add_scaled(sines, sine, differences[q])
+                                                     : sub_scaled(sines, sine, differences[q]);
     }
-    out(k, sub_i(cosines, sines));
-    out(radix - k, add_i(cosines, sines));
+    const auto by = every(static_cast<T>(constant_roots<radix>[steepest].imag()));
+    const bool is_mirrored = steepest * inverses<radix>[k] % radix > half;
+    out(is_mirrored ? radix - k : k,
+        Lanes<T>{hn::NegMulAdd(by, sines.im, cosines.re), hn::MulAdd(by, sines.re, cosines.im)});
+    out(is_mirrored ? k : radix - k,
+        Lanes<T>{hn::MulAdd(by, sines.im, cosines.re), hn::NegMulAdd(by, sines.re, cosines.im)});
   }
 }
 
@@ -132,29 +142,16 @@ HWY_INLINE void butterfly(const In& in, const Out& out) {
   }
 }
 
-/// Calls Kernel<radix>::run(arguments...).
+/// Calls Kernel<radix>::run(arguments...), where `radix` is one of `radices`.
+template <template <std::size_t> class Kernel, std::size_t... radices, class... Arguments>
+HWY_INLINE void with_radix_of(std::index_sequence<radices...>, std::size_t radix,
+                              const Arguments&... arguments) {
+  static_cast<void>(((radix == radices && (Kernel<radices>::run(arguments...), true)) || ...));
+}
+
 template <template <std::size_t> class Kernel, class... Arguments>
 HWY_INLINE void with_radix(std::size_t radix, const Arguments&... arguments) {
-  switch (radix) {
-    case 1:
-      return Kernel<1>::run(arguments...);
-    case 2:
-      return Kernel<2>::run(arguments...);
-    case 3:
-      return Kernel<3>::run(arguments...);
-    case 4:
-      return Kernel<4>::run(arguments...);
-    case 5:
-      return Kernel<5>::run(arguments...);
-    case 6:
-      return Kernel<6>::run(arguments...);
-    case 7:
-      return Kernel<7>::run(arguments...);
-    case 10:
-      return Kernel<10>::run(arguments...);
-    default:
-      return Kernel<8>::run(arguments...);
-  }
+  with_radix_of<Kernel>(UnrolledRadices(), radix, arguments...);
 }
 
 }  // namespace phasor::simd::HWY_NAMESPACE

@@ -12,25 +12,22 @@
 HWY_BEFORE_NAMESPACE();
 namespace phasor::simd::HWY_NAMESPACE {
 
-/// Columns in memory, as vectors side by side. All sizes count floats or doubles.
-template <class T, bool interleaved>
+/// Interleaved columns in memory, as vectors side by side. All sizes count floats or doubles.
+template <class T>
 struct Matrix {
+  static constexpr std::size_t lanes = lanes_of<std::remove_const_t<T>>;
+
+  HWY_INLINE Matrix(T* its_corner, std::size_t stride, std::size_t count)
+      : corner(its_corner), row_stride(stride), last_vector(2 * (count - lanes)) {}
+  HWY_INLINE std::size_t start_of(std::size_t vector) const {
+    return HWY_MIN(vector * 2 * lanes, last_vector);
+  }
+
   T* corner;
   std::size_t row_stride;
-  std::size_t vector_stride;
   /// Where the last vector starts, which may overlap the one before.
   std::size_t last_vector;
-
-  HWY_INLINE std::size_t start_of(std::size_t vector) const {
-    return HWY_MIN(vector * vector_stride, last_vector);
-  }
 };
-
-template <class T>
-HWY_INLINE Matrix<T, true> interleaved_matrix(T* corner, std::size_t stride, std::size_t count) {
-  constexpr std::size_t lanes = lanes_of<std::remove_const_t<T>>;
-  return {corner, stride, 2 * lanes, 2 * (count - lanes)};
-}
 
 /// A work buffer for each vector of columns.
 template <class T>
@@ -44,49 +41,58 @@ struct Buffers {
   std::size_t stride;
 };
 
-/// Asks the cache for one row of a matrix.
-template <class T>
-HWY_INLINE void prefetch_row(const Matrix<const T, true>& matrix, std::ptrdiff_t row) {
-  constexpr std::size_t cache_line = 64 / sizeof(T);
-  const std::size_t size = matrix.last_vector + element<T>;
-  for (std::size_t x = 0; x < size; x += cache_line) __builtin_prefetch(matrix.corner + row + x);
-  __builtin_prefetch(matrix.corner + row + size - 1);
-}
+/// The processor does not foresee rows that lie far apart, and a store that misses the cache holds up all the
+/// later ones. So a pass prefetches the rows of a later butterfly, and at its end those of the next strip.
+class RowPrefetch {
+ public:
+  /// The pass has `count` butterflies in each vector of columns, whose rows are `step` apart.
+  template <class T>
+  HWY_INLINE RowPrefetch(const Matrix<T>& matrix, std::size_t radix, std::size_t count, std::ptrdiff_t step) {
+    const std::size_t width = (matrix.last_vector + 2 * matrix.lanes) * sizeof(T);
+    const std::size_t ahead = count > 1 && radix * width < bytes_in_flight ? 2 : 1;
+    const std::ptrdiff_t row_bytes = step * std::ptrdiff_t{sizeof(T)};
+    in_strip_ = count - ahead;
+    // The line in which a vector starts has come with the vector to its left.
+    near_ = static_cast<std::ptrdiff_t>(ahead) * row_bytes + std::ptrdiff_t{cpu::cache_line_bytes} - 1;
+    wrapped_ = near_ - static_cast<std::ptrdiff_t>(count) * row_bytes + static_cast<std::ptrdiff_t>(width);
+  }
+
+  /// The bytes from a row of butterfly j to what it prefetches.
+  HWY_INLINE std::ptrdiff_t distance(std::size_t j) const { return j < in_strip_ ? near_ : wrapped_; }
+
+ private:
+  static constexpr std::size_t bytes_in_flight = 2048;
+
+  std::size_t in_strip_;
+  std::ptrdiff_t near_;
+  std::ptrdiff_t wrapped_;
+};
 
 /// The first pass, which reads the matrix. An inverse transform is a forward one of the rows in reverse.
 template <std::size_t radix>
-struct Gather {
-  template <class T, bool interleaved>
-  HWY_NOINLINE HWY_FLATTEN static void run(const LanePlan<T>& plan,
-                                           const Matrix<const T, interleaved>& source, bool inverse,
-                                           const Buffers<T>& target) {
-    const Matrix<const T, interleaved> from = source;  // copies that stores cannot alias
+struct FirstPass {
+  template <class T>
+  HWY_NOINLINE HWY_FLATTEN static void run(const LanePlan<T>& plan, const Matrix<const T>& source,
+                                           bool inverse, const Buffers<T>& target, bool prefetches) {
+    const Matrix<const T> from = source;  // copies that stores cannot alias
     const Buffers<T> work = target;
-    const std::uint32_t* slots = plan.slots.data();
+    const std::uint32_t* places = plan.places.data();
     const std::size_t count = plan.length / radix;
     const std::ptrdiff_t step = inverse ? -from.row_stride : from.row_stride;
     const std::ptrdiff_t leg = count * step;
     const std::ptrdiff_t origin = inverse ? plan.length * from.row_stride : 0;
-    // The processor does not foresee rows this far apart, and a shorter matrix is in the cache anyway.
-    constexpr std::ptrdiff_t ahead = 1 + 15 / radix;
-    constexpr std::size_t least_prefetched_length = 512;
-    const std::size_t prefetched = plan.length >= least_prefetched_length ? count - ahead : 0;
+    const RowPrefetch prefetch(from, radix, count, step);
     for (std::size_t j = 0; j < count; ++j) {
+      T* place = work.data + places[j] * element<T>;
       const std::ptrdiff_t row = origin + j * step;
-      if constexpr (interleaved) {
-        for (std::ptrdiff_t q = 0; j < prefetched && q < std::ptrdiff_t{radix}; ++q)
-          prefetch_row(from, row + ahead * step + q * leg);
-      }
-      const std::ptrdiff_t first_leg = j == 0 ? 0 : row;
-      for (std::size_t vector = 0; vector < work.count; ++vector) {
+      for (std::size_t vector = 0; vector < work.count; ++vector, place += work.stride) {
         const T* column = from.corner + from.start_of(vector);
-        T* slot = work[vector] + slots[j] * element<T>;
+        const Legs<const T, radix> legs(column + row, leg);
+        const T* first = j == 0 ? column : legs[0];
+        if (prefetches) legs.template prefetch_after<Cache::first, element<T>>(prefetch.distance(j));
         butterfly<T, radix>(
-            [&](std::ptrdiff_t q) HWY_ATTR {
-              const T* at = column + (q == 0 ? first_leg : row + q * leg);
-              return interleaved ? load_interleaved(at) : load(at);
-            },
-            [&](std::size_t k, const Lanes<T>& z) HWY_ATTR { store(z, slot + k * element<T>); });
+            [&](std::size_t q) HWY_ATTR { return load_interleaved(q == 0 ? first : legs[q]); },
+            [&](std::size_t k, const Lanes<T>& z) HWY_ATTR { store(z, place + k * element<T>); });
       }
     }
   }
@@ -94,46 +100,100 @@ struct Gather {
 
 /// The last pass, which writes the matrix.
 template <std::size_t radix>
-struct Scatter {
+struct LastPass {
   template <class T>
   HWY_NOINLINE HWY_FLATTEN static void run(const Pass<T>& pass, const Buffers<T>& source,
-                                           const Matrix<T, true>& target) {
+                                           const Matrix<T>& target, bool prefetches) {
     const Buffers<T> work = source;
-    const Matrix<T, true> to = target;
+    const Matrix<T> to = target;
     const std::size_t span = pass.span;
-    const auto merge = [&](std::size_t position, const auto& turned) HWY_ATTR {
-      for (std::size_t vector = 0; vector < work.count; ++vector) {
-        const T* at = work[vector] + position * element<T>;
-        T* row = to.corner + to.start_of(vector) + position * to.row_stride;
-        butterfly<T, radix>([&](std::size_t q)
-                                HWY_ATTR { return turned(q, load(at + q * span * element<T>)); },
-                            [&](std::size_t k, const Lanes<T>& z)
-                                HWY_ATTR { store_interleaved(z, row + k * span * to.row_stride); });
-      }
-    };
-    merge(0, [](std::size_t, const Lanes<T>& z) HWY_ATTR { return z; });
+    const RowPrefetch prefetch(to, radix, span, to.row_stride);
     const std::complex<T>* twiddles = pass.twiddles.data();
-    for (std::size_t position = 1; position < span; ++position, twiddles += radix - 1) {
-      merge(position, [&](std::size_t q, const Lanes<T>& z)
-                          HWY_ATTR { return q == 0 ? z : rotated(z, twiddles[q - 1]); });
+    for (std::size_t position = 0; position < span; ++position, twiddles += radix - 1) {
+      const T* at = work.data + position * element<T>;
+      for (std::size_t vector = 0; vector < work.count; ++vector, at += work.stride) {
+        const Legs<T, radix> rows(to.corner + to.start_of(vector) + position * to.row_stride,
+                                  span * to.row_stride);
+        if (prefetches) rows.template prefetch_after<Cache::first, element<T>>(prefetch.distance(position));
+        const Legs<const T, radix> legs(at, span * element<T>);
+        butterfly<T, radix>(
+            [&](std::size_t q)
+                HWY_ATTR { return q == 0 ? load(legs[0]) : rotated(load(legs[q]), twiddles[q - 1]); },
+            [&](std::size_t k, const Lanes<T>& z) HWY_ATTR { store_interleaved(z, rows[k]); });
+      }
     }
   }
 };
 
-template <class T, bool interleaved>
-HWY_INLINE void transform_matrix(const LanePlan<T>& plan, const Matrix<const T, interleaved>& from,
-                                 bool inverse, Lookahead next, const Buffers<T>& work,
-                                 const Matrix<T, true>& to) {
-  with_radix<Gather>(plan.passes.front().radix, plan, from, inverse, work);
-  for (std::size_t vector = 0; vector < work.count; ++vector) transform(plan, work[vector], &next, 1, 1);
-  with_radix<Scatter>(plan.passes.back().radix, plan.passes.back(), work, to);
+/// Whether so many rows reach well beyond the first-level cache.
+template <class T>
+HWY_INLINE bool need_prefetching(std::size_t rows, std::size_t stride) {
+  constexpr std::size_t least_bytes = 128 << 10;
+  return rows * stride * sizeof(T) >= least_bytes;
 }
 
 template <class T>
 void columns(const LanePlan<T>& plan, const cpu::Columns<T>& columns, bool inverse, Lookahead next, T* work) {
-  transform_matrix(plan, interleaved_matrix(columns.from, columns.from_stride, columns.count), inverse, next,
-                   Buffers<T>(plan, columns.count, work),
-                   interleaved_matrix(columns.to, columns.to_stride, columns.count));
+  const Buffers<T> buffers(plan, columns.count, work);
+  with_radix<FirstPass>(plan.passes.front().radix, plan,
+                        Matrix<const T>(columns.from, columns.from_stride, columns.count), inverse, buffers,
+                        need_prefetching<T>(plan.length, columns.from_stride));
+  for (std::size_t vector = 0; vector < buffers.count; ++vector)
+    transform(plan, buffers[vector], &next, 1, 1);
+  with_radix<LastPass>(plan.passes.back().radix, plan.passes.back(), buffers,
+                       Matrix<T>(columns.to, columns.to_stride, columns.count),
+                       need_prefetching<T>(plan.length, columns.to_stride));
+}
+
+/// Butterflies whose legs are whole rows of a plane.
+template <std::size_t radix, bool twiddled>
+struct RowVectorPass {
+  template <class T>
+  HWY_NOINLINE HWY_FLATTEN static void run(const Pass<T>& pass, const cpu::Columns<T>& block,
+                                           std::size_t begin, std::size_t end) {
+    const std::size_t from_leg = pass.span * block.from_stride;
+    const std::size_t to_leg = pass.span * block.to_stride;
+    const std::size_t whole = block.count / lanes_of<T> * element<T>;
+    const std::size_t last = 2 * (block.count - lanes_of<T>);
+    const bool has_rest = block.count % lanes_of<T> != 0;
+    const bool prefetches = 2 * radix * to_leg * sizeof(T) >= cpu::least_uncached_bytes;
+    constexpr std::size_t ahead = 4 * cpu::cache_line_bytes;
+    for (std::size_t position = begin; position < end; ++position) {
+      const T* const from_row = block.from + position * block.from_stride;
+      T* const to_row = block.to + position * block.to_stride;
+      const std::complex<T>* twiddles = pass.twiddles.data() + position * (radix - 1);
+      // A last vector that overlaps the one before goes first, and its results wait here.
+      HWY_ALIGN T waiting[radix * element<T>];
+      const T* in = from_row + (has_rest ? last : 0);
+      T* out = has_rest ? waiting : to_row;
+      std::size_t out_leg = has_rest ? element<T> : to_leg;
+      for (std::size_t next = has_rest ? 0 : element<T>; next <= whole; next += element<T>) {
+        const Legs<const T, radix> from(in, from_leg);
+        const Legs<T, radix> to(out, out_leg);
+        if (prefetches) to.template prefetch_after<Cache::first, element<T>>(ahead);
+        butterfly<T, radix>(
+            [&](std::size_t q) HWY_ATTR {
+              const Lanes<T> z = load_interleaved(from[q]);
+              return twiddled && q > 0 ? rotated(z, twiddles[q - 1]) : z;
+            },
+            [&](std::size_t k, const Lanes<T>& z) HWY_ATTR { store_interleaved(z, to[k]); });
+        in = from_row + next;
+        out = to_row + next;
+        out_leg = to_leg;
+      }
+      for (std::size_t k = 0; has_rest && k < radix; ++k)
+        hwy::CopyBytes<element<T> * sizeof(T)>(waiting + k * element<T>, to_row + k * to_leg + last);
+    }
+  }
+};
+template <std::size_t radix>
+using TwiddledRowVectorPass = RowVectorPass<radix, true>;
+
+template <class T>
+void row_vector_pass(const Pass<T>& pass, const cpu::Columns<T>& block, std::size_t begin, std::size_t end) {
+  // The commonest first pass skips its twiddle factors, which are all 1.
+  if (pass.span == 1 && pass.radix == 8) return RowVectorPass<8, false>::run(pass, block, begin, end);
+  with_radix<TwiddledRowVectorPass>(pass.radix, pass, block, begin, end);
 }
 
 }  // namespace phasor::simd::HWY_NAMESPACE

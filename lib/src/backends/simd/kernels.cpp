@@ -1,13 +1,7 @@
 // Highway includes this file again for each instruction set. Only its headers are used: loading its shared
 // library would double the program's start-up time, so the choice of target at the end is ours.
 #include "backends/simd/kernels.hpp"
-
-#if defined(__x86_64__)
-#define HWY_DISABLED_TARGETS (~(HWY_AVX3 | HWY_AVX2 | HWY_SSSE3 | HWY_EMU128 | HWY_SCALAR))
-#else
-// The kernels keep vectors in structs, which scalable vectors do not allow.
-#define HWY_COMPILE_ONLY_STATIC
-#endif
+#include "backends/simd/targets.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "backends/simd/kernels.cpp"
@@ -22,11 +16,23 @@
 #include "backends/simd/slices-inl.hpp"
 
 namespace phasor::simd::HWY_NAMESPACE {
+/// In register_kernels.cpp.
 template <class T>
-constexpr FftKernels<T> fft_kernels{lanes_of<T>,         columns<T>,           sliced_line<T>,
-                                    fold_down<T>,        fold_across<T>,       {untangle<T>, multiply<T>},
-                                    complex_rows<T>,     forward_even_rows<T>, inverse_even_rows<T>,
-                                    forward_odd_rows<T>, inverse_odd_rows<T>};
+cpu::WholeFft<T> register_kernels(std::size_t rows, std::size_t n, bool real);
+
+template <class T>
+constexpr FftKernels<T> fft_kernels{lanes_of<T>,
+                                    register_kernels<T>,
+                                    columns<T>,
+                                    row_vector_pass<T>,
+                                    sliced_line<T>,
+                                    columns_into_rows<T>,
+                                    {real_split<T>, multiply<T>},
+                                    complex_rows<T>,
+                                    forward_even_rows<T>,
+                                    inverse_even_rows<T>,
+                                    forward_odd_rows<T>,
+                                    inverse_odd_rows<T>};
 
 constexpr Kernels named(const char* name) {
   return {name, fft_kernels<float>, fft_kernels<double>, polar, any_gradient_row};

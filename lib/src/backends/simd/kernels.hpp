@@ -4,6 +4,7 @@
 
 #include "backends/cpu/line.hpp"
 #include "backends/cpu_backend.hpp"
+#include "backends/fft_math.hpp"
 #include "backends/simd/lane_plan.hpp"
 #include "backends/simd/lookahead.hpp"
 
@@ -20,17 +21,21 @@ struct FftKernels {
   using Rows = cpu::RowGroup<T>;
   std::size_t lanes;
 
+  /// For `rows` rows of n complex values, or of twice as many real ones. Empty if they do not fit.
+  cpu::WholeFft<T> (*in_registers)(std::size_t rows, std::size_t n, bool real);
+
   void (*columns)(const LanePlan<T>& plan, const cpu::Columns<T>& columns, bool inverse, Lookahead next,
                   T* work);
+  /// See cpu::RowVectorPasses. The pass is unrolled, and there are at least `lanes` columns.
+  void (*row_vector_pass)(const Pass<T>& pass, const cpu::Columns<T>& block, std::size_t begin,
+                          std::size_t end);
 
   /// `out` is `in`, or apart from it. The work is that of one vector of columns.
   void (*sliced_line)(const Slicing<T>& slicing, const T* in, T* out, bool inverse, T scale,
                       const cpu::NextRows<T>& next, T* work);
-  /// The two halves of a folded line, each for `count` columns from `left` on.
-  void (*fold_down)(const Fold<T>& fold, const T* line, std::size_t left, std::size_t count, bool inverse,
-                    T scale, T* strips, T* work);
-  void (*fold_across)(const Fold<T>& fold, const T* strips, std::size_t left, std::size_t count, bool inverse,
-                      T* line, T* work);
+  /// The first three of the four steps, for the columns from `left` on, each of which becomes a row of `to`.
+  void (*columns_into_rows)(const FourStep<T>& plan, const cpu::Columns<T>& columns, std::size_t left,
+                            bool inverse, T scale, T* work);
   cpu::LineKernels<T> line;
 
   void (*complex_rows)(const LanePlan<T>& plan, const Rows& rows, bool inverse, T scale, T* work);

@@ -4,19 +4,34 @@
 #include <complex>
 #include <cstdint>
 #include <memory>
+#include <utility>
 #include <vector>
 
 #include "phasor/array.hpp"
 
 namespace phasor::simd {
 
+/// The radices that have butterflies of their own. A pass of radix 1 only copies.
+using UnrolledRadices = std::index_sequence<1, 2, 3, 4, 5, 6, 7, 8, 10, 11, 13>;
+inline constexpr std::size_t largest_unrolled_radix = 13;
+/// Those of the lengths that Bluestein's algorithm pads to.
+using BluesteinRadices = std::index_sequence<3, 4, 5, 6, 8, 10>;
+/// Larger primes share one butterfly, which works on so many pairs of outputs at once.
+inline constexpr std::size_t prime_outputs_at_once = 3;
+
+/// The radices of a length with no prime factor above largest_prime_radix. The first and the last are
+/// unrolled.
+std::vector<std::size_t> lane_radices(std::size_t n);
+
 /// Merges `radix` finished transforms of length `span`, which lie end to end.
 template <class T>
 struct Pass {
   std::size_t radix;
   std::size_t span;
-  /// radix - 1 factors for each position after the first.
+  /// radix - 1 factors for each position.
   std::vector<std::complex<T>> twiddles;
+  /// For a radix that is not unrolled: its roots, in the order in which the butterfly needs them.
+  std::vector<std::complex<T>> prime_roots = {};
 };
 
 /// A complex transform that runs in every SIMD lane at once, by decimation in time (Cooley and Tukey, 1965).
@@ -31,46 +46,49 @@ struct LanePlan {
 
   std::size_t length;
   /// Where input j goes in the work buffer. The result comes out in order.
-  std::vector<std::uint32_t> slots;
-  /// At least two, so that the first can read the input and the last can write the output. A pass of radix 1
-  /// only copies.
+  std::vector<std::uint32_t> places;
+  /// At least two, so that the first can read the input and the last can write the output. Both of those are
+  /// unrolled.
   std::vector<Pass<T>> passes;
   /// exp(-πik/length) / 2, for real rows of twice the length.
   std::vector<std::complex<T>> half_roots;
 
-  /// Bluestein's algorithm runs between two passes of radix 1 when the length has a prime factor above 7.
+  /// Bluestein's algorithm runs between two passes of radix 1 when the length has a prime factor above
+  /// largest_prime_radix.
   std::unique_ptr<LanePlan> padded;
   Array<std::complex<T>> chirp;
-  /// In the order of padded->slots.
+  /// In the order of padded->places.
   Array<std::complex<T>> chirp_spectrum;
 };
 
-/// One short line cut into a slice for each lane. It is a fold whose height is the number of lanes, so that
-/// its first half fits the registers.
+/// One short line cut into a slice for each lane. It is a FourStep whose height is the number of lanes, so
+/// that its first half fits the registers.
 template <class T>
 struct Slicing {
   Slicing(std::size_t n, std::size_t lanes);
 
   LanePlan<T> slice;
-  /// An element of twiddle factors for each element of the slice.
-  Array<T> turns;
-  /// slice.slots, for the forward and the inverse transform.
-  std::array<std::vector<std::uint32_t>, 2> slots;
+  /// An element of twiddle factors for each element of the slice. Where those would crowd the cache, they are
+  /// factored: the elements go in groups of half the lanes, and the first group's factors serve them all,
+  /// times one element for each group.
+  Array<T> twiddles;
+  Array<T> group_twiddles;
+  /// slice.places, for the forward and the inverse transform.
+  std::array<std::vector<std::uint32_t>, 2> places;
 };
 
-/// One line folded into a matrix, whose columns fill the lanes: they are transformed, turned by twiddle
-/// factors and transposed, and the new columns are transformed (Bailey's four steps, 1990). Between the
-/// halves, the matrix lies in strips one vector wide, each a run of across.length elements.
+/// One line as a matrix, whose columns fill the lanes: they are transformed, multiplied by twiddle factors
+/// and transposed, and the new columns are transformed (Bailey's four steps, 1990).
 template <class T>
-struct Fold {
-  Fold(std::size_t height, std::size_t width, std::size_t lanes);
+struct FourStep {
+  FourStep(std::size_t height, std::size_t width, std::size_t lanes);
 
   LanePlan<T> down;
   LanePlan<T> across;
-  /// The factor for element j of strip s is lane_turns[j] times strip_turns[s][j]. One table of them all
-  /// would crowd the cache.
-  Array<T> lane_turns;
-  Array<std::complex<T>> strip_turns;
+  /// The factor for element k of the vector of columns v is lane_twiddles[k] times vector_twiddles[v][k]. A
+  /// short line has no vector_twiddles, and a run of lane_twiddles for each vector instead.
+  Array<T> lane_twiddles;
+  Array<std::complex<T>> vector_twiddles;
 };
 
 /// Which of the interleaved numbers in two vectors a lane gets when they are split into real and imaginary

@@ -18,6 +18,9 @@ template <class T>
 std::shared_ptr<const cpu::RowFft<T>> make_lane_rows(const FftKernels<T>& kernels, SharedLanePlan<T> plan,
                                                      std::size_t height, std::size_t width, bool real);
 template <class T>
+std::shared_ptr<const cpu::RowFft<T>> make_register_rows(cpu::WholeFft<T> kernels, std::size_t width,
+                                                         bool real);
+template <class T>
 std::shared_ptr<const cpu::ColumnFft<T>> make_lane_columns(const FftKernels<T>& kernels,
                                                            SharedLanePlan<T> plan, std::size_t count);
 
@@ -30,10 +33,10 @@ const FftKernels<T>* kernels_for_slices(KernelChoice<T> choice, std::size_t n);
 template <class T>
 cpu::SharedLine<T> make_sliced_line(const FftKernels<T>& kernels, std::size_t n);
 
-/// Any length from this on can be folded so that it fills vectors of 128 bits.
-inline constexpr std::size_t shortest_fold = 64;
-/// `n` has no prime factor above 7.
+/// A shorter line is quicker in lanes, even if it leaves the others empty.
+inline constexpr std::size_t shortest_line = 64;
+/// Null unless `n` is the product of two lengths that each fill a vector. It needs no Bluestein's algorithm.
 template <class T>
-cpu::SharedLine<T> make_folded_line(KernelChoice<T> choice, std::size_t n);
+cpu::SharedLine<T> make_four_step_line(KernelChoice<T> choice, std::size_t n);
 
 }  // namespace phasor::simd

@@ -50,6 +50,54 @@ HWY_INLINE void store(const Lanes<T>& z, T* at) {
   hn::Store(z.im, tag<T>, at + lanes_of<T>);
 }
 
+/// The addresses of a butterfly's legs, which lie evenly apart. Four legs share a base, from which an x86
+/// instruction can reach them. The compiler is kept from seeing the values, or it would work out every
+/// address before the loop, and run out of registers.
+template <class T, std::size_t count>
+class Legs {
+ public:
+  HWY_INLINE Legs(T* first, std::ptrdiff_t stride)
+      : Legs(reinterpret_cast<std::uintptr_t>(first), hidden(stride * sizeof(T))) {}
+
+  HWY_INLINE T* operator[](std::size_t leg) const {
+    const std::uintptr_t base = leg < 4 ? base0_ : leg < 8 ? base4_ : leg < 12 ? base8_ : base12_;
+    return reinterpret_cast<T*>(
+        base + (leg % 4 == 3 ? three_ : leg % 4 * bytes_));  // NOLINT(performance-no-int-to-ptr)
+  }
+
+  /// Prefetches `size` values, so many bytes after each leg.
+  template <Cache level, std::size_t size>
+  HWY_INLINE void prefetch_after(std::ptrdiff_t bytes) const {
+    const Legs later(base0_ + bytes, bytes_);
+    HWY_UNROLL(16)
+    for (std::size_t leg = 0; leg < count; ++leg) {
+      prefetch<level>(later[leg], 0);
+      if (size * sizeof(T) > cpu::cache_line_bytes) prefetch<level>(later[leg], cpu::cache_line_bytes);
+    }
+  }
+
+ private:
+  HWY_INLINE Legs(std::uintptr_t first, std::uintptr_t bytes)
+      : bytes_(bytes),
+        three_(count > 3 ? hidden(3 * bytes) : 0),
+        base0_(hidden(first)),
+        base4_(count > 4 ? hidden(base0_ + 4 * bytes) : 0),
+        base8_(count > 8 ? hidden(base0_ + 8 * bytes) : 0),
+        base12_(count > 12 ? hidden(base4_ + 8 * bytes) : 0) {}
+
+  HWY_INLINE static std::uintptr_t hidden(std::uintptr_t value) {
+    asm("" : "+r"(value));
+    return value;
+  }
+
+  std::uintptr_t bytes_;
+  std::uintptr_t three_;
+  std::uintptr_t base0_;
+  std::uintptr_t base4_;
+  std::uintptr_t base8_;
+  std::uintptr_t base12_;
+};
+
 template <class T>
 HWY_INLINE Lanes<T> add(const Lanes<T>& a, const Lanes<T>& b) {
   return {a.re + b.re, a.im + b.im};

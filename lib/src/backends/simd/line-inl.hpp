@@ -11,145 +11,134 @@
 HWY_BEFORE_NAMESPACE();
 namespace phasor::simd::HWY_NAMESPACE {
 
-/// Transposes a square of elements, and turns them by their twiddle factors.
-template <bool inverse, class T>
-HWY_INLINE void turn_square(const T* square, const T* lane_turns, const std::complex<T>* strip_turns, T scale,
-                            T* out) {
+/// Multiplies a vector of finished columns by its twiddle factors, and writes each column as a row.
+template <bool inverse, bool factored, class T>
+HWY_NOINLINE HWY_FLATTEN void twiddle_into_rows(const FourStep<T>& plan, const T* work, std::size_t vector,
+                                                T scale, T* rows, std::size_t stride, bool prefetches) {
   constexpr std::size_t lanes = lanes_of<T>;
-  constexpr std::size_t half = block_lanes<T> / 2;
-  for (std::size_t block = 0; block < lanes / block_lanes<T>; ++block) {
-    VectorOf<T> parts[2][block_lanes<T>];
-    HWY_UNROLL(2)
-    for (std::size_t part = 0; part < 2; ++part) {
-      const T* corner = square + part * lanes + block * block_lanes<T>;
-      load_transposed<T>(
-          [&](std::size_t lane) { return corner + number_in_lane<T>(lane, lanes) * element<T>; },
-          parts[part]);
-    }
-    HWY_UNROLL(4)
-    for (std::size_t i = 0; i < block_lanes<T>; ++i) {
-      const std::size_t j = block * half + number_in_lane<T>(i, lanes);
-      const Lanes<T> turn = rotated(load(lane_turns + j * element<T>), strip_turns[j]);
-      const Lanes<T> z{parts[0][i], parts[1][i]};
-      store(inverse ? rotated_back(scaled(z, every(scale)), turn) : rotated(z, turn), out + j * element<T>);
-    }
-  }
-}
-
-template <bool inverse, class T>
-HWY_NOINLINE HWY_FLATTEN void turn_into_strips(const Fold<T>& fold, const Buffers<T>& buffers,
-                                               std::size_t left, std::size_t count, T scale, T* strips) {
-  constexpr std::size_t lanes = lanes_of<T>;
-  const Buffers<T> work = buffers;  // a copy that stores cannot alias
-  const std::size_t height = fold.down.length;
-  const std::size_t width = fold.across.length;
-  const std::size_t strip_size = fold.across.work_size() * element<T>;
-  const T* lane_turns = fold.lane_turns.data();
-  const std::complex<T>* strip_turns = fold.strip_turns.data();
-  for (std::size_t top = 0; top < height; top += lanes, strips += strip_size, strip_turns += width) {
-    for (std::size_t vector = 0; vector < work.count; ++vector) {
-      const std::size_t j = left + HWY_MIN(vector * lanes, count - lanes);
-      turn_square<inverse>(work[vector] + HWY_MIN(top, height - lanes) * element<T>,
-                           lane_turns + j * element<T>, strip_turns + j, scale, strips + j * element<T>);
-    }
+  const std::size_t height = plan.down.length;
+  const T* lane_twiddles = plan.lane_twiddles.row(factored ? 0 : vector * height);
+  const std::complex<T>* vector_twiddles = factored ? plan.vector_twiddles.row(vector) : nullptr;
+  // Two cache lines ahead, and at the end of these rows the start of the next ones.
+  constexpr std::size_t ahead = 2 * cpu::cache_line_bytes / sizeof(std::complex<T>);
+  const auto wrapped = static_cast<std::ptrdiff_t>((lanes * stride + 2 * ahead - 2 * height) * sizeof(T));
+  for (std::size_t done = 0; done < height; done += lanes / 2) {
+    const std::size_t top = HWY_MIN(done, height - lanes / 2);
+    const Legs<T, lanes> legs(rows + 2 * top, stride);
+    if (factored && prefetches)
+      legs.template prefetch_after<Cache::first, 1>(top + ahead < height ? ahead * sizeof(std::complex<T>)
+                                                                         : wrapped);
+    square_from_lanes<T>(
+        [&](std::size_t i) HWY_ATTR {
+          const std::size_t k = top + i;
+          Lanes<T> twiddle = load(lane_twiddles + k * element<T>);
+          if constexpr (factored) twiddle = rotated(twiddle, vector_twiddles[k]);
+          const Lanes<T> z = load(work + k * element<T>);
+          return inverse ? rotated_back(scaled(z, every(scale)), twiddle) : rotated(z, twiddle);
+        },
+        [&](std::size_t lane, VectorOf<T> values)
+            HWY_ATTR { hn::StoreU(values, tag<T>, legs[number_in_lane<T>(lane, lanes)]); });
   }
 }
 
 template <class T>
-void fold_down(const Fold<T>& fold, const T* line, std::size_t left, std::size_t count, bool inverse, T scale,
-               T* strips, T* work) {
-  const LanePlan<T>& plan = fold.down;
-  const Buffers<T> buffers(plan, count, work);
-  with_radix<Gather>(plan.passes.front().radix, plan,
-                     interleaved_matrix(line + 2 * left, 2 * fold.across.length, count), inverse, buffers);
-  Lookahead none;
-  if (plan.passes.back().radix > 1) {
-    for (std::size_t vector = 0; vector < buffers.count; ++vector) transform(plan, buffers[vector], &none, 1);
-  }
-  (inverse ? turn_into_strips<true, T> : turn_into_strips<false, T>)(fold, buffers, left, count, scale,
-                                                                     strips);
-}
-
-template <class T>
-void fold_across(const Fold<T>& fold, const T* strips, std::size_t left, std::size_t count, bool inverse,
-                 T* line, T* work) {
-  const Buffers<T> buffers(fold.across, count, work);
-  const Matrix<const T, false> from{strips + left / lanes_of<T> * buffers.stride, element<T>, buffers.stride,
-                                    buffers.count * buffers.stride};
-  transform_matrix(fold.across, from, inverse, {}, buffers,
-                   interleaved_matrix(line + 2 * left, 2 * fold.down.length, count));
-}
-
-/// The rest of this file works on vectors of interleaved numbers.
-template <class T>
-HWY_INLINE VectorOf<T> load_numbers(const std::complex<T>* at) {
-  return hn::LoadU(tag<T>, reinterpret_cast<const T*>(at));
-}
-template <class T>
-HWY_INLINE void store_numbers(VectorOf<T> numbers, std::complex<T>* at) {
-  hn::StoreU(numbers, tag<T>, reinterpret_cast<T*>(at));
-}
-
-template <class T>
-HWY_INLINE VectorOf<T> reversed_numbers(VectorOf<T> numbers) {
-  if constexpr (std::is_same_v<T, float>) {
-    return hn::BitCast(tag<T>, hn::Reverse(tag<double>, hn::BitCast(tag<double>, numbers)));
-  } else {
-    return hn::ReverseBlocks(tag<T>, numbers);
+void columns_into_rows(const FourStep<T>& plan, const cpu::Columns<T>& columns, std::size_t left,
+                       bool inverse, T scale, T* work) {
+  const LanePlan<T>& down = plan.down;
+  const Buffers<T> buffers(down, columns.count, work);
+  const Matrix<const T> from(columns.from, columns.from_stride, columns.count);
+  const bool prefetches = need_prefetching<T>(down.length, columns.from_stride);
+  with_radix<FirstPass>(down.passes.front().radix, down, from, inverse, buffers, prefetches);
+  const auto into_rows =
+      plan.vector_twiddles.size() > 0
+          ? (inverse ? twiddle_into_rows<true, true, T> : twiddle_into_rows<false, true, T>)
+          : (inverse ? twiddle_into_rows<true, false, T> : twiddle_into_rows<false, false, T>);
+  for (std::size_t vector = 0; vector < buffers.count; ++vector) {
+    T* rows = columns.to + from.start_of(vector) / 2 * columns.to_stride;
+    Lookahead none;
+    if (down.passes[1].radix > 1) transform(down, buffers[vector], &none, 1);
+    into_rows(plan, buffers[vector], left / lanes_of<T> + vector, scale, rows, columns.to_stride, prefetches);
   }
 }
 
-/// The product with factors that are laid out as in cpu::Untangling.
-template <class T>
-HWY_INLINE VectorOf<T> product(VectorOf<T> numbers, VectorOf<T> cosines, VectorOf<T> sines) {
-  return hn::MulAdd(hn::Reverse2(tag<T>, numbers), sines, numbers * cosines);
-}
-
-template <class T, bool inverse, bool turned>
-HWY_INLINE void untangle_vectors(const cpu::Untangling<T> job, std::size_t count) {
-  constexpr std::size_t numbers = lanes_of<T> / 2;
-  const auto conjugating = hn::OddEven(every(T{-1}), every(T{1}));
-  const auto turn_cosines = every(job.turn.real() * job.scale);
-  const auto turn_sines = every(-job.turn.imag() * job.scale) * conjugating;
-  const auto scale = every(job.scale);
-  for (std::size_t i = 0; i < count; i += numbers) {
+/// Takes the values of k from job.first + i on, in whole vectors and then in ever narrower ones.
+template <bool inverse, bool has_block_root, class D, class T>
+HWY_INLINE void split_vectors(D d, const cpu::RealSplit<T>& job, std::size_t i) {
+  constexpr std::size_t numbers = numbers_in<D>;
+  const auto load_numbers = [&](const std::complex<T>* at) HWY_ATTR { return hn::LoadU(d, cpu::parts(at)); };
+  const auto scale = hn::Set(d, job.scale);
+  const auto root_sines = conjugating(d) * hn::Set(d, -job.block_root.imag());
+  for (; i + numbers <= job.count; i += numbers) {
     const std::size_t k = job.first + i;
     const std::size_t mirror = job.n - k - (numbers - 1);
     const auto low = load_numbers(job.in + k);
-    const auto high = reversed_numbers<T>(load_numbers(job.in + mirror));
-    const auto a = inverse ? high : low;
-    const auto b = inverse ? low : high;
-    const auto even = hn::MulAdd(b, conjugating, a);
-    auto odd = product<T>(hn::NegMulAdd(b, conjugating, a), load_numbers(job.cosines + i),
-                          load_numbers(job.sines + i));
-    odd = turned ? product<T>(odd, turn_cosines, turn_sines) : odd * scale;
-    store_numbers(hn::MulAdd(even, scale, odd), job.out + k);
-    store_numbers(reversed_numbers<T>(hn::MulSub(even, scale, odd) * conjugating), job.out + mirror);
+    const auto high = reversed_numbers(d, load_numbers(job.in + mirror));
+    const auto a = inverse ? high * scale : low;
+    const auto b = inverse ? low * scale : high;
+    const auto difference = hn::NegMulAdd(b, conjugating(d), a);
+    auto term = product(d, difference, load_numbers(job.cosines + i), load_numbers(job.sines + i));
+    if constexpr (has_block_root) {
+      const auto half = hn::Set(d, T{0.5});
+      term = product(d, hn::MulAdd(difference, half, term), hn::Set(d, job.block_root.real()), root_sines);
+      term = hn::NegMulAdd(difference, half, term);
+    }
+    hn::StoreU(a + term, d, cpu::parts(job.out + k));
+    hn::StoreU(reversed_numbers(d, hn::NegMulAdd(term, conjugating(d), b)), d, cpu::parts(job.out + mirror));
+  }
+  if constexpr (sizeof(hn::Vec<D>) > 16) {
+    if (i < job.count) split_vectors<inverse, has_block_root>(hn::Half<D>(), job, i);
+  } else if (i < job.count) {
+    cpu::real_split(job.from(i));
   }
 }
 
-template <class T>
-HWY_FLATTEN void untangle(const cpu::Untangling<T>& job) {
-  const std::size_t whole = job.count - job.count % (lanes_of<T> / 2);
-  if (job.first == 1) {
-    job.inverse ? untangle_vectors<T, true, false>(job, whole)
-                : untangle_vectors<T, false, false>(job, whole);
-  } else {
-    job.inverse ? untangle_vectors<T, true, true>(job, whole) : untangle_vectors<T, false, true>(job, whole);
+/// The same for a whole line of an even number of vectors. A bin's mirror is one place off the vectors'
+/// bounds, which shuffles make up for at less cost than unaligned loads and stores.
+template <bool inverse, class T>
+HWY_INLINE void split_whole_line(const cpu::RealSplit<T>& job) {
+  constexpr auto d = tag<T>;
+  constexpr std::size_t numbers = lanes_of<T> / 2;
+  const auto load_numbers = [&](const std::complex<T>* at) HWY_ATTR { return hn::LoadU(d, cpu::parts(at)); };
+  const auto input = [&](std::size_t k) HWY_ATTR {
+    return inverse ? load_numbers(job.in + k) * every(job.scale) : load_numbers(job.in + k);
+  };
+  auto above = hn::Zero(d);
+  auto unstored = hn::Zero(d);
+  for (std::size_t k = 0; 2 * k < job.n; k += numbers) {
+    const auto top = input(job.n - k - numbers);
+    const auto low = input(k);
+    const auto high = mirrored_numbers(d, top, above);
+    const auto a = inverse ? high : low;
+    const auto b = inverse ? low : high;
+    const auto term = product(d, hn::NegMulAdd(b, conjugating(d), a), load_numbers(job.cosines - 1 + k),
+                              load_numbers(job.sines - 1 + k));
+    const auto mirrors = hn::NegMulAdd(term, conjugating(d), b);
+    hn::StoreU(a + term, d, cpu::parts(job.out + k));
+    if (k > 0) hn::StoreU(mirrored_numbers(d, unstored, mirrors), d, cpu::parts(job.out + job.n - k));
+    above = top;
+    unstored = mirrors;
   }
-  if (whole == job.count) return;
-  cpu::untangle<T>({job.in, job.out, job.n, job.inverse, job.scale, job.first + whole, job.count - whole,
-                    job.cosines + whole, job.sines + whole, job.turn});
+  hn::StoreU(mirrored_numbers(d, unstored, conjugated(d, above)), d, cpu::parts(job.out + job.n / 2));
+}
+
+template <class T>
+HWY_FLATTEN void real_split(const cpu::RealSplit<T>& given) {
+  const cpu::RealSplit<T> job = given;  // a copy that stores cannot alias
+  if (2 * job.count == job.n && job.n % lanes_of<T> == 0) {
+    job.inverse ? split_whole_line<true>(job) : split_whole_line<false>(job);
+  } else if (job.first == 1) {
+    job.inverse ? split_vectors<true, false>(tag<T>, job, 0) : split_vectors<false, false>(tag<T>, job, 0);
+  } else {
+    job.inverse ? split_vectors<true, true>(tag<T>, job, 0) : split_vectors<false, true>(tag<T>, job, 0);
+  }
 }
 
 template <class T>
 void multiply(const std::complex<T>* a, const std::complex<T>* b, std::size_t count, std::complex<T>* out) {
-  const auto parts = [](const std::complex<T>* at)
-                         HWY_ATTR { return load_interleaved(reinterpret_cast<const T*>(at)); };
+  const auto numbers = [](const std::complex<T>* at) HWY_ATTR { return load_interleaved(cpu::parts(at)); };
   std::size_t i = 0;
-  for (; i + lanes_of<T> <= count; i += lanes_of<T>) {
-    store_interleaved(rotated(parts(a + i), parts(b + i)), reinterpret_cast<T*>(out + i));
-  }
+  for (; i + lanes_of<T> <= count; i += lanes_of<T>)
+    store_interleaved(rotated(numbers(a + i), numbers(b + i)), cpu::parts(out + i));
   cpu::multiply(a + i, b + i, count - i, out + i);
 }
 

@@ -1,12 +1,26 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
+
+#include "backends/cpu/workers.hpp"
 
 namespace phasor::simd {
 
+/// The level of cache that a prefetch fills, as __builtin_prefetch numbers them.
+enum class Cache { first = 3, second = 2 };
+
+/// The address need not be valid, so it is computed as an integer.
+template <Cache level>
+[[gnu::always_inline]] inline void prefetch(const void* base, std::ptrdiff_t bytes) {
+  const std::uintptr_t address = reinterpret_cast<std::uintptr_t>(base) + static_cast<std::uintptr_t>(bytes);
+  __builtin_prefetch(reinterpret_cast<const void*>(address), 0,
+                     static_cast<int>(level));  // NOLINT(performance-no-int-to-ptr)
+}
+
 /// Memory that the next call of a kernel will use: two series of runs, each run two elements long. A
 /// transform reads in one burst and writes in another, and memory would idle in between, so each butterfly
-/// asks the cache for one run of each series.
+/// prefetches one run of each series.
 struct Lookahead {
   /// In a run of each series together.
   static constexpr std::size_t elements = 4;
@@ -19,12 +33,10 @@ struct Lookahead {
   template <std::size_t run_bytes>
   [[gnu::always_inline]] void step() {
     if (runs == 0) return;
-    constexpr std::size_t cache_line = 64;
-    constexpr int second_level = 2;
     // The line in which a run starts has come with the run to its left.
-    for (std::size_t last = cache_line - 1; last < run_bytes; last += cache_line) {
-      __builtin_prefetch(first + last, 0, second_level);
-      __builtin_prefetch(second + last, 0, second_level);
+    for (std::size_t last = cpu::cache_line_bytes - 1; last < run_bytes; last += cpu::cache_line_bytes) {
+      prefetch<Cache::second>(first, static_cast<std::ptrdiff_t>(last));
+      prefetch<Cache::second>(second, static_cast<std::ptrdiff_t>(last));
     }
     if (--runs == 0) return;
     first += stride;

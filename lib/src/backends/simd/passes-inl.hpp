@@ -25,57 +25,108 @@ HWY_INLINE Lookahead lookahead_for(const cpu::NextRows<T>& rows) {
           rows.size * sizeof(T) / run_bytes<T>};
 }
 
-/// A pass over `count` elements. Transposed, it turns the legs after the butterfly instead of before, and
-/// the passes in reverse order then take input in order to output in slots: decimation in frequency.
+/// A pass over `count` elements. Transposed, it twiddles the legs after the butterfly instead of before, and
+/// the passes in reverse order then take input in order to output in places: decimation in frequency.
 template <std::size_t radix, bool transposed>
 struct PassInPlace {
   template <class T>
   HWY_NOINLINE HWY_FLATTEN static void run(const Pass<T>& pass, T* data, std::size_t count, Lookahead* next) {
-    if constexpr (radix > 1) {
-      Lookahead ahead = *next;
-      const std::size_t leg = pass.span * element<T>;
-      const std::complex<T>* const first_twiddles = pass.twiddles.data();
+    const std::size_t leg = pass.span * element<T>;
+    const std::complex<T>* const first_twiddles = pass.twiddles.data();
+    if (!transposed && pass.span == 1) {
+      for (T* at = data; radix > 1 && at < data + count * element<T>; at += radix * element<T>) {
+        next->step<run_bytes<T>>();
+        butterfly<T, radix>([&](std::size_t q) HWY_ATTR { return load(at + q * element<T>); },
+                            [&](std::size_t k, const Lanes<T>& z)
+                                HWY_ATTR { store(z, at + k * element<T>); });
+      }
+    } else if constexpr (radix > 1) {
       for (T* block = data; block < data + count * element<T>; block += radix * leg) {
-        T* at = block;
         const std::complex<T>* twiddles = first_twiddles;
-        const auto in = [&](std::size_t q) HWY_ATTR { return load(at + q * leg); };
-        const auto out = [&](std::size_t k, const Lanes<T>& z) HWY_ATTR { store(z, at + k * leg); };
-        const auto turned = [&](std::size_t q, const Lanes<T>& z)
-                                HWY_ATTR { return q == 0 ? z : rotated(z, twiddles[q - 1]); };
-        ahead.step<run_bytes<T>>();
-        butterfly<T, radix>(in, out);
-        for (at += element<T>; at < block + leg; at += element<T>, twiddles += radix - 1) {
-          ahead.step<run_bytes<T>>();
-          if constexpr (transposed) {
-            butterfly<T, radix>(in, [&](std::size_t k, const Lanes<T>& z) HWY_ATTR { out(k, turned(k, z)); });
-          } else {
-            butterfly<T, radix>([&](std::size_t q) HWY_ATTR { return turned(q, in(q)); }, out);
-          }
+        for (T* at = block; at < block + leg; at += element<T>, twiddles += radix - 1) {
+          next->step<run_bytes<T>>();
+          const Legs<T, radix> legs(at, leg);
+          const auto twiddled = [&](std::size_t q, const Lanes<T>& z)
+                                    HWY_ATTR { return q == 0 ? z : rotated(z, twiddles[q - 1]); };
+          butterfly<T, radix>(
+              [&](std::size_t q) HWY_ATTR { return transposed ? load(legs[q]) : twiddled(q, load(legs[q])); },
+              [&](std::size_t k, const Lanes<T>& z)
+                  HWY_ATTR { store(transposed ? twiddled(k, z) : z, legs[k]); });
         }
       }
-      *next = ahead;
     }
   }
 };
 template <std::size_t radix>
-using Merge = PassInPlace<radix, false>;
+using PassInTime = PassInPlace<radix, false>;
 template <std::size_t radix>
-using Split = PassInPlace<radix, true>;
+using PassInFrequency = PassInPlace<radix, true>;
+
+/// As odd_butterfly, for any prime up to largest_prime_radix. Outputs k and radix - k are made for a few k at
+/// once, so that each leg is loaded once for several products.
+template <class T>
+HWY_INLINE void prime_butterfly(const Pass<T>& pass, const std::complex<T>* twiddles, T* at) {
+  const std::size_t radix = pass.radix;
+  const std::size_t half = radix / 2;
+  const std::size_t leg = pass.span * element<T>;
+  HWY_ALIGN T pairs[largest_prime_radix / 2][2][element<T>];
+  const Lanes<T> first = load(at);
+  for (std::size_t q = 1; q <= half; ++q) {
+    const Lanes<T> a = rotated(load(at + q * leg), twiddles[q - 1]);
+    const Lanes<T> b = rotated(load(at + (radix - q) * leg), twiddles[radix - q - 1]);
+    store(add(a, b), pairs[q - 1][0]);
+    store(sub(a, b), pairs[q - 1][1]);
+  }
+  const std::complex<T>* roots = pass.prime_roots.data();
+  for (std::size_t k = 0; k <= half; k += prime_outputs_at_once) {
+    Lanes<T> cosines[prime_outputs_at_once];
+    Lanes<T> sines[prime_outputs_at_once];
+    for (std::size_t q = 0; q < half; ++q, roots += prime_outputs_at_once) {
+      HWY_UNROLL(3)
+      for (std::size_t i = 0; i < prime_outputs_at_once; ++i)
+        cosines[i] = add_scaled(cosines[i], roots[i].real(), load(pairs[q][0]));
+      HWY_UNROLL(3)
+      for (std::size_t i = 0; i < prime_outputs_at_once; ++i)
+        sines[i] = add_scaled(sines[i], roots[i].imag(), load(pairs[q][1]));
+    }
+    HWY_UNROLL(3)
+    for (std::size_t i = 0; i < prime_outputs_at_once; ++i) {
+      if (k + i > half) continue;
+      const Lanes<T> even = add(cosines[i], first);
+      store(add_i(even, sines[i]), at + (k + i) * leg);
+      if (k + i > 0) store(sub_i(even, sines[i]), at + (radix - k - i) * leg);
+    }
+  }
+}
+
+template <class T>
+HWY_NOINLINE HWY_FLATTEN void prime_pass(const Pass<T>& pass, T* data, std::size_t count) {
+  for (T* block = data; block < data + count * element<T>; block += pass.radix * pass.span * element<T>) {
+    for (std::size_t position = 0; position < pass.span; ++position) {
+      prime_butterfly(pass, &pass.twiddles[position * (pass.radix - 1)], block + position * element<T>);
+    }
+  }
+}
+
+template <class T>
+HWY_INLINE void run_pass(const Pass<T>& pass, T* data, std::size_t count, Lookahead* next) {
+  pass.prime_roots.empty() ? with_radix<PassInTime>(pass.radix, pass, data, count, next)
+                           : prime_pass(pass, data, count);
+}
 
 /// Runs the passes from `first` up to `end` over `count` elements. It finishes each block that fits the cache
 /// before the next.
 template <class T>
 void run_passes(const Pass<T>* first, const Pass<T>* end, T* data, std::size_t count, Lookahead* next) {
   if (count <= cached_elements<T> || end - first <= 1) {
-    for (const Pass<T>* pass = first; pass < end; ++pass)
-      with_radix<Merge>(pass->radix, *pass, data, count, next);
+    for (const Pass<T>* pass = first; pass < end; ++pass) run_pass(*pass, data, count, next);
     return;
   }
   const Pass<T>& last = end[-1];
   for (T* block = data; block < data + count * element<T>; block += last.span * last.radix * element<T>) {
     for (std::size_t q = 0; q < last.radix; ++q)
       run_passes(first, end - 1, block + q * last.span * element<T>, last.span, next);
-    with_radix<Merge>(last.radix, last, block, last.span * last.radix, next);
+    run_pass(last, block, last.span * last.radix, next);
   }
 }
 
@@ -95,20 +146,20 @@ struct Product {
   }
 };
 
-/// Transforms a block, multiplies it by a spectrum that is in slots, and transforms it again.
+/// Transforms a block, multiplies it by a spectrum that is in places, and transforms it again.
 template <class T>
 void convolve(const Pass<T>* first, const Pass<T>* last, const std::complex<T>* spectrum, T* data,
               Lookahead* next) {
   const std::size_t count = last->span * last->radix;
   if (count > cached_elements<T>) {
-    with_radix<Split>(last->radix, *last, data, count, next);
+    with_radix_of<PassInFrequency>(BluesteinRadices(), last->radix, *last, data, count, next);
     for (std::size_t at = 0; at < count; at += last->span)
       convolve(first, last - 1, spectrum + at, data + at * element<T>, next);
-    return with_radix<Merge>(last->radix, *last, data, count, next);
+    return run_pass(*last, data, count, next);
   }
   for (const Pass<T>* pass = last; pass > first; --pass)
-    with_radix<Split>(pass->radix, *pass, data, count, next);
-  with_radix<Product>(first->radix, spectrum, data, count);
+    with_radix_of<PassInFrequency>(BluesteinRadices(), pass->radix, *pass, data, count, next);
+  with_radix_of<Product>(BluesteinRadices(), first->radix, spectrum, data, count);
   run_passes(first + 1, last + 1, data, count, next);
 }
 
@@ -127,7 +178,7 @@ HWY_NOINLINE void transform_by_chirp(const LanePlan<T>& plan, T* work, Lookahead
     store(rotated(load(work + (length - k) * element<T>), chirp[k]), work + k * element<T>);
 }
 
-/// Transforms a work buffer that was filled by plan.slots, but for so many passes at the start and the end.
+/// Transforms a work buffer that was filled by plan.places, but for so many passes at the start and the end.
 template <class T>
 HWY_INLINE void transform(const LanePlan<T>& plan, T* work, Lookahead* next, std::size_t done = 0,
                           std::size_t left = 0) {

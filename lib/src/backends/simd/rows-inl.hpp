@@ -30,24 +30,24 @@ template <class T>
 HWY_FLATTEN void complex_rows(const LanePlan<T>& plan, const cpu::RowGroup<T>& rows, bool inverse, T scale,
                               T* work) {
   const std::size_t n = plan.length;
-  const std::uint32_t* slots = plan.slots.data();
+  const std::uint32_t* places = plan.places.data();
   read_rows(rows.in.data(), 0, 2 * n, [=](std::size_t j, const Lanes<T>& z) HWY_ATTR {
-    store(scaled(z, every(scale)), work + slots[inverse && j > 0 ? n - j : j] * element<T>);
+    store(scaled(z, every(scale)), work + places[inverse && j > 0 ? n - j : j] * element<T>);
   });
   transform_rows(plan, rows, work);
   write_rows(rows.out.data(), 2 * n, [=](std::size_t k) HWY_ATTR { return load(work + k * element<T>); });
 }
 
 template <class T>
-struct Untangled {
+struct SplitBins {
   Lanes<T> own;
   Lanes<T> mirror;
 };
 
-/// Half of the two sums in cpu::Untangling, for k and for n - k.
+/// Half of the two sums in cpu::RealSplit, for k and for n - k.
 template <class T>
-HWY_INLINE Untangled<T> untangled(const Lanes<T>& z, const Lanes<T>& mirror,
-                                  const std::complex<T>& half_root) {
+HWY_INLINE SplitBins<T> split_bins(const Lanes<T>& z, const Lanes<T>& mirror,
+                                   const std::complex<T>& half_root) {
   const Lanes<T> even{z.re + mirror.re, z.im - mirror.im};
   const Lanes<T> odd = rotated(Lanes<T>{z.im + mirror.im, mirror.re - z.re}, half_root);
   const auto half = every(T{0.5});
@@ -58,15 +58,15 @@ HWY_INLINE Untangled<T> untangled(const Lanes<T>& z, const Lanes<T>& mirror,
 template <class T>
 HWY_FLATTEN void forward_even_rows(const LanePlan<T>& plan, const cpu::RowGroup<T>& rows, T* work) {
   const std::size_t n = plan.length;
-  const std::uint32_t* slots = plan.slots.data();
+  const std::uint32_t* places = plan.places.data();
   const std::complex<T>* roots = plan.half_roots.data();
   read_rows(rows.in.data(), 0, 2 * n,
-            [=](std::size_t j, const Lanes<T>& z) HWY_ATTR { store(z, work + slots[j] * element<T>); });
+            [=](std::size_t j, const Lanes<T>& z) HWY_ATTR { store(z, work + places[j] * element<T>); });
   transform_rows(plan, rows, work);
   write_rows(rows.out.data(), 2 * n, [=](std::size_t k) HWY_ATTR {
     const Lanes<T> z = load(work + k * element<T>);
     return k == 0 ? Lanes<T>{z.re + z.im, z.re - z.im}
-                  : untangled(z, load(work + (n - k) * element<T>), roots[k]).own;
+                  : split_bins(z, load(work + (n - k) * element<T>), roots[k]).own;
   });
 }
 
@@ -74,7 +74,7 @@ template <class T>
 HWY_FLATTEN void inverse_even_rows(const LanePlan<T>& plan, const cpu::RowGroup<T>& rows,
                                    cpu::BinLayout layout, T scale, T* work) {
   const std::size_t n = plan.length;
-  const std::uint32_t* slots = plan.slots.data();
+  const std::uint32_t* places = plan.places.data();
   const std::complex<T>* roots = plan.half_roots.data();
   const auto last = value_of_rows(rows.in.data(), layout.nyquist) * every(scale);
   // A bin of the first half waits in its slot until its mirror comes.
@@ -82,10 +82,10 @@ HWY_FLATTEN void inverse_even_rows(const LanePlan<T>& plan, const cpu::RowGroup<
     if (k == 0)
       return store({hn::MulAdd(bin.re, every(scale), last), hn::MulSub(bin.re, every(scale), last)}, work);
     const Lanes<T> z = scaled(bin, every(2 * scale));
-    T* own = work + slots[k] * element<T>;
+    T* own = work + places[k] * element<T>;
     if (2 * k < n) return store(z, own);
-    T* mirror = work + slots[n - k] * element<T>;
-    const Untangled<T> sums = untangled(2 * k == n ? z : load(mirror), z, roots[k]);
+    T* mirror = work + places[n - k] * element<T>;
+    const SplitBins<T> sums = split_bins(2 * k == n ? z : load(mirror), z, roots[k]);
     store(sums.mirror, mirror);
     store(sums.own, own);
   });
@@ -98,12 +98,12 @@ template <class T>
 HWY_FLATTEN void forward_odd_rows(const LanePlan<T>& plan, const cpu::RowGroup<T>& rows, T* work) {
   constexpr std::size_t lanes = lanes_of<T>;
   const std::size_t n = plan.length;
-  const std::uint32_t* slots = plan.slots.data();
+  const std::uint32_t* places = plan.places.data();
   for (std::size_t j = 0; rows.count <= lanes && j < n; ++j) store(Lanes<T>(), work + j * element<T>);
   for (std::size_t part = 0; part < rows.count; part += lanes) {
     read_rows(rows.in.data() + part, 0, n, [=](std::size_t j, const Lanes<T>& samples) HWY_ATTR {
-      hn::Store(samples.re, tag<T>, work + slots[2 * j] * element<T> + part);
-      if (2 * j + 1 < n) hn::Store(samples.im, tag<T>, work + slots[2 * j + 1] * element<T> + part);
+      hn::Store(samples.re, tag<T>, work + places[2 * j] * element<T> + part);
+      if (2 * j + 1 < n) hn::Store(samples.im, tag<T>, work + places[2 * j + 1] * element<T> + part);
     });
   }
   transform_rows(plan, rows, work);
@@ -123,14 +123,14 @@ HWY_FLATTEN void inverse_odd_rows(const LanePlan<T>& plan, const cpu::RowGroup<T
                                   cpu::BinLayout layout, T scale, T* work) {
   constexpr std::size_t lanes = lanes_of<T>;
   const std::size_t n = plan.length;
-  const std::uint32_t* slots = plan.slots.data();
+  const std::uint32_t* places = plan.places.data();
   store(Lanes<T>(), work);
   for (std::size_t part = 0; part < rows.count; part += lanes) {
     hn::Store(value_of_rows(rows.in.data() + part, 0) * every(scale), tag<T>, work + part);
     read_rows(rows.in.data() + part, layout.bin_one, n - 1, [=](std::size_t j, const Lanes<T>& bin) HWY_ATTR {
       const Lanes<T> z = scaled(bin, every(scale));
-      T* low = work + slots[j + 1] * element<T>;
-      T* high = work + slots[n - j - 1] * element<T>;
+      T* low = work + places[j + 1] * element<T>;
+      T* high = work + places[n - j - 1] * element<T>;
       store(part == 0 ? conjugate(z) : add_i(load(low), conjugate(z)), low);
       store(part == 0 ? z : add_i(load(high), z), high);
     });

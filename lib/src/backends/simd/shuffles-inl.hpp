@@ -6,6 +6,7 @@
 #define PHASOR_SHUFFLES_INL
 #endif
 
+#include "backends/simd/interleaved-inl.hpp"
 #include "backends/simd/lanes-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
@@ -91,32 +92,6 @@ HWY_INLINE void load_transposed(const Row& row, VectorOf<T>* columns) {
   transpose_blocks<T>(columns);
 }
 
-/// Transposes the square matrix of blocks that as many vectors hold.
-template <class T>
-HWY_INLINE void transpose_across_blocks([[maybe_unused]] VectorOf<T>* v) {
-  constexpr std::size_t half = blocks_of<T> / 2;
-  if constexpr (half > 0) {
-    HWY_UNROLL(2)
-    for (std::size_t i = 0; i < half; ++i) {
-      const VectorOf<T> low = hn::ConcatLowerLower(tag<T>, v[2 * i + 1], v[2 * i]);
-      v[2 * i + 1] = hn::ConcatUpperUpper(tag<T>, v[2 * i + 1], v[2 * i]);
-      v[2 * i] = low;
-    }
-  }
-#if HWY_TARGET == HWY_AVX3
-  // Highway has no name for the even and the odd blocks of two vectors.
-  const auto pair = [&](std::size_t i, auto choice) HWY_ATTR {
-    const auto raw = [&](std::size_t at) HWY_ATTR { return hn::BitCast(tag<float>, v[at]).raw; };
-    return hn::BitCast(tag<T>, VectorOf<float>{_mm512_shuffle_f32x4(raw(i), raw(i + 2), choice.value)});
-  };
-  constexpr std::integral_constant<int, 0x88> even;
-  constexpr std::integral_constant<int, 0xDD> odd;
-  const VectorOf<T> rows[4] = {pair(0, even), pair(0, odd), pair(1, even), pair(1, odd)};
-  HWY_UNROLL(4)
-  for (std::size_t i = 0; i < 4; ++i) v[i] = rows[i];
-#endif
-}
-
 /// Gives each of the vectors row(lane) a lane, and calls put(j, z) with their values 2j and 2j + 1.
 template <class T, class Row, class Put>
 HWY_INLINE void square_into_lanes(const Row& row, const Put& put) {
@@ -126,7 +101,7 @@ HWY_INLINE void square_into_lanes(const Row& row, const Put& put) {
     VectorOf<T> some[blocks_of<T>];
     HWY_UNROLL(4)
     for (std::size_t block = 0; block < blocks_of<T>; ++block) some[block] = row(block * block_lanes<T> + i);
-    transpose_across_blocks<T>(some);
+    transpose_across_blocks(tag<T>, some);
     HWY_UNROLL(4)
     for (std::size_t block = 0; block < blocks_of<T>; ++block) square[block][i] = some[block];
   }
@@ -158,7 +133,7 @@ HWY_INLINE void square_from_lanes(const Get& get, const PutRow& put_row) {
     VectorOf<T> some[blocks_of<T>];
     HWY_UNROLL(4)
     for (std::size_t block = 0; block < blocks_of<T>; ++block) some[block] = square[block][i];
-    transpose_across_blocks<T>(some);
+    transpose_across_blocks(tag<T>, some);
     HWY_UNROLL(4)
     for (std::size_t block = 0; block < blocks_of<T>; ++block)
       put_row(block * block_lanes<T> + i, some[block]);

@@ -7,14 +7,12 @@ namespace {
 /// Beyond this length, a transform in every lane no longer fits the cache.
 constexpr std::size_t longest_in_lanes = 16384;
 
-/// Up to this length, a plane's rows are quicker in lanes than folded: they need no twiddle step, and are
-/// fetched ahead.
+/// Up to this length, a plane's rows are quicker in lanes than in four steps: they need no twiddle step, and
+/// are fetched ahead.
 constexpr std::size_t longest_quicker_in_lanes = 4096;
 /// From this length on, slices are quicker still, since they transpose once. A real row in lanes saves a
 /// pass, so it must be twice as long.
 constexpr std::size_t shortest_quicker_in_slices = 128;
-/// A plane that is worth sharing should have a strip of columns for each of so many threads.
-constexpr std::size_t wanted_strips = 16;
 
 /// Chooses between a transform in each lane and lanes along each transform.
 template <class T>
@@ -22,7 +20,14 @@ class SimdSteps final : public cpu::StepMaker<T> {
  public:
   explicit SimdSteps(std::vector<const FftKernels<T>*> choice) : choice_(std::move(choice)) {}
 
+  cpu::WholeFft<T> whole(std::size_t height, std::size_t width, bool real) override {
+    if (real && width % 2 == 1) return {};
+    return choice_.front()->in_registers(height, cpu::line_length(width, real), real);
+  }
+
   std::shared_ptr<const cpu::RowFft<T>> rows(std::size_t height, std::size_t width, bool real) override {
+    if (const cpu::WholeFft<T> kernels = whole(1, width, real))
+      return make_register_rows(kernels, width, real);
     const std::size_t n = cpu::line_length(width, real);
     if (rows_suit_lanes(height, n, real, real && n == width)) {
       return make_lane_rows<T>(height > 1 ? filled_by(height) : *choice_.front(), lane_plan(n), height, width,
@@ -35,17 +40,14 @@ class SimdSteps final : public cpu::StepMaker<T> {
 
   std::shared_ptr<const cpu::ColumnFft<T>> columns(std::size_t height, std::size_t count) override {
     if (height > longest_in_lanes) return cpu::make_line_columns<T>(height, count, line(height));
-    const bool shared = cpu::Loop{count, height}.tasks() > 1;
-    const std::size_t lanes =
-        shared ? std::max(count / wanted_strips, least_vector_bytes / sizeof(T)) : count;
-    return make_lane_columns<T>(filled_by(std::min(lanes, count)), lane_plan(height), count);
+    return make_lane_columns<T>(filled_by(count), lane_plan(height), count);
   }
 
  private:
   bool rows_suit_lanes(std::size_t height, std::size_t n, bool real, bool odd) const {
-    if (n < shortest_fold) return true;
+    if (n < shortest_line) return true;
     if (height < choice_.front()->lanes || n > longest_in_lanes) return false;
-    if (odd || !is_smooth(n, 7)) return true;
+    if (odd || !is_smooth(n, largest_prime_radix)) return true;
     if (kernels_for_slices<T>(choice_, n) == nullptr) return n <= longest_quicker_in_lanes;
     return n < (real ? 2 : 1) * shortest_quicker_in_slices;
   }
@@ -61,15 +63,17 @@ class SimdSteps final : public cpu::StepMaker<T> {
     return lane_plans_.get(n, [n] { return std::make_shared<LanePlan<T>>(n); });
   }
 
-  cpu::SharedLine<T> smooth_line(std::size_t n) const {
+  /// Null if the length needs Bluestein's algorithm.
+  cpu::SharedLine<T> direct_line(std::size_t n) const {
+    if (!is_smooth(n, largest_prime_radix)) return nullptr;
     const FftKernels<T>* slicer = kernels_for_slices<T>(choice_, n);
-    return slicer != nullptr ? make_sliced_line(*slicer, n) : make_folded_line<T>(choice_, n);
+    return slicer != nullptr ? make_sliced_line(*slicer, n) : make_four_step_line<T>(choice_, n);
   }
 
   cpu::SharedLine<T> line(std::size_t n) {
     return lines_.get(n, [&] {
-      if (is_smooth(n, 7)) return smooth_line(n);
-      return cpu::make_bluestein_line<T>(n, smooth_line(bluestein_length(n)), choice_.front()->line);
+      if (cpu::SharedLine<T> direct = direct_line(n)) return direct;
+      return cpu::make_bluestein_line<T>(n, direct_line(bluestein_length(n)), choice_.front()->line);
     });
   }
 

@@ -4,15 +4,16 @@
 namespace phasor::simd {
 namespace {
 
-/// Slices need a twiddle factor for every value, and use one thread. A longer line is better folded.
-constexpr std::size_t longest_sliced = 32768;
+/// Slices use one thread, and scatter their first pass over the whole line. A longer one is better in four
+/// steps.
+constexpr std::size_t longest_sliced = 65536;
 
 template <class T>
 class SlicedLine final : public cpu::LineFft<T> {
  public:
   SlicedLine(const FftKernels<T>& kernels, std::size_t n) : kernels_(kernels), slicing_(n, kernels.lanes) {}
 
-  std::size_t scratch_size(std::size_t) const override { return slicing_.turns.size(); }
+  std::size_t scratch_size(std::size_t) const override { return 2 * kernels_.lanes * slicing_.slice.length; }
 
   void run(const std::complex<T>* in, std::complex<T>* out, bool inverse, T scale,
            const cpu::Workers<T>& workers, const cpu::NextRows<T>& next) const override {
@@ -29,7 +30,7 @@ class SlicedLine final : public cpu::LineFft<T> {
 
 template <class T>
 const FftKernels<T>* kernels_for_slices(KernelChoice<T> choice, std::size_t n) {
-  if (n > longest_sliced || !is_smooth(n, 7)) return nullptr;
+  if (n > longest_sliced || !is_smooth(n, largest_prime_radix)) return nullptr;
   for (const FftKernels<T>* kernels : choice) {
     if (kernels != choice.front() && kernels->lanes * sizeof(T) < least_vector_bytes) break;
     if (n % kernels->lanes == 0 && 2 * n >= square(kernels->lanes)) return kernels;

@@ -77,7 +77,7 @@ bool BlockQueue::start(std::function<void()> work) {
 }
 
 bool BlockQueue::push(const ArrayView& block) {
-  const auto* from = static_cast<const std::byte*>(block.data);
+  const auto* from = block.bytes();
   for (std::size_t left = block.size() * size_of(type_); left > 0;) {
     Slot& slot = slots_[published_ % slots_.size()];
     const std::size_t count = std::min(left, slot.bytes.size() - slot.size);

@@ -128,6 +128,7 @@ void write_npy_header(Sink& sink, ElementType type, const Shape& shape) {
 }
 
 void write_npy(Sink& sink, const ArrayView& values) {
+  if (AnyArray copy; !values.is_contiguous()) return write_npy(sink, contiguous(values, copy));
   if (checked_size(values.shape) > 0) require_samples(values);
   write_npy_header(sink, values.type, values.shape);
   sink.write(values.data, values.size() * size_of(values.type));

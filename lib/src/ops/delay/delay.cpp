@@ -158,7 +158,7 @@ Delayed delay(const ArrayView& input, const DelayOptions& options, AnyArray* sta
   if (options.interpolates()) require_finite(input);
 
   const std::vector<std::size_t> order = delay_axis_order(input.shape, options);
-  if (std::ranges::is_sorted(order)) return delay_last_axis(input, options, state);
+  if (std::ranges::is_sorted(order) && input.is_contiguous()) return delay_last_axis(input, options, state);
   require_memory(bytes_needed(options, input.type, input.shape));
   Delayed result = delay_last_axis(transposed(input, order), options, state);
   std::vector<std::size_t> back(order.size());

@@ -80,6 +80,7 @@ class TypedStreamDelay final : public StreamDelay {
         advances_(std::ranges::min(options.by) < 0) {}
 
   void process(const ArrayView& block, const Emit& emit) override {
+    if (AnyArray copy; !block.is_contiguous()) return process(contiguous(block, copy), emit);
     if (finished_) throw Error(ErrorKind::usage, "a delay takes no block after it has finished");
     if (block.type != type_) throw Error(ErrorKind::usage, "a delay's blocks must all have one type");
     const std::size_t frames = frames_of(block, line_.channels());
@@ -119,6 +120,7 @@ class TypedStreamDelay final : public StreamDelay {
   }
 
   void restore(const ArrayView& state) override {
+    if (AnyArray copy; !state.is_contiguous()) return restore(contiguous(state, copy));
     require_state();
     if (state.type != type_) throw Error(ErrorKind::input, "the state's type is not the samples' type");
     if (state.shape.size() == 2 && state.shape[0] != line_.channels())

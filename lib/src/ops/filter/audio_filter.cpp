@@ -48,6 +48,7 @@ class AudioFilter final : public StreamProcessor {
   }
 
   void process(const ArrayView& block, const Emit& emit) override {
+    if (AnyArray copy; !block.is_contiguous()) return process(contiguous(block, copy), emit);
     if (finished_) throw Error(ErrorKind::usage, "a filter takes no block after it has finished");
     const std::size_t frames = frames_of(block, channels_);
     // A piece is still in the cache when it has been checked.

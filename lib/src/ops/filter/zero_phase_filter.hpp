@@ -11,9 +11,7 @@ namespace phasor {
 /// Some of the frames of an interleaved block.
 inline ArrayView frames_in(const ArrayView& block, std::size_t channels, std::size_t first,
                            std::size_t count) {
-  return {static_cast<const std::byte*>(block.data) + first * channels * size_of(block.type),
-          block.type,
-          {count, channels}};
+  return {block.bytes() + first * channels * size_of(block.type), block.type, {count, channels}};
 }
 
 /// Runs a design over a stream that is mirrored beyond its ends, apart from hum, which is carried on in

@@ -41,7 +41,7 @@ class QuantizedReport {
  private:
   /// Points the columns that show `original` at the same elements of `stored`. False if there are none.
   static bool redirect(io::Table& table, const ArrayView& original, const ArrayView& stored) {
-    const auto* begin = static_cast<const std::byte*>(original.data);
+    const auto* begin = original.bytes();
     const std::byte* end = begin + original.size() * size_of(original.type);
     bool found = false;
     for (io::Column& column : table.columns) {

@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(phasor VERSION 1.1.0 DESCRIPTION "Spectra of audio and images, in real units" LANGUAGES CXX)
+project(phasor VERSION 1.2.0 DESCRIPTION "Spectra of audio and images, in real units" LANGUAGES CXX)
 
 option(BUILD_SHARED_LIBS "Build the libraries as shared objects" OFF)
 option(PHASOR_BUILD_PROGRAM "Build the phasor program" ${PROJECT_IS_TOP_LEVEL})
@@ -40,6 +40,8 @@ add_compile_options(-Wall -Wextra -Wpedantic -fno-math-errno -ffunction-sections
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
   # GCC 12 sees overlapping copies in "text" + std::string where there are none.
   add_compile_options(-Wno-restrict -Wno-psabi)
+  # It takes the files of a unity build for headers, whose private types would differ between their users.
+  add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-Wno-subobject-linkage>)
   if(WIN32)
     # There, GCC does not align the stack for the AVX registers that it spills.
     add_compile_options(-Wa,-muse-unaligned-vector-move)

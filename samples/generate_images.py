@@ -8,7 +8,7 @@ import numpy as np
 import tifffile
 from generate import Floats, save_image, smooth_noise
 from PIL import Image
-from scipy import ndimage
+from scipy import ndimage, special
 
 HERE = Path(__file__).resolve().parent
 # The part of the scene that tile-a.png shows.
@@ -85,6 +85,18 @@ def make_measurements(rng: np.random.Generator) -> None:
     (HERE / "lattice.mrc").write_bytes(bytes(header) + photons(rng, 40 + 10 * planes).astype("<i2").tobytes())
 
 
+def make_resolution(rng: np.random.Generator) -> None:
+    # An edge 5 degrees from the vertical, through a lens whose blur is a Gaussian of 0.8 pixels.
+    y, x = np.indices((96, 128)) - np.array([48, 64])[:, None, None]
+    across = x * np.cos(np.radians(5)) + y * np.sin(np.radians(5))
+    save_image("edge.png", 40 + 160 * special.ndtr(across / 0.8) + rng.normal(0, 1, x.shape))
+
+    # Specks through a blur of 1.5 pixels, exposed twice.
+    specks = ndimage.gaussian_filter((rng.random((192, 192)) < 0.02) * 400.0, 1.5)
+    for name in "exposure-a.png", "exposure-b.png":
+        save_image(name, rng.poisson(2 + specks).astype(np.float64))
+
+
 def main() -> None:
     rng = np.random.default_rng(3)
     grey = np.asarray(Image.open(HERE / "scene.png"), np.float64) @ [0.299, 0.587, 0.114]
@@ -92,6 +104,7 @@ def main() -> None:
     make_turned(grey)
     make_degraded(rng, grey)
     make_measurements(rng)
+    make_resolution(np.random.default_rng(4))
 
 
 if __name__ == "__main__":

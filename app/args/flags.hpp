@@ -62,9 +62,18 @@ struct Flag {
   /// This command takes it, as all do, but has no use for it.
   bool is_ignored = false;
 
-  Flag& needs(std::string other) { return needed.push_back(std::move(other)), *this; }
-  Flag& excludes(std::string other) { return excluded.push_back(std::move(other)), *this; }
-  Flag& only_for(Scope scope) { return scopes.insert(scope), *this; }
+  Flag& needs(std::string other) {
+    needed.push_back(std::move(other));
+    return *this;
+  }
+  Flag& excludes(std::string other) {
+    excluded.push_back(std::move(other));
+    return *this;
+  }
+  Flag& only_for(Scope scope) {
+    scopes.insert(scope);
+    return *this;
+  }
   Flag& only_for(std::string purpose, std::function<bool(const Scopes& of_job)> holds) {
     conditions.push_back({std::move(purpose), std::move(holds)});
     return *this;

@@ -40,12 +40,16 @@ struct Settings {
   std::optional<PixelSize> pixel_size;
   bool automatic_pixel_size = false;
   bool each_page = false;
+  /// The inputs are the pages of one stack.
+  bool as_stack = false;
   std::vector<const Flag*> given;
 
   std::vector<Destination> outputs;
   const render::Format* stdout_format = nullptr;
   std::optional<Quantization> as;
   render::Style style;
+  /// The command draws lines, so that several inputs can share a figure.
+  bool overlays = false;
   bool keep_partial = false;
   bool quiet = false;
 

@@ -45,29 +45,33 @@ std::optional<ElementType> moved_type(const Job& job) {
   return fits_float32(job.settings.as->type) ? ElementType::float32 : ElementType::float64;
 }
 
-void align_image_pair(Job& job, const Pair& inputs, const ImageLagOptions& options) {
+void align_image_pair(Job& job, const Pair& inputs, const LagFlags& flags) {
   if (job.outputs.wants("average"))
     throw Error(ErrorKind::input,
                 "is one of a pair, but --average takes the pages of a single stack; drop it");
-  const auto [a, b] =
-      load_image_pair(job, inputs, {.search = options, .want_average = false, .type = moved_type(job)});
-  const ImageLag lag = measure_image_pair(job, inputs, a, b, options);
+  const auto [a, b] = load_image_pair(
+      job, inputs,
+      {.search = measuring_options(flags).search, .want_average = false, .type = moved_type(job)});
+  const ImageLag lag = measure_image_pair(job, inputs, a, b, flags);
   const auto shown = [](double value, int places) { return rounded(round_to_places(value, places), 7); };
   job.messages.note("undid dy " + shown(lag.dy, 2) + ", dx " + shown(lag.dx, 2) +
-                        (options.rotation ? ", an angle of " + shown(lag.angle_deg, 2) +
-                                                " degrees and a scale of " + shown(lag.scale, 4)
-                                          : ""),
+                        (flags.rotation ? ", an angle of " + shown(lag.angle_deg, 2) +
+                                              " degrees and a scale of " + shown(lag.scale, 4)
+                                        : ""),
                     inputs.b->name());
   const Shape size = first_plane(a.values).shape;
   io::Data moved = b.with_values(align_image(job.engine, b.values, lag, size[0], size[1], moved_type(job)));
   // The pixels now lie on A's grid.
-  if (options.rotation || a.calibration) moved.calibration = a.calibration;
+  if (flags.rotation || a.calibration) moved.calibration = a.calibration;
   deliver_samples(job, std::move(moved));
 }
 
-void align_stack(Job& job, io::Input& input, const ImageLagOptions& search) {
-  const StackOptions options{search, job.outputs.wants(""), job.outputs.wants("average"), moved_type(job)};
-  StackRun stack(job, input, options);
+void align_stack(Job& job, io::Input& input, const LagFlags& flags) {
+  StackOptions options = measuring_options(flags);
+  options.want_pages = job.outputs.wants("");
+  options.want_average = job.outputs.wants("average");
+  options.type = moved_type(job);
+  StackRun stack(job, input, options, flags.channel);
   render::Writer writer = open_pages(job, stack.like(), {stack.count()});
   stack.for_each([&](AlignedPage page) {
     if (options.want_pages) writer.append_page(std::move(page.pixels));
@@ -88,8 +92,7 @@ class Align final : public Command {
     // A signal A is only measured, but an image A is mixed without its alpha, as B is.
     const Pair inputs(job, {io::ChannelChoice::mix, io::ChannelChoice::keep}, kept_channels, kept_channels);
     if (inputs.a.kind() == io::Kind::audio) return align_signals(job, inputs, flags_);
-    inputs.b != nullptr ? align_image_pair(job, inputs, image_lag_options(flags_))
-                        : align_stack(job, inputs.a, image_lag_options(flags_));
+    inputs.b != nullptr ? align_image_pair(job, inputs, flags_) : align_stack(job, inputs.a, flags_);
   }
 
  private:

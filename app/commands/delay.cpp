@@ -5,6 +5,7 @@
 #include <cmath>
 #include <memory>
 
+#include "commands/shared/exact_samples.hpp"
 #include "phasor/io/delay_state.hpp"
 #include "phasor/io/npy.hpp"
 #include "run/samples.hpp"
@@ -13,17 +14,6 @@ namespace phasor::app {
 namespace {
 
 bool is_fraction(double samples) { return samples != std::floor(samples); }
-
-/// Rounds the values to a type, and reports clipping.
-AnyArray as_type(Job& job, AnyArray values, ElementType type) {
-  if (type == ElementType::float16 || type == ElementType::boolean)
-    type = values.type() == type ? type : ElementType::float32;
-  if (values.type() == type) return values;
-  Converted result = converted(values, type);
-  if (result.clipped > 0)
-    job.messages.warn("clipped " + counted(result.clipped, "value") + " to " + std::string(name_of(type)));
-  return std::move(result.values);
-}
 
 class DelayCommand final : public Command {
  public:
@@ -51,6 +41,7 @@ class DelayCommand final : public Command {
 
   void prepare(Settings& settings) override {
     if (by_.empty()) fail_usage("delay needs --by, such as --by 3 or --by 2.5ms");
+    keep_rows_of_tables(settings);
     if (state_path_.empty()) return;
     settings.single_input_flag = "--state";
     const auto is_plain = [](const io::Duration& by) {
@@ -65,11 +56,9 @@ class DelayCommand final : public Command {
 
   void run(Job& job) const override {
     io::Input& input = job.inputs.open(0, kept_channels, 4);
-    if (input.options().resample == io::Resampling::automatic)
-      input.options().resample = io::Resampling::never;
+
     // An array keeps its own type and can be delayed along any axis, and its state has its shape.
-    const bool streams = input.kind() == io::Kind::audio &&
-                         (!input.is_array() || (input.metadata().is_text() && axis_ == -1 && !state_file_));
+    const bool streams = streams_exactly(input) && (!input.is_array() || (axis_ == -1 && !state_file_));
     streams ? delay_stream(job, input) : delay_array(job, input.load());
   }
 
@@ -122,17 +111,14 @@ class DelayCommand final : public Command {
     DelayOptions options = in_samples(job, data.rate);
     options.is_picture = data.kind == io::Kind::image;
     options.has_colour_axis = options.is_picture && data.has_channel_axis;
-    const bool is_mixed = data.values.type() != data.stored_type && job.settings.channel &&
-                          job.settings.channel->mode == io::ChannelChoice::mix;
-    const ElementType type = is_mixed ? data.values.type() : data.stored_type;
-    data.values = as_type(job, std::move(data.values), type);
+    data = in_stored_type(job, std::move(data));
     require_memory(bytes_needed(options, data.values.type(), data.values.shape()));
     AnyArray state;
     if (state_file_)
       state = state_file_->load(data.values.type(), delay_state_shape(data.values.shape(), options));
     Delayed delayed = delay(data.values, options, state_file_ ? &state : nullptr);
-    data.values = as_type(job, std::move(delayed.values), type);
-    deliver_samples(job, std::move(data));
+    data.values = std::move(delayed.values);
+    deliver_samples(job, in_stored_type(job, std::move(data)));
     report(job, delayed.losses);
     if (state_file_) save_state(job, state);
   }

@@ -1,5 +1,6 @@
 #include <array>
 
+#include "args/frame_length.hpp"
 #include "args/window_flag.hpp"
 #include "commands/shared/signal_flags.hpp"
 #include "phasor/render/audio_spectrum_view.hpp"
@@ -11,8 +12,9 @@ class DistortionCommand final : public Command {
  public:
   void add_flags(FlagSet& flags, Settings& settings) override {
     flags.count("--harmonics", "count harmonics up to the Nth (10)", options_.harmonics, 2);
-    flags.count("--frame", "samples in each frame (a second or more)", options_.frame, shortest_frame);
+    frame_.add_to(flags, "--frame", "each averaged frame (a second or more)", shortest_frame);
     add_window_flag(flags, options_.window, "kaiser");
+    signal_.add_weighting_flag(flags);
     signal_.add_level_flags(flags, settings);
     add_keep_partial_flag(flags, settings);
     add_picture_flags(flags, settings, false);
@@ -31,6 +33,8 @@ class DistortionCommand final : public Command {
     signal.legend.require_one_unit();
     DistortionOptions options = options_;
     options.notify = job.messages.listener();
+    options.frame = frame_.samples(signal.format.rate).value_or(0);
+    options.weighting = signal.legend.weighting;
     options.labels = signal.legend.labels;
     options.is_full_scale_known = signal.range.has_value();
     signal_.prepare(job, signal, bytes_needed(job.engine, options, signal.format, signal.frames()));
@@ -44,6 +48,7 @@ class DistortionCommand final : public Command {
   static constexpr std::size_t shortest_frame = 64;
 
   DistortionOptions options_;
+  FrameLength frame_;
   SignalFlags signal_;
 };
 

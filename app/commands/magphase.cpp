@@ -37,6 +37,8 @@ class Magphase final : public Command {
     flags
         .count("--tile", "with --summary, a row for each tile of N by N pixels", tile_, smallest_texture_tile)
         .needs("--summary");
+    add_pixel_size_flag(flags, settings).needs("--summary").help =
+        "with --summary, for pixels that are not square: Y,X or auto";
     add_picture_flags(flags, settings, true);
     const auto gives_polar = [this, &settings](const Scopes&) {
       return !summary_ || !std::ranges::all_of(settings.outputs, &std::string::empty, &Destination::role);
@@ -152,10 +154,14 @@ class Magphase final : public Command {
   render::Result summarize(Job& job, const io::Data& data) const {
     if (data.kind == io::Kind::audio)
       throw Error(ErrorKind::input, "is audio, but --summary describes an image; drop it");
-    if (tile_ > 0)
-      return render::view_of(map_texture(job.engine, data.values, TextureOptions{tile_}), data.values,
-                             job.name());
-    const TextureSummary texture = summarize_texture(job.engine, data.values, job.messages.listener());
+    TextureOptions options{tile_, job.messages.listener()};
+    // A file's own size matters only where it is not square.
+    if (job.settings.pixel_size || job.settings.automatic_pixel_size ||
+        (data.calibration && data.calibration->x != data.calibration->y))
+      options.pixel = job.inputs.pixel_size(data);
+    TextureMap map = map_texture(job.engine, data.values, options);
+    if (tile_ > 0) return render::view_of(std::move(map), data.values, job.name());
+    const TextureSummary& texture = map.tiles.front();
     if (texture.sharpness == 0 && texture.coherence == 0)
       job.messages.note("is constant, so it has no orientation and no sharpness");
     return render::view_of(texture);

@@ -4,7 +4,10 @@
 #include <array>
 #include <cmath>
 
+#include "args/frame_length.hpp"
 #include "args/window_flag.hpp"
+#include "commands/shared/limit_flag.hpp"
+#include "commands/shared/signal_flags.hpp"
 #include "commands/shared/signal_lag.hpp"
 #include "phasor/render/response_view.hpp"
 #include "run/whole_signal.hpp"
@@ -15,14 +18,15 @@ namespace {
 class ResponseCommand final : public Command {
  public:
   void add_flags(FlagSet& flags, Settings& settings) override {
-    flags.count("--frame", "the samples in each averaged frame (8192)", options_.frame, 2,
-                std::size_t{1} << 30);
+    frame_.add_to(flags, "--frame", "each averaged frame (8192)", 2, std::size_t{1} << 30);
     add_window_flag(flags, window_, "hann");
     flags.value("--latency", "auto|DELAY", "take this out first: samples or a time (auto)", latency_,
                 [](const std::string& text) {
                   return text == "auto" ? std::nullopt : std::optional(parse_duration(text));
                 });
     flags.toggle("--drift", "allow for two clocks, and take their difference out", options_.drift);
+    add_smooth_flag(flags, options_.smooth_per_octave);
+    limit_.add_to(flags);
     add_output_flag(flags, settings, "impulse", "write the impulse response, latency included");
     add_reference_flag(flags, settings);
     add_picture_flags(flags, settings, false);
@@ -35,11 +39,13 @@ class ResponseCommand final : public Command {
     if (settings.channel && settings.channel->mode == io::ChannelChoice::all)
       fail_usage("response compares one channel of each input; drop --channel all");
     if (window_) options_.window = *window_;
+    settings.overlays = true;
+    limit_.prepare(settings);
   }
 
   void run(Job& job) const override {
     const Pair inputs(job, mixed_channels, mixed_channels, kept_channels);
-    spare_mono_signal(job, inputs);
+    spare_mono_signal(job, inputs.a, inputs.b);
     const auto a = job.inputs.stream(inputs.a, true);
     const auto b = inputs.b != nullptr ? job.inputs.stream(*inputs.b, true) : nullptr;
     const double rate = a->format().rate;
@@ -54,13 +60,14 @@ class ResponseCommand final : public Command {
 
     const render::ResponseView view{b ? inputs.a.name() + " to " + inputs.b->name() : job.name(),
                                     job.settings.style};
-    job.outputs.deliver(render::view_of(response, view));
+    limit_.deliver(job, render::view_of(response, view));
     if (options.impulse) job.outputs.deliver(render::impulse_view_of(response, view), "impulse");
   }
 
  private:
   ResponseOptions options_for(Job& job, double rate) const {
     ResponseOptions options = options_;
+    options.frame = frame_.samples(rate).value_or(options.frame);
     options.impulse = job.outputs.wants("impulse");
     // The frame does not limit the impulse response.
     options.notify = [tell = job.messages.listener(),
@@ -106,6 +113,8 @@ class ResponseCommand final : public Command {
   }
 
   ResponseOptions options_;
+  FrameLength frame_;
+  LimitFlag limit_;
   WindowChoice window_;
   std::optional<io::Duration> latency_;
 };

@@ -1,6 +1,7 @@
 #include <array>
 #include <bit>
 
+#include "args/frame_length.hpp"
 #include "args/window_flag.hpp"
 #include "commands/shared/fft_flags.hpp"
 #include "phasor/render/transform_view.hpp"
@@ -28,8 +29,8 @@ class Rfft2d final : public Command {
     flags.toggle("--grid", "print a real part as a bare grid", as_grid_).only_for(Scope::text_outputs);
     add_pixel_size_flag(flags, settings);
     flags.group("Audio");
-    flags.count("--frame", "samples in a row (1024; a 1-D array is one row)", frame_);
-    flags.count("--hop", "samples from row to row (the frame)", hop_);
+    frame_.add_to(flags, "--frame", "a row (1024; a 1-D array is one row)");
+    hop_.add_to(flags, "--hop", "from row to row (the frame)");
     flags.toggle("--whole-frames", "drop a last row that would need padding", whole_frames_);
     add_picture_flags(flags, settings, true);
     add_frequency_flags(flags, settings);
@@ -96,11 +97,11 @@ class Rfft2d final : public Command {
   std::optional<Framing> framing_for(const io::Input& input, const io::Data& data) const {
     if (data.kind == io::Kind::audio || data.values.shape().size() == 1) {
       const bool is_recording = data.kind == io::Kind::audio && !input.is_array();
-      const std::size_t frame =
-          frame_.value_or(is_recording || hop_ ? Framing().frame : data.values.shape().back());
-      return Framing{frame, hop_.value_or(frame), whole_frames_};
+      const std::size_t frame = frame_.samples(data.rate).value_or(
+          is_recording || hop_.is_given() ? Framing().frame : data.values.shape().back());
+      return Framing{frame, hop_.samples(data.rate).value_or(frame), whole_frames_};
     }
-    if (!frame_ && !hop_ && !whole_frames_) return std::nullopt;
+    if (!frame_.is_given() && !hop_.is_given() && !whole_frames_) return std::nullopt;
     throw Error(
         ErrorKind::input,
         "is not a 1-D signal, so it has no frames; drop --frame, --hop and --whole-frames, or add --rate");
@@ -112,8 +113,8 @@ class Rfft2d final : public Command {
   WindowChoice window_;
   std::optional<Part> part_;
   bool as_grid_ = false;
-  std::optional<std::size_t> frame_;
-  std::optional<std::size_t> hop_;
+  FrameLength frame_;
+  FrameLength hop_;
   bool whole_frames_ = false;
 };
 

@@ -1,5 +1,6 @@
 #include <array>
 
+#include "args/frame_length.hpp"
 #include "args/window_flag.hpp"
 #include "commands/shared/signal_flags.hpp"
 #include "phasor/render/spectrogram_view.hpp"
@@ -10,8 +11,8 @@ namespace {
 class Spectrogram final : public Command {
  public:
   void add_flags(FlagSet& flags, Settings& settings) override {
-    flags.count("--frame", "samples in a frame (1024; 2048 for librosa's mel bands)", frame_, 2);
-    flags.count("--hop", "samples from frame to frame (a quarter of one)", hop_);
+    frame_.add_to(flags, "--frame", "a frame (1024; 2048 for librosa's mel bands)", 2);
+    hop_.add_to(flags, "--hop", "from frame to frame (a quarter of one)");
     add_window_flag(flags, window_, "hann");
     flags.toggle("--whole-frames", "drop a last frame that would need padding",
                  options_.framing.whole_frames);
@@ -26,6 +27,8 @@ class Spectrogram final : public Command {
                 Choices<RowValues>{{"librosa", RowValues::librosa_mel},
                                    {"tensorflow", RowValues::tensorflow_mel}})
         .needs("--mel");
+    add_detrend_flag(flags, "what to subtract from each frame", options_.detrend);
+    signal_.add_weighting_flag(flags);
     signal_.add_level_flags(flags, settings);
     signal_.add_centre_flag(flags);
     add_keep_partial_flag(flags, settings);
@@ -38,8 +41,7 @@ class Spectrogram final : public Command {
     if (mel_ > 0) options_.values = like_.value_or(RowValues::librosa_mel);
     if (peaks_ > 0) options_.values = RowValues::tones;
     options_.count = std::max({mel_, peaks_, std::size_t{1}});
-    options_.framing.frame = frame_.value_or(options_.values == RowValues::librosa_mel ? 2048 : 1024);
-    options_.framing.hop = hop_.value_or(std::max<std::size_t>(1, options_.framing.frame / 4));
+
     options_.window = window_.value_or(Window::hann);
     options_.min_hz = settings.style.min_frequency;
     options_.max_hz = settings.style.max_frequency;
@@ -48,6 +50,11 @@ class Spectrogram final : public Command {
   void run(Job& job) const override {
     OpenSignal signal = signal_.open(job, job.inputs.open(0, mixed_channels));
     SpectrogramOptions options = options_;
+    options.framing.frame =
+        frame_.samples(signal.format.rate).value_or(options.values == RowValues::librosa_mel ? 2048 : 1024);
+    options.framing.hop =
+        hop_.samples(signal.format.rate).value_or(std::max<std::size_t>(1, options.framing.frame / 4));
+    options.weighting = signal.legend.weighting;
     options.notify = job.messages.listener();
     // A table of bins has one channel after another, so it must wait for the end.
     const bool has_rows = signal.format.signals() == 1 || options.values != RowValues::decibels;
@@ -93,8 +100,8 @@ class Spectrogram final : public Command {
 
   SpectrogramOptions options_;
   SignalFlags signal_;
-  std::optional<std::size_t> frame_;
-  std::optional<std::size_t> hop_;
+  FrameLength frame_;
+  FrameLength hop_;
   WindowChoice window_;
   std::size_t peaks_ = 0;
   std::size_t mel_ = 0;

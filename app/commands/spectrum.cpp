@@ -1,11 +1,15 @@
 #include <array>
 #include <cmath>
 
+#include "args/frame_length.hpp"
 #include "args/window_flag.hpp"
+#include "commands/shared/limit_flag.hpp"
+#include "commands/shared/pair.hpp"
 #include "commands/shared/signal_flags.hpp"
 #include "phasor/envelope.hpp"
 #include "phasor/render/audio_spectrum_view.hpp"
 #include "phasor/render/image_spectrum_view.hpp"
+#include "phasor/render/relative_view.hpp"
 #include "run/pages.hpp"
 
 namespace phasor::app {
@@ -53,7 +57,15 @@ class Spectrum final : public Command {
                                 {"plane", Trend::plane}});
     add_pixel_size_flag(flags, settings);
     flags.group("Signals", Scope::signals);
-    flags.count("--frame", "samples in each of Welch's frames (8192)", frame_, 2);
+    frame_.add_to(flags, "--frame", "each of Welch's frames (8192)", 2);
+    add_smooth_flag(flags, smooth_).excludes("--peaks").excludes("--bands");
+    flags
+        .choice("--hold", "each bin's highest frame, in place of the mean", holds_max_,
+                Choices<bool>{{"max", true}})
+        .excludes("--bands");
+    flags.text("--reference", "FILE", "each level less this one's, in dB", settings.reference)
+        .excludes("--peaks");
+    limit_.add_to(flags).excludes("--peaks");
     flags
         .value("--bands", "BANDS", "the level in each band: octave, third, or edges F1,F2,...", bands_,
                parse_bands)
@@ -73,6 +85,14 @@ class Spectrum final : public Command {
     const auto is_plane = [this](const Scopes& job) { return job.contains(Scope::images) && !radial_; };
     flags["--colormap"].only_for("the picture of a 2-D spectrum", is_plane);
     flags["--log-frequency"].only_for("signals and --radial", std::not_fn(is_plane));
+    for (const char* name : {"--density", "--gain", "--calibrate"})
+      flags[name].only_for("levels, and not their differences",
+                           [&settings](const Scopes&) { return settings.reference.empty(); });
+  }
+
+  void prepare(Settings& settings) override {
+    settings.overlays = true;
+    limit_.prepare(settings);
   }
 
   void run(Job& job) const override {
@@ -95,10 +115,10 @@ class Spectrum final : public Command {
     return envelope_.empty() ? signal.format : SignalFormat{signal.format.channels, signal.format.rate};
   }
 
-  /// Feeds the signal or its envelope to a meter, and shows what `view` makes of its results.
+  /// What a meter makes of the signal or its envelope. `show` hears the latest result of a live signal.
   /// `options` are what the meter takes after its format.
-  template <class Meter, class View, class... Options>
-  void measure(Job& job, OpenSignal& signal, double meter_bytes, const View& view,
+  template <class Meter, class Show, class... Options>
+  auto measure(Job& job, OpenSignal& signal, double meter_bytes, const Show& show,
                const Options&... options) const {
     const auto band = envelope_.empty()
                           ? std::nullopt
@@ -109,56 +129,126 @@ class Spectrum final : public Command {
     const StreamProcessor::Emit add = [&](const ArrayView& block) { meter.add(block); };
     job.inputs.for_each_block(*signal.reader, [&](const ArrayView& block) {
       envelope ? envelope->process(block, add) : add(block);
-      if (!signal.is_live() || !job.outputs.is_redraw_due()) return;
-      if (auto latest = meter.latest()) job.outputs.redraw(view(std::move(*latest), Notify{}));
+      if (!show || !signal.is_live() || !job.outputs.is_redraw_due()) return;
+      if (auto latest = meter.latest()) show(std::move(*latest));
     });
     if (envelope) envelope->finish(add);
-    job.outputs.deliver(view(meter.finish(), job.messages.listener()));
+    return meter.finish();
+  }
+
+  BandLevels band_levels(Job& job, OpenSignal& signal, const std::vector<Band>& bands,
+                         const std::function<void(BandLevels)>& show = {}) const {
+    const BandOptions options{.weighting = signal.legend.weighting,
+                              .detrend = signal_detrend(),
+                              .frame = frame_.samples(signal.format.rate).value_or(0),
+                              .notify = job.messages.listener(signal.legend.title)};
+    return measure<BandMeter>(
+        job, signal, bytes_needed(job.engine, options, bands, metered_format(signal), signal.frames()), show,
+        bands, options);
+  }
+
+  AudioSpectrum bin_levels(Job& job, OpenSignal& signal, std::size_t frame,
+                           const std::function<void(AudioSpectrum)>& show = {}) const {
+    const WelchOptions options{
+        .frame = frame,
+        .window = window_.value_or(Window::hann),
+        .detrend = signal_detrend(),
+        .ringing = envelope_.empty() ? 0 : envelope_ringing(signal.format.rate, envelope_[0], envelope_[1]),
+        .notify = job.messages.listener(signal.legend.title),
+        .holds_max = holds_max_};
+    return smoothed_as_asked(measure<WelchAverage>(
+        job, signal, bytes_needed(job.engine, options, metered_format(signal), signal.frames()), show,
+        options));
+  }
+
+  AudioSpectrum smoothed_as_asked(AudioSpectrum spectrum) const {
+    return smooth_ > 0 ? smoothed(std::move(spectrum), smooth_) : std::move(spectrum);
+  }
+
+  /// `reference` may be null, here and below.
+  render::Result view_of_bands(Job& job, OpenSignal& signal, OpenSignal* reference) const {
+    if (signal.format.is_iq && bands_->per_octave > 0)
+      throw Error(ErrorKind::input,
+                  "is an I/Q signal, which has no octaves; give edges, as in --bands=-100k,0,100k");
+    const render::Style& style = signal.legend.style;
+    const auto bands = bands_->per_octave > 0 ? standard_bands(bands_->per_octave, signal.format.rate,
+                                                               style.min_frequency, style.max_frequency)
+                                              : bands_between(bands_->edges);
+    std::optional<BandLevels> base;
+    if (reference != nullptr) {
+      // At two rates, only the bands that both hold whole can be compared.
+      const auto [slower, faster] = std::minmax(signal.format.rate, reference->format.rate);
+      std::vector<Band> shared = bands;
+      if (slower != faster)
+        std::erase_if(shared, [top = signal.format.centre_hz + slower / 2](const Band& band) {
+          return band.high_hz > top;
+        });
+      base = about(reference->legend.title,
+                   [&] { return band_levels(job, *reference, shared.empty() ? bands : shared); });
+    }
+    const auto view = [&](BandLevels levels) {
+      return base ? render::view_against(levels, *base, signal.legend)
+                  : render::view_of(std::move(levels), signal.legend);
+    };
+    return view(band_levels(job, signal, bands, [&](BandLevels latest) {
+      job.outputs.redraw(limit_.shown_on(view(std::move(latest))));
+    }));
+  }
+
+  render::Result view_of_bins(Job& job, OpenSignal& signal, OpenSignal* reference) const {
+    const std::size_t frame = frame_.samples(signal.format.rate).value_or(WelchOptions{}.frame);
+    std::optional<AudioSpectrum> base;
+    if (reference != nullptr) {
+      const double seconds =
+          static_cast<double>(std::min<std::uint64_t>(frame, signal.frames().value_or(frame))) /
+          signal.format.rate;
+      const auto as_long =
+          static_cast<std::size_t>(std::clamp(std::round(seconds * reference->format.rate), 2.0, 0x1p40));
+      base = about(reference->legend.title, [&] { return bin_levels(job, *reference, as_long); });
+    }
+    render::SpectrumView options{peaks_, density_};
+    if (!envelope_.empty())
+      options.of = "envelope of " + rounded(envelope_[0], 6) + " to " + rounded(envelope_[1], 6) + " Hz";
+    const auto view = [&](AudioSpectrum spectrum) {
+      return base ? render::view_against(spectrum, *base, signal.legend)
+                  : render::view_of(std::move(spectrum), signal.legend, options);
+    };
+    AudioSpectrum spectrum = bin_levels(job, signal, frame, [&](AudioSpectrum latest) {
+      if (!base || latest.frame == frame)
+        job.outputs.redraw(limit_.shown_on(view(smoothed_as_asked(std::move(latest)))));
+    });
+    options.notify = job.messages.listener();
+    return view(std::move(spectrum));
+  }
+
+  OpenSignal open_reference(Job& job, io::Input& input, const OpenSignal& signal) const {
+    OpenSignal reference = about(input.name(), [&] { return signal_.open(job, input); });
+    reference.legend.title = input.name();
+    const auto are_unlike = [](const ChannelLabel& a, const ChannelLabel& b) {
+      return !a.unit.empty() && !b.unit.empty() && a.unit != b.unit;
+    };
+    const auto [ours, theirs] =
+        std::ranges::mismatch(signal.legend.labels, reference.legend.labels, std::not_fn(are_unlike));
+    if (ours != signal.legend.labels.end() && theirs != reference.legend.labels.end())
+      job.messages.warn("is in " + ours->unit + ", but its reference is in " + theirs->unit +
+                        ", and neither is converted");
+    return reference;
   }
 
   void of_signal(Job& job, io::Input& input) const {
-    const Detrend detrend = signal_detrend();
+    io::Input* second = job.settings.reference.empty() ? nullptr : &job.inputs.open(1, kept_channels);
+    spare_mono_signal(job, input, second);
     OpenSignal signal = signal_.open(job, input);
-    render::Style& style = signal.legend.style;
     if (bands_ || peaks_ > 0) signal.legend.require_one_unit();
-    render::SpectrumView view{peaks_, density_};
-    if (!envelope_.empty()) {
-      view.of = "envelope of " + rounded(envelope_[0], 6) + " to " + rounded(envelope_[1], 6) + " Hz";
-      // Nothing in a band can beat faster than its width.
-      if (std::isinf(style.max_frequency) && style.min_frequency < envelope_[1] - envelope_[0])
-        style.max_frequency = envelope_[1] - envelope_[0];
-    }
-    if (bands_) {
-      if (signal.format.is_iq && bands_->per_octave > 0)
-        throw Error(ErrorKind::input,
-                    "is an I/Q signal, which has no octaves; give edges, as in --bands=-100k,0,100k");
-      const auto bands = bands_->per_octave > 0 ? standard_bands(bands_->per_octave, signal.format.rate,
-                                                                 style.min_frequency, style.max_frequency)
-                                                : bands_between(bands_->edges);
-      const BandOptions options{.weighting = signal.legend.weighting,
-                                .detrend = detrend,
-                                .frame = frame_.value_or(0),
-                                .notify = job.messages.listener()};
-      const auto show = [&](BandLevels levels, const Notify&) {
-        return render::view_of(std::move(levels), signal.legend);
-      };
-      return measure<BandMeter>(
-          job, signal, bytes_needed(job.engine, options, bands, metered_format(signal), signal.frames()),
-          show, bands, options);
-    }
-    const WelchOptions options{
-        .frame = frame_.value_or(WelchOptions{}.frame),
-        .window = window_.value_or(Window::hann),
-        .detrend = detrend,
-        .ringing = envelope_.empty() ? 0 : envelope_ringing(signal.format.rate, envelope_[0], envelope_[1]),
-        .notify = job.messages.listener()};
-    const auto show = [&](AudioSpectrum spectrum, const Notify& notify) {
-      view.notify = notify;
-      return render::view_of(std::move(spectrum), signal.legend, view);
-    };
-    measure<WelchAverage>(job, signal,
-                          bytes_needed(job.engine, options, metered_format(signal), signal.frames()), show,
-                          options);
+    // Nothing in a band can beat faster than its width.
+    if (render::Style& style = signal.legend.style; !envelope_.empty() && std::isinf(style.max_frequency) &&
+                                                    style.min_frequency < envelope_[1] - envelope_[0])
+      style.max_frequency = envelope_[1] - envelope_[0];
+    std::optional<OpenSignal> opened;
+    OpenSignal* reference =
+        second != nullptr ? &opened.emplace(open_reference(job, *second, signal)) : nullptr;
+    limit_.deliver(job,
+                   bands_ ? view_of_bands(job, signal, reference) : view_of_bins(job, signal, reference));
   }
 
   void of_image(Job& job, io::Input& input) const {
@@ -193,7 +283,11 @@ class Spectrum final : public Command {
   WindowChoice window_;
   Trend detrend_ = Trend::none;
   SignalFlags signal_;
-  std::optional<std::size_t> frame_;
+  FrameLength frame_;
+  /// 0 for none.
+  double smooth_ = 0;
+  bool holds_max_ = false;
+  LimitFlag limit_;
   std::optional<BandChoice> bands_;
   /// Empty, or the two edges of its band.
   std::vector<double> envelope_;
@@ -204,6 +298,7 @@ constexpr std::array spectrum_examples{
     Example{"a plot and its peaks, in the terminal", "phasor spectrum hum.wav"},
     Example{"A-weighted third octaves in dB SPL",
             "phasor spectrum hum.wav --bands third --weighting a --calibrate calibrator.wav=94"},
+    Example{"two recordings in one figure", "phasor spectrum hum.wav chirps.wav --smooth 12 -o both.png"},
     Example{"a vibration PSD in g^2/Hz", "phasor spectrum pump.csv --unit auto --density -o psd.png"},
     Example{"a lattice's pitch in micrometres", "phasor spectrum halftone.png --peaks 2 --pixel-size 42.3um"},
 };

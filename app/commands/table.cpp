@@ -4,14 +4,15 @@ namespace phasor::app {
 
 extern const CommandEntry rfft2d_command, irfft2d_command, delay_command, magphase_command, spectrum_command,
     spectrogram_command, distortion_command, response_command, stats_command, filter_command, lag_command,
-    align_command, compare_command, info_command;
+    align_command, compare_command, info_command, convert_command, resolution_command;
 
 std::vector<CommandGroup> command_groups() {
   return {{"Measure",
-           {&spectrum_command, &spectrogram_command, &distortion_command, &response_command, &stats_command}},
+           {&spectrum_command, &spectrogram_command, &distortion_command, &response_command, &stats_command,
+            &resolution_command}},
           {"Clean and line up", {&filter_command, &lag_command, &align_command}},
           {"Operators", {&rfft2d_command, &irfft2d_command, &delay_command, &magphase_command}},
-          {"Check", {&info_command, &compare_command}}};
+          {"Files", {&info_command, &convert_command, &compare_command}}};
 }
 
 std::vector<const CommandEntry*> all_commands() {

@@ -1,6 +1,7 @@
 #include "run/inputs.hpp"
 
 #include "phasor/process.hpp"
+#include "run/file_pages.hpp"
 #include "run/paths.hpp"
 
 namespace phasor::app {
@@ -52,6 +53,15 @@ io::Input& Inputs::open(const std::string& path, io::ReadOptions options) {
   return opened_.emplace_back(run_.plan.readable_path(path), std::move(options));
 }
 
+std::unique_ptr<io::PageReader> Inputs::pages(io::Input& input) {
+  const std::vector<std::string>& files = run_.plan.stacked_files();
+  if (files.empty()) return input.pages();
+  if (std::ranges::is_sorted(files) && !std::ranges::is_sorted(files, {}, natural_key))
+    messages_.warn(
+        "the files are in a shell's order, and not that of their numbers; give their folder instead");
+  return pages_of_files(run_.plan, input.options(), messages_);
+}
+
 void Inputs::reject_unfit_flags(io::Input& input) const {
   const io::Kind kind = input.is_signal() ? io::Kind::audio : input.kind();
   for (const Flag* given : run_.settings.given) {
@@ -72,8 +82,11 @@ PixelSize Inputs::pixel_size(const io::Data& data) {
   if (settings.automatic_pixel_size) {
     if (!data.calibration)
       throw Error(ErrorKind::input, "states no pixel size; give one, such as --pixel-size 0.25um");
-    messages_.note("has pixels of " + rounded(data.calibration->x) + " " + data.calibration->unit +
-                   ", so frequencies are in cycles/" + data.calibration->unit);
+    messages_.note("has pixels of " + rounded(data.calibration->x) +
+                   (data.calibration->y != data.calibration->x
+                        ? " across and " + rounded(data.calibration->y) + " down, in "
+                        : " ") +
+                   data.calibration->unit);
     return *data.calibration;
   }
   if (data.calibration && !data.calibration_is_dpi && !settings.pixel_size) {

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "phasor/io/input.hpp"
+#include "phasor/io/pages.hpp"
 #include "run/messages.hpp"
 #include "run/run.hpp"
 
@@ -36,6 +37,9 @@ class Inputs {
   io::Input& open(std::size_t input, io::ReadOptions options);
   /// A file that a flag names, such as a mask. It may be opened any number of times.
   io::Input& open(const std::string& path, io::ReadOptions options);
+
+  /// Those of the input, or under --stack of all the files.
+  std::unique_ptr<io::PageReader> pages(io::Input& input);
 
   /// Refuses the flags that suit only the other kind of input.
   void reject_unfit_flags(io::Input& input) const;

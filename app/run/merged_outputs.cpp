@@ -5,12 +5,12 @@
 
 namespace phasor::app {
 
-MergedOutputs::MergedOutputs(const Plan& plan, const Settings& settings) {
+MergedOutputs::MergedOutputs(const Plan& plan, const Settings& settings) : settings_(settings) {
   for (std::size_t i = 0; i < settings.outputs.size(); ++i) {
     const Destination& output = settings.outputs[i];
     if (!plan.is_merged(output)) continue;
     io::create_parent_folders(output.path);
-    outputs_.try_emplace(i, output.path, output.format_or("csv").text.value_or(io::TextFormat::csv));
+    outputs_.try_emplace(i, output.path, output.format_or("csv"));
   }
 }
 
@@ -24,6 +24,18 @@ void MergedOutputs::append(std::size_t output, const io::Table& table, Engine& e
   Output& merged = outputs_.at(output);
   merged.writer.append(table, engine);
   merged.sink.flush();
+}
+
+void MergedOutputs::draw(std::size_t output, const std::string& name, render::Figure figure) {
+  outputs_.at(output).overlay.add(name, std::move(figure));
+}
+
+void MergedOutputs::draw_on_screen(const std::string& name, render::Figure figure) {
+  try {
+    drawn_on_screen_.add(name, std::move(figure));
+  } catch (const Error& error) {
+    if (error.code() != codes::unlike_figures) throw;
+  }
 }
 
 void MergedOutputs::mark_finished(std::size_t job) {
@@ -41,11 +53,21 @@ void MergedOutputs::postpone(std::size_t job) {
 
 void MergedOutputs::resume() { first_postponed_ = SIZE_MAX; }
 
+void MergedOutputs::save_overlay(Output& output) const {
+  if (output.overlay.empty()) throw Error(ErrorKind::input, "there is no input to draw", output.sink.name());
+  Engine engine({.threads = settings_.engine.threads});
+  output.format.save({.figure = [&] { return output.overlay.take(); }},
+                     {output.format, output.sink, engine, settings_.style});
+}
+
 void MergedOutputs::finish(bool keep) {
   for (const std::string& line : on_screen_.lines()) print_to_stdout(line + "\n");
+  if (const auto terminal = output_terminal(); terminal && !drawn_on_screen_.empty())
+    print_to_stdout(render::terminal_view({.figure = [this] { return drawn_on_screen_.take(); }}, *terminal,
+                                          settings_.style));
   if (!keep) return;
   for (auto& [index, output] : outputs_) {
-    output.writer.finish();
+    output.format.text ? output.writer.finish() : save_overlay(output);
     output.sink.close();
   }
   const process::SignalDelay together;

@@ -47,6 +47,8 @@ render::Writer Outputs::open(render::WriterOptions options, const std::string& p
     const render::Format& format = output.format_or(is_undone ? "npy" : pipe_format);
     if (is_view(output)) {
       writer.add(Content::drawing, [this](const render::Result& result) { show(result); });
+    } else if (run_.plan.is_merged(settings.outputs[index]) && is_drawing(output)) {
+      writer.add(Content::drawing, [this, index](const render::Result& result) { overlay(index, result); });
     } else if (run_.plan.is_merged(settings.outputs[index])) {
       if (!format.text) {
         fail_usage(
@@ -81,6 +83,12 @@ void Outputs::merge(std::size_t output, const render::Result& result) {
   run_.merged.append(output, table, engine_);
 }
 
+void Outputs::overlay(std::size_t output, const render::Result& result) {
+  render::Figure figure = result.figure();
+  run_.merged.await_turn(job_);
+  run_.merged.draw(output, messages_.subject(), std::move(figure));
+}
+
 void Outputs::show(const render::Result& result) {
   const Settings& settings = run_.settings;
   run_.console.clear_progress();
@@ -93,6 +101,7 @@ void Outputs::show(const render::Result& result) {
   }
   run_.merged.await_turn(job_);
   if (result.is_answer) return run_.merged.on_screen().append(labelled_table(result));
+  if (settings.overlays && result.figure) run_.merged.draw_on_screen(messages_.subject(), result.figure());
   // A window of no height leaves only the summary.
   print_to_stdout(render::terminal_view(result, {.rows = 0}, settings.style));
 }

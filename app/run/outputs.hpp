@@ -50,6 +50,7 @@ class Outputs {
  private:
   bool is_view(const Destination& output) const;
   void merge(std::size_t output, const render::Result& result);
+  void overlay(std::size_t output, const render::Result& result);
   void show(const render::Result& result);
   /// The leading columns that say which input the rows are of.
   std::vector<io::Column> labels() const;

@@ -37,6 +37,18 @@ std::vector<std::string> files_in(const std::string& folder) {
   return files;
 }
 
+std::string natural_key(const std::string& name) {
+  constexpr std::size_t padded_digits = 20;
+  constexpr const char* digits = "0123456789";
+  std::string key = name;
+  for (std::size_t start = 0; (start = key.find_first_of(digits, start)) != std::string::npos;
+       start = key.find_first_not_of(digits, start)) {
+    const std::size_t count = std::min(key.find_first_not_of(digits, start), key.size()) - start;
+    key.insert(start, padded_digits - std::min(count, padded_digits), '0');
+  }
+  return key;
+}
+
 std::vector<std::string> listed_files(const Settings& settings) {
   const std::string list = io::read_bytes(settings.files_from);
   std::string_view text = list;

@@ -17,6 +17,8 @@ bool is_folder(const std::string& path);
 bool is_pipe(const std::string& path);
 /// A folder's own files in order of name, without hidden ones, pipes or those of its subfolders.
 std::vector<std::string> files_in(const std::string& folder);
+/// Names sort by this as people count: shot2 before shot10.
+std::string natural_key(const std::string& name);
 /// The names in --files-from.
 std::vector<std::string> listed_files(const Settings& settings);
 

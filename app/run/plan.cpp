@@ -92,6 +92,7 @@ void Plan::find_inputs() {
   if (operands.empty() && !listed)
     fail_usage(std::string("no input: phasor ") + entry_.name + " " + entry_.usage +
                " (- is standard input)");
+  if (settings_.as_stack) return stack_inputs();
   if (entry_.operands != Operands::each && settings_.reference.empty()) {
     if (operands.size() == 2 && !listed) {
       if (is_folder(operands[0]) && is_folder(operands[1])) return pair_folders(operands[0], operands[1]);
@@ -109,6 +110,18 @@ void Plan::find_inputs() {
     std::ranges::move(is_folder(operand) ? files_in(operand) : std::vector{operand},
                       std::back_inserter(firsts_));
   if (listed) std::ranges::move(listed_files(settings_), std::back_inserter(firsts_));
+}
+
+void Plan::stack_inputs() {
+  for (const std::string& operand : settings_.operands) {
+    std::vector<std::string> files = is_folder(operand) ? files_in(operand) : std::vector{operand};
+    std::ranges::stable_sort(files, {}, natural_key);
+    std::ranges::move(files, std::back_inserter(stacked_));
+  }
+  if (!settings_.files_from.empty()) std::ranges::move(listed_files(settings_), std::back_inserter(stacked_));
+  if (stacked_.empty()) fail_usage("--stack has no files; name some in --files-from");
+  for (const std::string& file : stacked_) spool(file);
+  firsts_ = {stacked_.front()};
 }
 
 /// By name, or else by stem. A file with no partner becomes a job that fails for the lack of it.
@@ -160,14 +173,16 @@ void Plan::check_merged_outputs() const {
     if (pages_.empty() && output.path.find("{page}") != std::string::npos)
       fail_usage("{page} has no value here; add --page each");
     if (!is_merged(output)) continue;
-    if (output.format && !output.format->text) {
+    const bool is_overlay = settings_.overlays && output.role.empty() && output.format &&
+                            output.format->content == render::Content::drawing;
+    if (output.format && !output.format->text && !is_overlay) {
       fail_usage("several inputs cannot all go to " + (output.path == "-" ? "standard output" : output.path) +
                  "; give a pattern such as -o 'out/{stem}" + (pages_.empty() ? "." : "-{page}.") +
                  output.format->name + "'");
     }
     if (settings_.skip_existing)
       fail_usage(
-          "--skip-existing would leave rows out of the merged table; give only patterns such as -o "
+          "--skip-existing would leave inputs out of the merged output; give only patterns such as -o "
           "'out/{stem}.csv'");
   }
 }
@@ -211,6 +226,7 @@ std::vector<std::string> Plan::inputs(std::size_t job) const {
 }
 
 std::string Plan::name(std::size_t job) const {
+  if (settings_.as_stack && settings_.operands.size() == 1) return io::input_name(settings_.operands.front());
   return io::input_name(firsts_[job]) +
          (pages_.empty() ? "" : ", page " + std::to_string(pages_[job].number));
 }

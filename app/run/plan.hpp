@@ -32,6 +32,8 @@ class Plan {
   /// Null unless the jobs are pages.
   const Page* page(std::size_t job) const { return pages_.empty() ? nullptr : &pages_[job]; }
 
+  /// Under --stack, the files of the one job, whose input is the first of them.
+  const std::vector<std::string>& stacked_files() const { return stacked_; }
   std::vector<std::string> inputs(std::size_t job) const;
   /// Where to open a file: a pipe that is read more than once has been copied.
   std::string readable_path(const std::string& path) const;
@@ -48,6 +50,7 @@ class Plan {
 
  private:
   void find_inputs();
+  void stack_inputs();
   void pair_folders(const std::string& first, const std::string& second);
   void split_into_pages();
   void spool(const std::string& path);
@@ -61,6 +64,7 @@ class Plan {
   std::vector<std::string> firsts_;
   /// Empty, one for all jobs, or one each.
   std::vector<std::string> seconds_;
+  std::vector<std::string> stacked_;
   std::vector<Page> pages_;
   bool is_batch_ = false;
   bool names_files_ = false;

@@ -133,6 +133,18 @@ EXTRAS = [
     ("spectrum ten.wav --bands third -o out/x.csv", "spectrum ten.wav --frame 262144 -o out/x.csv"),
     ("stats ten.wav -o out/x.csv", "spectrum ten.wav --frame 65536 -o out/x.csv"),
     ("spectrogram ten.wav --mel 80 --frame 1024 -o out/x.npy", "spectrogram ten.wav -o out/x.npy"),
+    ("spectrum ten.wav --smooth 6 -o out/x.csv", "spectrum ten.wav -o out/x.csv"),
+    ("spectrum ten.wav --hold max -o out/x.csv", "spectrum ten.wav -o out/x.csv"),
+    ("spectrum ten.wav --limit limit.csv -o out/x.csv", "spectrum ten.wav -o out/x.csv"),
+    ("spectrum ten.wav --reference ten.wav -o out/x.csv", "spectrum ten.wav ten.wav -j 1 -o out/x.csv"),
+    ("spectrum ten.wav ten.wav -o out/x.png", "spectrum ten.wav ten.wav -o out/x.csv"),
+    ("response ten.wav --smooth 6 -o out/x.csv", "response ten.wav -o out/x.csv"),
+    ("stats ten.wav --every 1s -o out/x.csv", "stats ten.wav -o out/x.csv"),
+    ("stats ten.wav --every 1s --weighting a -o out/x.csv", "stats ten.wav --weighting a -o out/x.csv"),
+    ("stats ten.wav --every 1min -o out/x.csv", "stats ten.wav -o out/x.csv"),
+    ("stats ten.wav --detrend mean -o out/x.csv", "stats ten.wav -o out/x.csv"),
+    ("convert ten.wav -o out/x.wav", DELAY),
+    ("lag drift.tif --against previous", "lag drift.tif"),
 ]
 
 
@@ -162,6 +174,7 @@ def make_inputs() -> None:
     rows = np.random.default_rng(2).standard_normal((2_000_000, 4))
     rows[:, 0] = np.arange(len(rows)) / 1000
     np.savetxt("logger.csv", rows, fmt="%.6f", delimiter=",", header="time_s,ax,ay,az", comments="")
+    Path("limit.csv").write_text("frequency_hz,low,high\n20,-200,0\n20000,-200,0\n")
     os.mkdir("many")
     for index in range(1000):
         os.link("64.png", f"many/{index}.png")

@@ -55,4 +55,4 @@ def test_library_examples():
 
 
 def test_every_command_is_listed():
-    assert len(COMMANDS) == 14
+    assert len(COMMANDS) == 16

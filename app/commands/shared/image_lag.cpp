@@ -6,14 +6,21 @@
 namespace phasor::app {
 namespace {
 
-/// The plane to measure on: the mean of an image's channels, without alpha.
+/// The plane to measure on: one of an image's channels, or else their mean without alpha.
 class Guide {
  public:
-  explicit Guide(const io::Data& image) : view_(image.values) {
+  Guide(const io::Data& image, std::optional<std::size_t> channel) : view_(image.values) {
+    if (const std::size_t count = image.has_channel_axis ? view_.shape[0] : 1; channel >= count)
+      throw Error(ErrorKind::input,
+                  "has " + counted(count, "channel") + ", counted from 0; give --using one of them");
     if (!image.has_channel_axis) return;
     if (view_.shape.size() > 3)
       throw Error(ErrorKind::input, codes::not_one_image,
                   "is " + format_shape(view_.shape) + ", not one image");
+    if (channel) {
+      view_ = entry_of(view_, *channel);
+      return;
+    }
     if (!image.separate_channels && (view_.shape[0] == 2 || view_.shape[0] == 4)) --view_.shape[0];
     mean_ = mean_plane(view_);
     view_ = mean_;
@@ -36,10 +43,10 @@ void state_lag_memory(const Job& job, io::Input& input, const StackOptions& work
                     });
 }
 
-std::unique_ptr<io::PageReader> open_stack(const Job& job, io::Input& input, const StackOptions& work) {
+std::unique_ptr<io::PageReader> open_stack(Job& job, io::Input& input, const StackOptions& work) {
   const PageForm form(input);
   state_lag_memory(job, input, work, form, form.reading_bytes);
-  std::unique_ptr<io::PageReader> pages = input.pages();
+  std::unique_ptr<io::PageReader> pages = job.inputs.pages(input);
   if (pages->count() > 1) return pages;
   throw Error(
       ErrorKind::input,
@@ -73,18 +80,21 @@ std::pair<io::Data, io::Data> load_image_pair(Job& job, const Pair& inputs, cons
 }
 
 ImageLag measure_image_pair(Job& job, const Pair& inputs, const io::Data& a, const io::Data& b,
-                            ImageLagOptions options) {
+                            const LagFlags& flags) {
+  ImageLagOptions options = measuring_options(flags).search;
   options.notify = job.messages.listener(inputs.b->name());
   const auto registration = about(inputs.a.name(), [&] {
-    return std::make_unique<ImageRegistration>(job.engine, Guide(a).view(), options);
+    return std::make_unique<ImageRegistration>(job.engine, Guide(a, flags.channel).view(), options);
   });
-  return about(inputs.b->name(), [&] { return registration->find(Guide(b).view()); });
+  return about(inputs.b->name(), [&] { return registration->find(Guide(b, flags.channel).view()); });
 }
 
-StackRun::StackRun(Job& job, io::Input& input, StackOptions options)
+StackRun::StackRun(Job& job, io::Input& input, StackOptions options,
+                   std::optional<std::size_t> guiding_channel)
     : pages_(open_stack(job, input, options)),
       first_(pages_->read(0)),
       like_(first_->with_values({})),
+      guiding_channel_(guiding_channel),
       alignment_(job.engine, reporting_to(job, std::move(options))) {}
 
 std::vector<ImageLag> StackRun::measure_frames() {
@@ -93,7 +103,7 @@ std::vector<ImageLag> StackRun::measure_frames() {
     Array<double> sum;
     for (std::size_t slice = 0; slice < like_.stack.slices; ++slice) {
       const io::Data page = pages_->read(like_.stack.page_of(frame, slice));
-      const Array<double> plane(Guide(page).view());
+      const Array<double> plane(Guide(page, guiding_channel_).view());
       if (slice == 0) sum = Array<double>(plane.shape(), 0);
       // StackAlignment::move refuses a page of another size.
       if (plane.shape() == sum.shape()) std::ranges::transform(sum, plane, sum.begin(), std::plus{});
@@ -112,7 +122,7 @@ void StackRun::for_each(const std::function<void(AlignedPage page)>& use) {
       const ImageLag& lag = lags[like_.stack.frame_of(index)];
       use({lag, alignment_.move(page.values, lag)});
     } else {
-      use(alignment_.add(page.values, Guide(page).view()));
+      use(alignment_.add(page.values, Guide(page, guiding_channel_).view()));
     }
   }
   alignment_.report_doubts(by_frame ? "frame" : "page");

@@ -13,7 +13,13 @@
 /// How `lag` and `align` read and measure images.
 namespace phasor::app {
 
-inline ImageLagOptions image_lag_options(const LagFlags& flags) { return {flags.limit(0), flags.rotation}; }
+/// How to measure, with nothing to be moved.
+inline StackOptions measuring_options(const LagFlags& flags) {
+  return {.search = {.max_lag = flags.limit(0), .rotation = flags.rotation, .region = flags.region},
+          .want_pages = false,
+          .want_average = false,
+          .against_previous = flags.against_previous};
+}
 
 /// Reads A and B side by side, since decoding them takes longer than measuring. `work` says what will be done
 /// with them.
@@ -21,14 +27,14 @@ std::pair<io::Data, io::Data> load_image_pair(Job& job, const Pair& inputs, cons
 
 /// Measures B against A, and warns of a doubtful match.
 ImageLag measure_image_pair(Job& job, const Pair& inputs, const io::Data& a, const io::Data& b,
-                            ImageLagOptions options);
+                            const LagFlags& flags);
 
 /// Measures the pages of a stack against the first, and moves them. The slices of a hyperstack's frame share
 /// one lag.
 class StackRun {
  public:
   /// Throws if the input is no stack.
-  StackRun(Job& job, io::Input& input, StackOptions options);
+  StackRun(Job& job, io::Input& input, StackOptions options, std::optional<std::size_t> guiding_channel);
 
   std::size_t count() const { return pages_->count(); }
   /// What the pages mean, without values.
@@ -45,6 +51,7 @@ class StackRun {
   /// Until for_each takes it.
   std::optional<io::Data> first_;
   io::Data like_;
+  std::optional<std::size_t> guiding_channel_;
   StackAlignment alignment_;
 };
 

@@ -14,11 +14,19 @@ struct LagFlags {
   std::optional<io::Duration> max_lag;
   bool drift = false;
   bool rotation = false;
+  std::optional<Rectangle> region;
+  /// The one to measure on.
+  std::optional<std::size_t> channel;
+  bool against_previous = false;
 
   void add_to(FlagSet& flags, Settings& settings);
   /// In samples or pixels; infinite if there is none. `rate` is 0 for an image.
   double limit(double rate) const;
 };
+
+/// --channel picks from whichever signal of a pair has several channels, and leaves a mono one as it is. Call
+/// this before they are read. `b` is null if there is no pair.
+void spare_mono_signal(Job& job, io::Input& a, io::Input* b);
 
 /// A job's inputs. They are both signals, or neither is.
 struct Pair {

@@ -30,6 +30,17 @@ std::string renaming_warning(const std::string& channel, const std::string& own,
 
 }  // namespace
 
+void add_detrend_flag(FlagSet& flags, const char* help, Detrend& detrend) {
+  flags.choice(
+      "--detrend", help, detrend,
+      Choices<Detrend>{{"none", Detrend::none}, {"mean", Detrend::mean}, {"linear", Detrend::linear}});
+}
+
+Flag& add_smooth_flag(FlagSet& flags, double& per_octave) {
+  return flags.value("--smooth", "N", "the mean power over 1/N octave around each bin", per_octave,
+                     parse_positive);
+}
+
 SignalFlags::Calibration SignalFlags::parse_calibration(const std::string& text) {
   constexpr double loudest_db = 300;
   const std::size_t sign = text.rfind('=');

@@ -23,6 +23,9 @@ struct OpenSignal {
   std::optional<std::uint64_t> frames() const { return known_frames(reader->format()); }
 };
 
+void add_detrend_flag(FlagSet& flags, const char* help, Detrend& detrend);
+Flag& add_smooth_flag(FlagSet& flags, double& per_octave);
+
 /// The flags that say what a signal's samples and frequencies stand for.
 class SignalFlags {
  public:

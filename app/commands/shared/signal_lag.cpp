@@ -3,30 +3,12 @@
 #include <algorithm>
 #include <optional>
 
-#include "run/paths.hpp"
 #include "run/whole_signal.hpp"
 
 namespace phasor::app {
 
-void spare_mono_signal(Job& job, const Pair& inputs) {
-  const auto& choice = job.settings.channel;
-  if (inputs.b == nullptr || !choice ||
-      (choice->mode != io::ChannelChoice::index && choice->mode != io::ChannelChoice::listed))
-    return;
-  // A pipe cannot be looked into beforehand, so it is taken to have the channels that the other lacks.
-  const auto is_mono = [&](io::Input& input) {
-    const auto path = std::ranges::find(job.inputs.paths(), input.name(), io::input_name);
-    if (path == job.inputs.paths().end() || (is_pipe(*path) && *path != job.settings.reference)) return false;
-    io::ReadOptions options = input.options();
-    options.notify = [](const Message&) {};
-    return job.inputs.open(*path, options).describe().channels == 1;
-  };
-  const bool a_is_mono = is_mono(inputs.a);
-  if (a_is_mono != is_mono(*inputs.b)) (a_is_mono ? inputs.a : *inputs.b).options().channel = {};
-}
-
 SignalLag measure_signal_lag(Job& job, const Pair& inputs, const LagFlags& flags, bool moves_b) {
-  spare_mono_signal(job, inputs);
+  spare_mono_signal(job, inputs.a, inputs.b);
   const bool is_pair = inputs.b != nullptr;
   io::Input& input_b = is_pair ? *inputs.b : inputs.a;
   std::optional<WholeSignal> a;

@@ -15,10 +15,6 @@ struct SignalLag {
   io::AudioFormat format_of_b;
 };
 
-/// --channel picks from whichever signal of a pair has several channels, and leaves a mono one as it is. Call
-/// this before they are read.
-void spare_mono_signal(Job& job, const Pair& inputs);
-
 /// Reads two signals, or the two channels of one, and measures their lag. If B is to be moved, the memory for
 /// that is counted in.
 SignalLag measure_signal_lag(Job& job, const Pair& inputs, const LagFlags& flags, bool moves_b);

@@ -1,5 +1,6 @@
 #include "phasor/bands.hpp"
 #include "phasor/distortion.hpp"
+#include "phasor/render/overlay.hpp"
 #include "phasor/render/signal_legend.hpp"
 #include "phasor/spectrogram.hpp"
 #include "present/advice.hpp"
@@ -29,6 +30,8 @@ constexpr Advice spectrum_remedies[] = {
      "record the calibrator on each microphone in turn, or pick its channel with --channel"},
     {codes::no_calibration_tone,
      "give --calibrate a second or more of the tone, and pick its channel with --channel"},
+    {codes::unlike_figures,
+     "give each input a figure of its own, with a pattern such as -o 'plots/{stem}.png'"},
     {codes::mixed_units, "pick channels that agree with --channel"},
 };
 const std::span<const Advice> spectrum_advice = spectrum_remedies;

@@ -29,6 +29,8 @@ struct WelchOptions {
   std::size_t ringing = 0;
   /// Hears if the samples that the frames fade or drop hold sound that the average lacks.
   Notify notify = {};
+  /// Keeps each bin's highest frame in place of the mean.
+  bool holds_max = false;
 };
 
 struct AudioSpectrum {
@@ -46,6 +48,10 @@ struct AudioSpectrum {
   double centre_hz = 0;
   /// It was computed in double precision, so that far weaker tones are told from rounding.
   bool is_precise = false;
+  /// See WelchOptions::holds_max.
+  bool is_held = false;
+  /// See smoothed(). 0 for none.
+  double smoothed_per_octave = 0;
 
   std::size_t channels() const { return power.shape().size() == 2 ? power.shape()[0] : 0; }
   /// Throws ErrorKind::usage if there is no such channel, or `power` does not fit `frame`.
@@ -68,7 +74,7 @@ class WelchAverage {
 
   void add(const ArrayView& block);
   /// For a live view: the average of the frames since the last call, or nothing if none has become whole.
-  /// Until the first one has, it is the spectrum of the samples so far.
+  /// Until the first one has, it is the spectrum of the samples so far. A held spectrum is of all frames.
   std::optional<AudioSpectrum> latest();
   /// Call it once. Throws ErrorKind::input if no sample came.
   AudioSpectrum finish();
@@ -81,6 +87,10 @@ class WelchAverage {
 /// The most memory that a WelchAverage allocates for a stream of so many frames, or else for a long one.
 double bytes_needed(const Engine& engine, const WelchOptions& options, const SignalFormat& format,
                     std::optional<std::uint64_t> frames = {});
+
+/// Each bin becomes the mean power over 1 / `per_octave` of an octave around it. Tones are then no longer
+/// read at their level. Throws ErrorKind::input for a complex signal.
+AudioSpectrum smoothed(AudioSpectrum spectrum, double per_octave);
 
 struct AudioPeak {
   std::size_t channel;

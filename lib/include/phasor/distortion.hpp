@@ -24,6 +24,8 @@ struct DistortionOptions {
   Notify notify = {};
   /// False for the numbers of a table, which may be in any unit. Within ±1 they are taken as they are.
   bool is_full_scale_known = true;
+  /// Applies to the noise, and so to SNR, SINAD and ENOB.
+  Weighting weighting = Weighting::none;
 };
 
 /// A tone, a harmonic or a spur. Its power is relative to a full-scale sine.

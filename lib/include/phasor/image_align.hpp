@@ -23,6 +23,9 @@ struct StackOptions {
   bool want_average = true;
   /// Of the moved pages, as for align_image.
   std::optional<ElementType> type = {};
+  /// Matches each page to the one before it, for a scene that changes. Lags still count from the first page,
+  /// and their errors add up.
+  bool against_previous = false;
 };
 
 /// The most that a StackAlignment allocates for pages of this size, type and number of channels, with one
@@ -68,6 +71,8 @@ class StackAlignment {
   };
 
   void require_like_first(const ArrayView& page);
+  std::unique_ptr<ImageRegistration> registration_of(const ArrayView& guide) const;
+  ImageLag follow(const ArrayView& guide);
 
   Engine& engine_;
   StackOptions options_;
@@ -76,7 +81,10 @@ class StackAlignment {
   std::vector<Doubt> doubts_;
   Shape shape_;
   ElementType type_ = ElementType::float32;
-  std::optional<ImageRegistration> registration_;
+  std::unique_ptr<ImageRegistration> registration_;
+  /// With against_previous: the lag of that one's page, and a later page that matched nothing.
+  ImageLag reference_lag_;
+  std::unique_ptr<ImageRegistration> stray_;
   Array<double> sums_;
   Array<std::uint32_t> counts_;
 };

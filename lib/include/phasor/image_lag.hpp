@@ -7,6 +7,7 @@
 #include "phasor/array.hpp"
 #include "phasor/bindings.hpp"
 #include "phasor/engine.hpp"
+#include "phasor/units.hpp"
 
 namespace phasor {
 
@@ -34,6 +35,8 @@ struct ImageLagOptions {
   bool rotation = false;
   /// Hears that a match is doubtful.
   Notify notify = {};
+  /// Measures on this part of both images. The lag is still that of the whole ones.
+  std::optional<Rectangle> region = {};
 };
 
 /// How far down and right the 2-D image b shows what a shows. Sizes may differ, and either image may be a
@@ -77,6 +80,8 @@ inline constexpr Code fixed_pattern{"fixed_pattern"};
 inline constexpr Code deformed_image{"deformed_image"};
 /// The images match, but noise may have moved the lag by over half a pixel.
 inline constexpr Code imprecise_lag{"imprecise_lag"};
+/// ImageLagOptions::region is empty, or not within an image.
+inline constexpr Code region_outside{"region_outside"};
 /// An array of several planes was given where one image is needed.
 inline constexpr Code not_one_image{"not_one_image"};
 }  // namespace phasor::codes

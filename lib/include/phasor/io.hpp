@@ -40,12 +40,7 @@ struct Duration {
   double samples(double rate) const { return in_seconds ? value * rate : value; }
 };
 
-struct Rectangle {
-  std::size_t x = 0;
-  std::size_t y = 0;
-  std::size_t width = 0;
-  std::size_t height = 0;
-};
+using phasor::Rectangle;
 
 enum class Encoding { u8, s8, s16, s24, s32, f32, f64, mulaw, alaw };
 

@@ -36,6 +36,9 @@ struct ResponseOptions {
   /// Measures the difference between the two clocks, and takes it out of b. Both signals are then held in
   /// memory.
   bool drift = false;
+  /// Above 0, the spectra are averaged over 1 / this of an octave around each bin. The gain is then that of
+  /// their power, so that echoes do not cancel.
+  double smooth_per_octave = 0;
 };
 
 /// What turned a signal a into a signal b. The vectors have a value for each frequency, and leave the latency
@@ -57,6 +60,10 @@ struct Response {
   Array<float> impulse;
   /// The time of its first tap, in samples: 0, or less if b comes before a.
   std::int64_t impulse_start = 0;
+  /// As in the options.
+  double smoothed_per_octave = 0;
+  /// Only with smoothing: the mean of the bins' own coherences, which echoes do not lower.
+  std::vector<double> mean_coherence = {};
 };
 
 /// `a` and `b` are [samples].

@@ -16,6 +16,8 @@ struct StatsOptions {
   double highest = 1;
   /// Applies to ChannelStats::power alone.
   Weighting weighting = Weighting::none;
+  /// Is taken out of the power. With either trend, the peak counts from the mean.
+  Detrend detrend = Detrend::none;
 };
 
 struct ChannelStats {
@@ -52,6 +54,37 @@ class StatsMeter {
 
 /// The most memory that a StatsMeter allocates for a stream of so many frames, or else for a long one.
 double bytes_needed(const Engine& engine, const StatsOptions& options, const SignalFormat& format,
+                    std::optional<std::uint64_t> frames = {});
+
+struct IntervalOptions {
+  double seconds = 1;
+  StatsOptions stats = {};
+};
+
+struct IntervalStats {
+  double start_s = 0;
+  /// The bandwidth and the hum are NaN where the intervals are under 10 s and under 4 million samples.
+  std::vector<ChannelStats> channels;
+};
+
+/// The same figures for one interval after another, each measured as a recording of its own.
+class IntervalMeter {
+ public:
+  /// Throws ErrorKind::input if an interval is shorter than a sample.
+  IntervalMeter(Engine& engine, const SignalFormat& format, const IntervalOptions& options = {});
+  ~IntervalMeter();
+
+  /// Returns the intervals that end in this block.
+  std::vector<IntervalStats> add(const ArrayView& block);
+  /// Returns the last interval, if it has begun and not ended.
+  std::vector<IntervalStats> finish();
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+double bytes_needed(const Engine& engine, const IntervalOptions& options, const SignalFormat& format,
                     std::optional<std::uint64_t> frames = {});
 
 }  // namespace phasor

@@ -5,6 +5,7 @@
 #include <optional>
 #include <vector>
 
+#include "phasor/levels.hpp"
 #include "phasor/rfft2d.hpp"
 #include "phasor/signal.hpp"
 #include "phasor/stream.hpp"
@@ -39,6 +40,8 @@ struct SpectrogramOptions {
   Notify warn = {};
   /// Hears of mel bands that hold no bin.
   Notify notify = {};
+  Detrend detrend = Detrend::none;
+  Weighting weighting = Weighting::none;
 };
 
 /// Turns a stream into a row for each frame, in bounded memory. It emits [frames, channels, width].
@@ -72,7 +75,7 @@ double bytes_needed(const Engine& engine, const SpectrogramOptions& options, con
 }  // namespace phasor
 
 namespace phasor::codes {
-/// The signal is shorter than a frame, and the mel model pads none.
+/// The signal is shorter than a frame, where that cannot be padded.
 inline constexpr Code frame_too_long{"frame_too_long"};
 /// Some mel bands are narrower than a bin.
 inline constexpr Code empty_mel_bands{"empty_mel_bands"};

@@ -4,6 +4,7 @@
 
 #include "phasor/array.hpp"
 #include "phasor/engine.hpp"
+#include "phasor/units.hpp"
 
 namespace phasor {
 
@@ -22,6 +23,8 @@ struct TextureOptions {
   std::size_t tile = 0;
   /// Hears that the orientation of a single tile may not be that of the texture.
   Notify notify = {};
+  /// The orientation and the coherence are those of the scene, where pixels are not square.
+  PixelSize pixel = {};
 };
 
 /// From the structure tensor of the last two axes, summed over any others.
@@ -34,6 +37,7 @@ struct TextureMap {
   /// Row by row.
   std::vector<TextureSummary> tiles;
   std::size_t side = 0;
+  PixelSize pixel = {};
 };
 
 /// Smaller tiles than this would be smaller than the gradient's own reach.

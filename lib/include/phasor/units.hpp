@@ -12,6 +12,18 @@ struct PixelSize {
   std::string unit = "px";
 };
 
+/// A part of an image, in pixels from its top left corner.
+struct Rectangle {
+  std::size_t x = 0;
+  std::size_t y = 0;
+  std::size_t width = 0;
+  std::size_t height = 0;
+
+  bool lies_within(std::size_t image_height, std::size_t image_width) const {
+    return x < image_width && width <= image_width - x && y < image_height && height <= image_height - y;
+  }
+};
+
 /// What a file says about one channel of a signal.
 struct ChannelLabel {
   /// Its place among the file's channels, from 0.

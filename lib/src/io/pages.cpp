@@ -113,7 +113,7 @@ void crop_to(Data& data, const Rectangle& box) {
   const std::size_t width = std::exchange(shape.back(), box.width);
   const std::size_t height = std::exchange(shape[shape.size() - 2], box.height);
   if (box.width == 0 || box.height == 0) throw Error(ErrorKind::usage, "the crop has no width or no height");
-  if (box.x >= width || box.width > width - box.x || box.y >= height || box.height > height - box.y) {
+  if (!box.lies_within(height, width)) {
     throw Error(ErrorKind::input, codes::crop_outside,
                 "is " + std::to_string(width) + " wide and " + std::to_string(height) +
                     " high, and the crop reaches outside it");

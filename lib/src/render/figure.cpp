@@ -67,7 +67,7 @@ std::vector<Point> trace(const Scale& x_scale, const Scale& y_scale, const Serie
   };
   std::size_t first_in_column = 0;
   for (std::size_t i = 0; i < series.values.size(); ++i) {
-    const double x = x_scale.position(series.first_x + series.step_x * static_cast<double>(i));
+    const double x = x_scale.position(series.x_of(i));
     if (!(x >= -1e-9 && x <= 1 + 1e-9) || std::isnan(series.values[i])) continue;
     const Point point{x, std::clamp(y_scale.position(series.values[i]), 0.0, 1.0)};
     if (points.empty() || column_of(point) != column_of(points.back())) first_in_column = points.size();
@@ -86,9 +86,46 @@ std::vector<Point> trace(const Scale& x_scale, const Scale& y_scale, const Serie
 }
 
 Rgb series_colour(std::size_t index) {
-  // Okabe and Ito's colours, which colour-blind readers can tell apart.
-  constexpr std::array colours{0x0072B2, 0xE69F00, 0x009E73, 0xCC79A7, 0x56B4E9, 0xD55E00};
+  // The first six are Okabe and Ito's, which colour-blind readers can tell apart.
+  constexpr std::array<int, distinct_colours> colours{
+      0x0072B2, 0xE69F00, 0x009E73, 0xCC79A7, 0x56B4E9, 0xD55E00, 0x6A3D9A, 0x8C8C00, 0x7A4A21, 0x777777,
+      0x00C9C0, 0xE6198C, 0x7FD13B, 0x1B2A80, 0xFF9E8A, 0x0B5D2E, 0xB39DF0, 0xD9C800, 0x0A7E8C, 0xC4B08B};
   return from_hex(colours[index % colours.size()]);
+}
+
+std::vector<ColouredLine> lines_of(const Figure& figure) {
+  constexpr Rgb limit_colour = from_hex(0xD0021B);
+  std::vector<ColouredLine> lines;
+  for (const Series& series : figure.series)
+    lines.push_back({&series, series.colour.value_or(series_colour(lines.size()))});
+  for (const Series& limit : figure.limits) lines.push_back({&limit, limit_colour});
+  return lines;
+}
+
+std::vector<ColouredLine> legend_of(const Figure& figure) {
+  std::vector<ColouredLine> lines = lines_of(figure);
+  // A low and a high limit share an entry, and a lone series needs none.
+  lines.resize(figure.series.size() + std::min<std::size_t>(figure.limits.size(), 1));
+  if (figure.series.size() == 1) lines.erase(lines.begin());
+  std::erase_if(lines, [](const ColouredLine& line) { return line.series->name.empty(); });
+  if (lines.size() > distinct_colours + figure.limits.size()) lines.clear();
+  return lines;
+}
+
+std::vector<std::vector<Point>> strokes_of(const Scale& x, const Scale& y, const Series& series,
+                                           std::size_t columns) {
+  const bool is_dots = !series.dots_x.empty();
+  const auto is_outside = [is_dots](Point point) { return !is_dots && (point.y == 0 || point.y == 1); };
+  std::vector<std::vector<Point>> strokes;
+  for (const Point point : trace(x, y, series, columns)) {
+    // A line that has left the plot is not drawn along its border.
+    if (strokes.empty() || is_dots || (is_outside(point) && strokes.back().back().y == point.y))
+      strokes.emplace_back();
+    strokes.back().push_back(point);
+  }
+  std::erase_if(
+      strokes, [&](const std::vector<Point>& stroke) { return stroke.size() == 1 && is_outside(stroke[0]); });
+  return strokes;
 }
 
 Scale colour_scale(const Picture& picture) {

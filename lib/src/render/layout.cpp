@@ -11,6 +11,7 @@ constexpr double top_margin = 4;
 constexpr double bottom_margin = 3.9;
 constexpr double plain_right_margin = 1.8;
 constexpr double colour_bar_margin = 7.2;
+constexpr double small_text = 0.88;
 
 struct Frame {
   Frame(Size size, bool has_picture, double aspect) {
@@ -37,39 +38,72 @@ struct Frame {
   Box plot;
 };
 
-/// Above the plot's right corner. Returns where it begins.
-double paint_legend(const Plot& plot, Size page) {
-  const auto& [figure, x_scale, painter, box, em] = plot;
-  constexpr std::size_t most_colours = 6;
-  if (figure.series.size() < 2 || figure.series.size() > most_colours)
-    return static_cast<double>(page.width) - em;
-  double x = box.right();
-  const double y = box.top - 0.7 * em;
-  for (std::size_t i = figure.series.size(); i-- > 0; x -= 2.6 * em) {
-    const std::string name = printable(figure.series[i].name);
-    painter.text({x, y}, name, {0.88 * em, ink, 1});
-    x -= text_width(name, 0.88 * em);
-    painter.fill(
-        {std::round(x - 1.6 * em), std::round(y - 0.4 * em), std::round(1.2 * em), 3 * plot.hairline()},
-        series_colour(i), 1);
+/// Long paths lose their start, which tells the least.
+std::string shortened(std::string_view text, double size, double width) {
+  std::string shown = printable(text);
+  while (!text.empty() && text_width(shown, size) > width) {
+    pop_character(text);
+    shown = "\u2026" + printable(text);
   }
-  return x;
+  return shown;
 }
 
-void paint_headings(const Plot& plot, Size page) {
+/// In a row above the plot's right corner if it is short, and otherwise in a column beside the plot.
+class Legend {
+ public:
+  Legend(const Figure& figure, const Frame& frame) : em_(frame.em) {
+    for (const auto [series, colour] : frame.is_bare ? std::vector<ColouredLine>{} : legend_of(figure)) {
+      const std::string name = shortened(series->name, small_text * em_, frame.plot.width / 4);
+      entries_.push_back({name, colour, text_width(name, small_text * em_) + entry_margin * em_});
+      row_width_ += entries_.back().width;
+      column_width_ = std::max(column_width_, entries_.back().width);
+    }
+    (row_width_ > frame.plot.width * 0.6 ? row_width_ : column_width_) = 0;
+  }
+
+  /// One of the two is 0.
+  double row_width() const { return row_width_; }
+  double column_width() const { return column_width_; }
+
+  /// `height` is that of all plots together.
+  void paint(const Plot& plot, double height) const {
+    const bool is_row = row_width_ > 0;
+    Point at{plot.box.right() - row_width_, plot.box.top + (is_row ? -0.7 : 0.8) * em_};
+    for (const Entry& entry : entries_) {
+      plot.painter.fill(
+          {std::round(at.x + em_), std::round(at.y - 0.4 * em_), std::round(1.2 * em_), 3 * plot.hairline()},
+          entry.colour, 1);
+      plot.painter.text({at.x + entry_margin * em_, at.y}, entry.name, {small_text * em_, ink});
+      is_row ? at.x += entry.width
+             : at.y += std::min(1.5 * em_, height / static_cast<double>(entries_.size()));
+    }
+  }
+
+ private:
+  /// Before a name, for its colour.
+  static constexpr double entry_margin = 2.6;
+
+  struct Entry {
+    std::string name;
+    Rgb colour;
+    double width;
+  };
+
+  double em_;
+  std::vector<Entry> entries_;
+  double row_width_ = 0;
+  double column_width_ = 0;
+};
+
+void paint_headings(const Plot& plot, const Legend& legend, Size page) {
   const auto& [figure, x_scale, painter, box, em] = plot;
   const TextStyle title_style{1.2 * em, ink};
-  std::string title = printable(figure.title);
-  // Long paths lose their start, which tells the least.
-  for (std::string_view rest = figure.title; !rest.empty() && box.left + text_width(title, title_style.size) >
-                                                                  static_cast<double>(page.width) - em;) {
-    pop_character(rest);
-    title = "\u2026" + printable(rest);
-  }
-  painter.text({box.left, box.top - 2.05 * em}, title, title_style);
+  const double room = static_cast<double>(page.width) - em - box.left;
+  painter.text({box.left, box.top - 2.05 * em}, shortened(figure.title, title_style.size, room), title_style);
   const std::string subtitle = typeset(figure.subtitle);
-  if (box.left + text_width(subtitle, 0.88 * em) < paint_legend(plot, page))
-    painter.text({box.left, box.top - 0.7 * em}, subtitle, {0.88 * em, faint_ink});
+  if (text_width(subtitle, small_text * em) <
+      (legend.row_width() > 0 ? box.width - legend.row_width() : room))
+    painter.text({box.left, box.top - 0.7 * em}, subtitle, {small_text * em, faint_ink});
 }
 
 void paint_plot(const Plot& plot, bool is_bare, bool is_lowest, Size page) {
@@ -90,11 +124,14 @@ void paint(const Figure& figure, Size size, Painter& painter) {
   painter.fill({0, 0, static_cast<double>(size.width), static_cast<double>(size.height)}, paper, 1);
   const std::size_t panels = frame.is_bare ? 0 : figure.panels.size();
   const double gap = std::round(1.3 * frame.em);
+  const Legend legend(figure, frame);
   Box box = frame.plot;
+  box.width -= std::round(legend.column_width());
   box.height = std::max(1.0, std::floor((box.height + gap) / static_cast<double>(panels + 1) - gap));
   const Plot first{figure, figure.x, painter, box, frame.em};
   paint_plot(first, frame.is_bare, panels == 0, size);
-  if (!frame.is_bare) paint_headings(first, size);
+  if (!frame.is_bare) paint_headings(first, legend, size);
+  legend.paint(first, frame.plot.height);
   for (std::size_t i = 0; i < panels; ++i) {
     box.top += box.height + gap;
     paint_plot({figure.panels[i], figure.x, painter, box, frame.em}, false, i + 1 == panels, size);

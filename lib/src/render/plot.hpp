@@ -12,6 +12,22 @@ inline constexpr Rgb faint_ink = from_hex(0x666666);
 inline constexpr Rgb grid_line = from_hex(0xE6E6E6);
 inline constexpr Rgb paper = from_hex(0xFFFFFF);
 
+/// How many series get a colour of their own.
+inline constexpr std::size_t distinct_colours = 20;
+
+struct ColouredLine {
+  const Series* series = nullptr;
+  Rgb colour = {};
+};
+
+/// The series, and then the limits.
+std::vector<ColouredLine> lines_of(const Figure& figure);
+/// Those of them that a legend lists.
+std::vector<ColouredLine> legend_of(const Figure& figure);
+/// As `trace`, but parted where the line is outside the plot. Each dot is a stroke of one point.
+std::vector<std::vector<Point>> strokes_of(const Scale& x, const Scale& y, const Series& series,
+                                           std::size_t columns);
+
 /// Where a plot is drawn, and how large its text is.
 struct Plot {
   const Figure& figure;

@@ -43,16 +43,18 @@ std::vector<std::vector<Point>> paint_data(const Plot& plot) {
   paint_bars(plot);
   paint_segments(plot);
   std::vector<std::vector<Point>> lines;
-  for (std::size_t i = plot.figure.series.size(); i-- > 0;) {
-    const Series& series = plot.figure.series[i];
-    std::vector<Point> points =
-        trace(plot.x, plot.figure.y, series, static_cast<std::size_t>(plot.box.width));
-    for (Point& point : points) point = plot.at(point);
-    if (!series.dots_x.empty()) {
-      for (const Point& point : points)
-        plot.painter.stroke(std::array{point, point}, plot.em / 5, series_colour(i));
-    } else if (!points.empty()) {
-      plot.painter.stroke(lines.emplace_back(std::move(points)), plot.em / 11, series_colour(i));
+  std::vector<ColouredLine> coloured = lines_of(plot.figure);
+  // The first series lies on top of the others, and the limits on top of all.
+  std::reverse(coloured.begin(), coloured.end() - static_cast<std::ptrdiff_t>(plot.figure.limits.size()));
+  for (const auto [series, colour] : coloured) {
+    for (std::vector<Point>& points :
+         strokes_of(plot.x, plot.figure.y, *series, static_cast<std::size_t>(plot.box.width))) {
+      for (Point& point : points) point = plot.at(point);
+      if (points.size() == 1) {
+        plot.painter.stroke(std::array{points[0], points[0]}, plot.em / 5, colour);
+      } else {
+        plot.painter.stroke(lines.emplace_back(std::move(points)), plot.em / 11, colour);
+      }
     }
   }
   return lines;

@@ -48,19 +48,39 @@ std::vector<Tick> logarithmic_ticks(const Scale& axis, double most) {
   return ticks;
 }
 
+/// 0, and the round numbers that have room for a label.
+std::vector<Tick> knee_ticks(const Scale& axis, double most) {
+  std::vector<Tick> ticks;
+  const auto add = [&](double value) {
+    if (value < axis.from || value > axis.to) return;
+    if (ticks.empty() || axis.position(value) - ticks.back().position >= 0.6 / most)
+      ticks.push_back({axis.position(value), abbreviated(value)});
+  };
+  add(0);
+  for (double value = round_step(axis.knee / 10, false); value <= axis.to;) {
+    add(value);
+    value = round_step(1.5 * value, false);
+  }
+  return ticks;
+}
+
 }  // namespace
 
 double Scale::position(double value) const {
-  return logarithmic ? std::log(std::max(value, 1e-300) / from) / std::log(to / from)
+  return logarithmic ? std::log(std::max(value + knee, 1e-300) / (from + knee)) /
+                           std::log((to + knee) / (from + knee))
                      : (value - from) / (to - from);
 }
 
 double Scale::value_at(double position) const {
-  return logarithmic ? from * std::pow(to / from, position) : from + (to - from) * position;
+  return logarithmic ? (from + knee) * std::pow((to + knee) / (from + knee), position) - knee
+                     : from + (to - from) * position;
 }
 
 std::vector<Tick> Scale::ticks(double most) const {
-  if (logarithmic && from > 0 && std::isfinite(to / from) && to >= 10 * from)
+  if (logarithmic && knee > 0 && std::isfinite(to) && to + knee >= 3 * (from + knee))
+    return knee_ticks(*this, most);
+  if (logarithmic && knee == 0 && from > 0 && std::isfinite(to / from) && to >= 10 * from)
     return logarithmic_ticks(*this, most);
   const double low = std::min(from, to) * shown_scale;
   const double high = std::max(from, to) * shown_scale;

@@ -4,7 +4,9 @@
 #include <cmath>
 
 #include "core/numeric.hpp"
+#include "phasor/render/screen.hpp"
 #include "phasor/text.hpp"
+#include "render/plot.hpp"
 
 namespace phasor::render {
 namespace {
@@ -70,16 +72,16 @@ Lines picture_lines(const Picture& picture, const Terminal& terminal, Size cells
 Lines series_lines(const Figure& figure, const Scale& x_scale, const Terminal& terminal, Size cells) {
   constexpr std::array<std::array<std::uint8_t, 2>, 4> braille_bits{{{1, 8}, {2, 16}, {4, 32}, {64, 128}}};
   Array<std::uint8_t> dots({cells.height, cells.width}, 0);
-  Array<std::size_t> owners({cells.height, cells.width}, 0);
+  std::vector<Rgb> colours(dots.size());
   const Point last{2 * static_cast<double>(cells.width) - 1, 4 * static_cast<double>(cells.height) - 1};
-  const auto join = [&](Point from, Point to, std::size_t series) {
+  const auto join = [&](Point from, Point to, Rgb colour) {
     const Point along{to.x - from.x, to.y - from.y};
     const int steps = 1 + static_cast<int>(std::max(std::abs(along.x) * last.x, std::abs(along.y) * last.y));
     for (int step = 0; step <= steps; ++step) {
       const long x = std::lround((from.x + along.x * step / steps) * last.x);
       const long y = std::lround((1 - from.y - along.y * step / steps) * last.y);
       dots.row(y / 4)[x / 2] |= braille_bits[y % 4][x % 2];
-      owners.row(y / 4)[x / 2] = series;
+      colours[y / 4 * cells.width + x / 2] = colour;
     }
   };
   for (std::size_t index = figure.bars.size(); index-- > 0;) {
@@ -89,18 +91,20 @@ Lines series_lines(const Figure& figure, const Scale& x_scale, const Terminal& t
     const long end = std::lround(std::clamp(x_scale.position(bar.to_x), 0.0, 1.0) * last.x);
     // Wide bars leave a dot's gap between them.
     for (long dot = first; top > 0 && dot < end - (end - first > 2 ? 1 : 0); ++dot)
-      join({static_cast<double>(dot) / last.x, 0}, {static_cast<double>(dot) / last.x, top}, bar.series);
+      join({static_cast<double>(dot) / last.x, 0}, {static_cast<double>(dot) / last.x, top},
+           series_colour(bar.series));
   }
-  for (std::size_t index = figure.series.size(); index-- > 0;) {
-    const Series& series = figure.series[index];
-    const std::vector<Point> points = trace(x_scale, figure.y, series, 2 * cells.width);
-    for (std::size_t i = 0; i < points.size(); ++i)
-      join(points[i > 0 && series.dots_x.empty() ? i - 1 : i], points[i], index);
+  const std::vector<ColouredLine> coloured = lines_of(figure);
+  for (auto line = coloured.rbegin(); line != coloured.rend(); ++line) {
+    for (const std::vector<Point>& points : strokes_of(x_scale, figure.y, *line->series, 2 * cells.width)) {
+      for (std::size_t i = 0; i < points.size(); ++i)
+        join(points[i > 0 ? i - 1 : i], points[i], line->colour);
+    }
   }
   Lines lines(cells.height);
   for (std::size_t i = 0; i < dots.size(); ++i) {
     std::string& line = lines[i / cells.width];
-    if (dots[i] != 0) line += pen(terminal, foreground, series_colour(owners[i]));
+    if (dots[i] != 0) line += pen(terminal, foreground, colours[i]);
     append_character(line, dots[i] == 0 ? U' ' : terminal.unicode ? U'\u2800' + dots[i] : U'*');
     if (terminal.colours != Colours::none && (i + 1) % cells.width == 0) line += reset;
   }
@@ -131,7 +135,7 @@ std::string horizontal_scale_lines(const Scale& axis, const Terminal& terminal, 
          std::string(margin + (width - std::min(width, name.size())) / 2, ' ') + name + "\n";
 }
 
-/// What the colours stand for.
+/// What a picture's colours stand for.
 std::string key_of(const Figure& figure, const Terminal& terminal) {
   std::string key;
   if (figure.picture && terminal.columns >= 72) {
@@ -143,10 +147,24 @@ std::string key_of(const Figure& figure, const Terminal& terminal) {
           rounded(figure.picture->low, 3) + " " + picture_lines(ramp, terminal, {12, 1})[0] + " " +
           (figure.picture->exceeds_high ? ">" : "") + rounded(figure.picture->high, 3);
   }
-  if (terminal.colours == Colours::none || figure.series.size() < 2 || figure.series.size() > 4) return key;
-  for (std::size_t i = 0; i < figure.series.size(); ++i)
-    key += "  " + pen(terminal, foreground, series_colour(i)) + printable(figure.series[i].name) + reset;
   return key;
+}
+
+/// The names of the lines in their colours, on as many lines of text as they need.
+Lines legend_lines(const Figure& figure, const Terminal& terminal) {
+  Lines lines;
+  if (terminal.colours == Colours::none) return lines;
+  std::string plain;
+  for (const auto [series, colour] : legend_of(figure)) {
+    const std::string name = "  " + printable(series->name);
+    if (lines.empty() || rows_taken(plain + name, terminal) > 1) {
+      lines.emplace_back();
+      plain.clear();
+    }
+    plain += name;
+    lines.back() += pen(terminal, foreground, colour) + name + reset;
+  }
+  return lines;
 }
 
 /// The numbers beside each line of a plot.
@@ -177,7 +195,9 @@ std::string plot_text(const Figure& figure, const Scale& x, const Terminal& term
 }  // namespace
 
 std::string draw_in_terminal(const Figure& figure, const Terminal& terminal, std::size_t rows) {
-  constexpr std::size_t lines_below = 3;
+  constexpr std::size_t scale_lines = 3;
+  const Lines legend = legend_lines(figure, terminal);
+  const std::size_t lines_below = scale_lines + legend.size();
   constexpr std::size_t least_lines = 4;  // a plot's heading, and three lines of it
   if (rows < lines_below + least_lines || terminal.columns < 24) return {};
   std::vector<const Figure*> plots{&figure};
@@ -201,7 +221,9 @@ std::string draw_in_terminal(const Figure& figure, const Terminal& terminal, std
   cells.width = std::min(cells.width, terminal.columns - margin - 2);
   std::string text;
   for (const Figure* plot : plots) text += plot_text(*plot, figure.x, terminal, cells, margin);
-  return text + horizontal_scale_lines(figure.x, terminal, margin, cells.width);
+  text += horizontal_scale_lines(figure.x, terminal, margin, cells.width);
+  for (const std::string& line : legend) text += line + "\n";
+  return text;
 }
 
 }  // namespace phasor::render

@@ -34,4 +34,7 @@ Result view_of(DistortionReport report, const SignalLegend& legend = {});
 /// A row for each channel.
 Result view_of(const std::vector<ChannelStats>& stats, const SignalLegend& legend = {});
 
+/// A row for each interval and channel, with time_s in front, and a figure of the level against time.
+Result view_of(std::vector<IntervalStats> intervals, double seconds_each, const SignalLegend& legend = {});
+
 }  // namespace phasor::render

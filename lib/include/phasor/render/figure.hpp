@@ -20,7 +20,7 @@ struct Point {
   double y = 0;
 };
 
-/// A line through values at evenly spaced x.
+/// A line through values, by default at evenly spaced x. The legend lists those that have a name.
 struct Series {
   std::string name;
   double first_x = 0;
@@ -28,6 +28,14 @@ struct Series {
   std::vector<double> values = {};
   /// If not empty, the x of each value. The values are then drawn as dots, in any order.
   std::vector<double> dots_x = {};
+  /// If not empty, the rising x of each value of the line.
+  std::vector<double> line_x = {};
+  /// By default it goes by the place among the figure's series.
+  std::optional<Rgb> colour = {};
+
+  double x_of(std::size_t index) const {
+    return line_x.empty() ? first_x + step_x * static_cast<double>(index) : line_x.at(index);
+  }
 };
 
 /// Stands on the bottom of the plot. Bars of one span but different series share it side by side.
@@ -66,6 +74,8 @@ struct Figure {
   std::vector<Segment> segments = {};
   /// More plots, stacked underneath on this one's x. Their own x and titles are not used.
   std::vector<Figure> panels = {};
+  /// Lines that the series are held against.
+  std::vector<Series> limits = {};
 };
 
 /// A figure of lines, with a y axis that fits them.

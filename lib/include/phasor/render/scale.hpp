@@ -22,6 +22,8 @@ struct Scale {
   double shown_scale = 1;
   /// Ticks prefer multiples of 15 and 45.
   bool in_degrees = false;
+  /// A logarithmic scale is nearly linear below this, as the mel scale is.
+  double knee = 0;
 
   double position(double value) const;
   double value_at(double position) const;

@@ -17,7 +17,7 @@ struct SignalLegend {
   std::vector<ChannelLabel> labels = {};
   /// One for each channel, or one for all, or none for dBFS.
   std::vector<LevelScale> scales = {};
-  /// Spectra and their peaks are weighted as they are shown. Bands and statistics come weighted already.
+  /// Spectra and their peaks are weighted as they are shown. All else comes weighted already.
   Weighting weighting = Weighting::none;
   Style style = {};
 

@@ -121,7 +121,7 @@ class OmeImage {
     // SizeC counts red, green and blue, though they share a directory.
     const auto channel = std::ranges::find(elements_, "Channel", &XmlElement::name);
     if (channel != elements_.end()) samples = count_in(*channel, "SamplesPerPixel", samples);
-    std::size_t& channels = sizes_[order_.find('C')];
+    std::size_t& channels = sizes_.at(order_.find('C'));
     if (samples > 0 && channels % samples == 0) channels /= samples;
   }
 
@@ -137,8 +137,8 @@ class OmeImage {
 
   StackAxes axes() const {
     const std::string_view x_unit = pixels().attribute("PhysicalSizeXUnit", "um");
-    return {.frames = sizes_[order_.find('T')],
-            .slices = sizes_[order_.find('Z')],
+    return {.frames = sizes_.at(order_.find('T')),
+            .slices = sizes_.at(order_.find('Z')),
             .slices_outermost = order_.find('T') < order_.find('Z'),
             .spacing = converted_length(leading_number<double>(pixels().attribute("PhysicalSizeZ")),
                                         pixels().attribute("PhysicalSizeZUnit", "um"), x_unit),

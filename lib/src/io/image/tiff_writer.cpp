@@ -104,14 +104,15 @@ class TiffEnvelope {
   /// Directories and pixels start on such a boundary, so that a mapped file can be used in place.
   static std::uint64_t aligned(std::uint64_t offset) { return (offset + 7) / 8 * 8; }
 
-  void add_description(const ArrayView& page, TiffOptions options) {
+  void add_description(const ArrayView& page, const TiffOptions& given) {
+    TiffOptions options{given.pages, std::nullopt, given.separate_channels, given.stack};
     StackAxes& axes = options.stack;
     if (axes.frames * axes.slices != options.pages) axes.frames = axes.slices = 1;
     std::string unit;
-    if (options.calibration && options.calibration->unit == "px") options.calibration.reset();
-    if (options.calibration) {
-      const PixelSize size = storable(*options.calibration);
-      axes.spacing = converted_length(axes.spacing, options.calibration->unit, size.unit);
+
+    if (given.calibration && given.calibration->unit != "px") {
+      const PixelSize size = storable(*given.calibration);
+      axes.spacing = converted_length(axes.spacing, given.calibration->unit, size.unit);
       options.calibration = size;
       unit = add_resolution(size);
     }

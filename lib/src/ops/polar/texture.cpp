@@ -28,6 +28,9 @@ struct Tensor {
 
   void operator+=(const Tensor& other) { *this = {xx + other.xx, yy + other.yy, xy + other.xy}; }
   double energy() const { return xx + yy; }
+  Tensor in_scene(const PixelSize& pixel) const {
+    return {xx, yy * square(pixel.x / pixel.y), xy * pixel.x / pixel.y};
+  }
   double coherence() const {
     return energy() > 0 ? std::min(1.0, std::hypot(xx - yy, 2 * xy) / energy()) : 0;
   }
@@ -250,12 +253,13 @@ double contrast_of(ThreadPool& pool, const ArrayView& image, const ValueRange& r
   return std::hypot(std::sqrt(variance), least_contrast * range.mean * range.unit_scale(), rounding);
 }
 
-TextureSummary summary_of(const TextureSums& sums, double contrast) {
+TextureSummary summary_of(const TextureSums& sums, double contrast, const PixelSize& pixel) {
   static const double noise_gain = noise_energy_gain(gradient_sigma);
   if (sums.tensor.energy() == 0) return {};
   const double noise = noise_gain * sums.noise_variance;
   const double gradient = std::sqrt(std::max(0.0, sums.tensor.energy() - noise) / sums.pixels);
-  return {sums.tensor.orientation_deg(), sums.tensor.coherence(), gradient / contrast};
+  const Tensor scene = sums.tensor.in_scene(pixel);
+  return {scene.orientation_deg(), scene.coherence(), gradient / contrast};
 }
 
 /// The test of fit: one texture gives the same direction whichever pixels count most.
@@ -287,6 +291,8 @@ TextureMap map_texture(Engine& engine, const ArrayView& image, const TextureOpti
   const std::size_t side = options.tile > 0 ? options.tile : SIZE_MAX;
   if (side < smallest_texture_tile)
     throw Error(ErrorKind::usage, "a tile needs a side of at least " + std::to_string(smallest_texture_tile));
+  if (!(options.pixel.x > 0 && options.pixel.y > 0))
+    throw Error(ErrorKind::usage, "a pixel needs a size above 0");
   require_samples(image);
   const Planes planes = planes_of(image.shape);
   const std::vector<std::size_t> down = tile_borders(planes.height, side);
@@ -295,14 +301,15 @@ TextureMap map_texture(Engine& engine, const ArrayView& image, const TextureOpti
   const Pixels pixels = despiked(engine.pool(), image, range);
   const double contrast = contrast_of(engine.pool(), image, range);
   const RowSums sums(engine.pool(), pixels, planes, across);
-  TextureMap map{tile_centres(down), tile_centres(across), {}, side};
+  TextureMap map{tile_centres(down), tile_centres(across), {}, side, options.pixel};
   for (std::size_t row = 0; row < map.rows.size(); ++row) {
     for (std::size_t column = 0; column < map.columns.size(); ++column)
-      map.tiles.push_back(summary_of(sums.total(down[row], down[row + 1], column), contrast));
+      map.tiles.push_back(summary_of(sums.total(down[row], down[row + 1], column), contrast, options.pixel));
   }
   if (options.notify && map.tiles.size() == 1) {
     const TextureSums whole = sums.total(0, planes.height, 0);
-    check_orientation(whole.tensor, sums.robust_tensor(), whole.pixels, Listener(options));
+    check_orientation(whole.tensor.in_scene(options.pixel), sums.robust_tensor().in_scene(options.pixel),
+                      whole.pixels, Listener(options));
   }
   return map;
 }

@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "core/listener.hpp"
+#include "core/numeric.hpp"
 #include "core/visit.hpp"
 #include "ops/fft/planes.hpp"
 #include "ops/registration/motion.hpp"
@@ -13,11 +14,14 @@ namespace phasor {
 namespace {
 
 using registration::Motion;
+using registration::Point;
 
 /// No measurement is finer than this, so a shift so near a whole pixel is made as an exact copy.
 constexpr double negligible_shift = 0.005;
 /// Interpolation overshoots, and its sums must stay finite.
 constexpr double overshoot_headroom = 4;
+
+bool is_unrelated(const ImageLag& lag) { return lag.doubt && lag.doubt->code == codes::unrelated_images; }
 
 Motion motion_to_undo(const ImageLag& lag, std::size_t height, std::size_t width) {
   constexpr double farthest = 1e12;
@@ -136,15 +140,40 @@ void StackAlignment::require_like_first(const ArrayView& page) {
                   form(shape_, type_) + ", and a stack needs one size and type");
 }
 
+std::unique_ptr<ImageRegistration> StackAlignment::registration_of(const ArrayView& guide) const {
+  ImageLagOptions quiet = options_.search;
+  quiet.notify = {};
+  return std::make_unique<ImageRegistration>(engine_, guide, quiet);
+}
+
+/// A page that matches nothing is passed over, as a flash should be, unless the next one matches it.
+ImageLag StackAlignment::follow(const ArrayView& guide) {
+  ImageLag lag = registration_->find(guide);
+  if (is_unrelated(lag) && stray_) lag = stray_->find(guide);
+  stray_.reset();
+  const bool matches = !is_unrelated(lag);
+  if (!matches) lag = {.confidence = lag.confidence, .doubt = lag.doubt};
+  const Point turn = std::polar(lag.scale, lag.angle_deg / degrees_per_radian);
+  const Point shift = turn * Point(reference_lag_.dx, reference_lag_.dy) + Point(lag.dx, lag.dy);
+  const double angle = std::remainder(reference_lag_.angle_deg + lag.angle_deg, 360);
+  reference_lag_ = {shift.imag(),
+                    shift.real(),
+                    lag.confidence,
+                    angle <= -180 ? 180 : angle,
+                    reference_lag_.scale * lag.scale,
+                    lag.doubt};
+  if (matches) registration_.reset();
+  (matches ? registration_ : stray_) = registration_of(guide);
+  return reference_lag_;
+}
+
 ImageLag StackAlignment::measure(const ArrayView& guide) {
   ImageLag lag{.confidence = 1};
   if (!registration_) {
-    ImageLagOptions quiet = options_.search;
-    quiet.notify = {};
-    registration_.emplace(engine_, guide, quiet);
+    registration_ = registration_of(guide);
   } else {
     try {
-      lag = registration_->find(guide);
+      lag = options_.against_previous ? follow(guide) : registration_->find(guide);
     } catch (const Error& error) {
       throw Error(error.kind(), error.code(), "page " + std::to_string(measured_) + ": " + error.what(),
                   error.facts());
@@ -167,7 +196,7 @@ AnyArray StackAlignment::move(const ArrayView& page, const ImageLag& lag) {
     sums_ = Array<double>(shape_, 0);
     counts_ = Array<std::uint32_t>({size.height, size.width}, 0);
   }
-  const bool matches = !lag.doubt || lag.doubt->code != codes::unrelated_images;
+  const bool matches = !is_unrelated(lag);
   const bool is_averaged = options_.want_average && matches;
   AnyArray pixels;
   if (options_.want_pages) pixels = zeros_for_aligned(page, size.height, size.width, options_.type);
@@ -204,7 +233,7 @@ void StackAlignment::report_doubts(const std::string& noun) const {
       listed.push_back(std::to_string(pages[i]));
     std::string text = noun + (pages.size() == 1 ? " " : "s ") + joined(listed, ", ");
     if (pages.size() > most_listed) text += " and " + std::to_string(pages.size() - most_listed) + " more";
-    text += " against " + noun + " 0: " + message;
+    text += " against " + (options_.against_previous ? "the one before" : noun + " 0") + ": " + message;
     if (pages.size() > 1 && !message.facts.empty())
       text += " (as measured on " + noun + " " + listed.front() + ")";
     if (message.code == codes::unrelated_images && (options_.want_pages || options_.want_average))

@@ -40,11 +40,29 @@ constexpr std::size_t smallest_turned_side = 32;
 constexpr std::size_t largest_sweep_ratio = 64;
 constexpr std::size_t largest_quick_ratio = 8;
 
-Pixels single_image(ThreadPool& pool, const ArrayView& image) {
+/// The part of one image that is to be measured. `copy` holds it, if it is not the whole.
+ArrayView measured_part(const ArrayView& image, const std::optional<Rectangle>& region, AnyArray& copy) {
   require_samples(image);
   if (planes_of(image.shape).count > 1 || image.shape.empty())
     throw Error(ErrorKind::input, codes::not_one_image,
                 "is " + format_shape(image.shape) + ", not one image");
+  const ArrayView whole = contiguous(image, copy);
+  if (!region) return whole;
+  const Planes size = planes_of(image.shape);
+  if (region->width == 0 || region->height == 0 || !region->lies_within(size.height, size.width)) {
+    throw Error(ErrorKind::input, codes::region_outside,
+                "is " + std::to_string(size.width) + " wide and " + std::to_string(size.height) +
+                    " high, and the region reaches outside it");
+  }
+  AnyArray part(image.type, {region->height, region->width});
+  const std::size_t bytes = size_of(image.type);
+  for (std::size_t y = 0; y < region->height; ++y)
+    std::copy_n(whole.bytes() + ((region->y + y) * size.width + region->x) * bytes, region->width * bytes,
+                part.bytes() + y * region->width * bytes);
+  return copy = std::move(part);
+}
+
+Pixels single_image(ThreadPool& pool, const ArrayView& image) {
   // Short integers cannot overflow, vanish or drown in their offset, so they need no scan.
   if (is_integer(image.type) && fits_float32(image.type)) return image;
   return {image, value_range_of(pool, image)};
@@ -353,13 +371,16 @@ class Registration {
   Registration(Engine& engine, const ArrayView& a, const ImageLagOptions& options)
       : engine_(engine),
         options_(options),
-        a_(single_image(engine.pool(), a)),
+        a_(single_image(engine.pool(), measured_part(a, options.region, part_of_a_))),
+        centre_(centre_of(planes_of(a.shape).height, planes_of(a.shape).width) -
+                (options.region ? point_at(options.region->y, options.region->x) : 0)),
         spikes_(find_spikes(engine.pool(), a_)) {
     if (!(options.max_lag >= 0)) throw Error(ErrorKind::usage, "the largest lag must be 0 or more");
   }
 
   ImageLag find(const ArrayView& image) {
-    const Pixels b = single_image(engine_.pool(), image);
+    AnyArray part;
+    const Pixels b = single_image(engine_.pool(), measured_part(image, options_.region, part));
     if (options_.rotation) require_sweepable(a_, b);
     PairMeasurement pair(engine_, prepared_for(b), b, options_.max_lag);
     Estimate best = options_.rotation ? pair.best_turn(quick_sweep_side) : pair.best_shift();
@@ -367,8 +388,7 @@ class Registration {
         can_sweep(a_, b, largest_quick_ratio))
       best = std::ranges::max(best, pair.best_turn(thorough_sweep_side), {},
                               [](const Estimate& one) { return one.match.score; });
-    const ImageLag lag =
-        lag_of(best, options_.rotation ? std::nullopt : pair.unfollowed_turn(best), centre_of(a_));
+    const ImageLag lag = lag_of(best, options_.rotation ? std::nullopt : pair.unfollowed_turn(best), centre_);
     if (lag.doubt) Listener(options_).warn(*lag.doubt);
     return lag;
   }
@@ -386,7 +406,10 @@ class Registration {
 
   Engine& engine_;
   ImageLagOptions options_;
+  AnyArray part_of_a_;
   Pixels a_;
+  /// Of the whole image, from the corner of the part.
+  Point centre_;
   std::vector<std::size_t> spikes_;
   std::optional<PreparedImage> prepared_;
 };
@@ -428,7 +451,11 @@ double bytes_needed(const Engine& engine, const ImageLagOptions& options, std::s
                     std::size_t width, ElementType type) {
   const Pixels image(
       {nullptr, ElementType::float32, {std::max<std::size_t>(height, 1), std::max<std::size_t>(width, 1)}});
-  return static_cast<double>(image.area()) * static_cast<double>(size_of(type)) +
+  const double parts = options.region ? 2 * std::min(static_cast<double>(image.area()),
+                                                     static_cast<double>(options.region->height) *
+                                                         static_cast<double>(options.region->width))
+                                      : 0;
+  return (static_cast<double>(image.area()) + parts) * static_cast<double>(size_of(type)) +
          registration::search_bytes(engine.pool(), image, image, options.rotation);
 }
 

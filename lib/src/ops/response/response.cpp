@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "core/listener.hpp"
+#include "dsp/octave_smoothing.hpp"
 #include "ops/lag/audio_match.hpp"
 #include "ops/response/checked_average.hpp"
 #include "ops/response/impulse.hpp"
@@ -146,20 +147,40 @@ class ResponseMeter {
     if (const std::optional<Message> doubt = average_->doubt(bins)) listener.warn(*doubt);
   }
 
-  void describe(const std::vector<CrossBin>& bins) {
+  /// Returns the part of b's power that a explains, in each bin.
+  std::vector<double> smooth(std::vector<CrossBin>& bins) {
+    const auto means_of = [&](const auto& get) {
+      std::vector<std::decay_t<std::invoke_result_t<decltype(get), CrossBin>>> values;
+      for (const CrossBin& bin : bins) values.push_back(std::invoke(get, bin));
+      return octave_means(std::span(std::as_const(values)), options_.smooth_per_octave);
+    };
+    const auto cross = means_of(&CrossBin::cross);
+    const auto power_a = means_of(&CrossBin::power_a);
+    const auto power_b = means_of(&CrossBin::power_b);
+    auto explained = means_of([](const CrossBin& bin) { return bin.coherence() * bin.power_b; });
+    response_.mean_coherence = means_of(&CrossBin::coherence);
+    response_.smoothed_per_octave = options_.smooth_per_octave;
+    for (std::size_t k = 0; k < bins.size(); ++k) bins[k] = {cross[k], power_a[k], power_b[k]};
+    return explained;
+  }
+
+  void describe(std::vector<CrossBin> bins) {
     if (std::ranges::all_of(bins, [](const CrossBin& bin) { return bin.power_a == 0; }))
       throw Error(ErrorKind::input, "A is silent, so it shows no response; give the signal that went in as A",
                   options_.names[0]);
     response_.frames = average_->frames();
     report_doubt(bins);
+    const std::vector<double> explained =
+        options_.smooth_per_octave != 0 ? smooth(bins) : std::vector<double>();
     response_.frequencies = Sampling{response_.rate}.half_spectrum(frame_);
     const auto turn = [&](std::size_t from) {
       return std::arg(bins[from + 1].cross * std::conj(bins[from].cross));
     };
     for (std::size_t k = 0; k < bins.size(); ++k) {
       const CrossBin& bin = bins[k];
-      response_.gain_db.push_back(bin.power_a > 0 ? power_to_db(power_of(bin.cross / bin.power_a))
-                                                  : lowest_db);
+      const double power_gain =
+          explained.empty() ? power_of(bin.cross / bin.power_a) : explained[k] / bin.power_a;
+      response_.gain_db.push_back(bin.power_a > 0 ? power_to_db(power_gain) : lowest_db);
       const double phase =
           std::arg(bin.cross + std::complex(0.0, 0.0)) * degrees_per_radian;  // -0 would give -180
       response_.phase_deg.push_back(phase);

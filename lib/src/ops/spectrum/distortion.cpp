@@ -238,6 +238,10 @@ struct DistortionMeter::State {
       for (const Component& harmonic : figures.harmonics) all += harmonic.power;
       return -power_to_db(all / figures.tone.power);
     }
+    void take_noise(double noise) const {
+      figures.snr_db = -power_to_db(noise / figures.tone.power);
+      figures.sinad_db = sinad_with(noise);
+    }
   };
 
   /// Warns, and returns false, if the tone is not one steady sine.
@@ -290,8 +294,7 @@ struct DistortionMeter::State {
     if (std::abs(missed) <= allowed ||
         (!figures.harmonics.empty() && figures.harmonics.back().harmonic > most_fitted_harmonics))
       return;
-    figures.snr_db = -power_to_db(both.fitted_noise / figures.tone.power);
-    figures.sinad_db = both.sinad_with(both.fitted_noise);
+    both.take_noise(both.fitted_noise);
 
     // Hum just beyond the offset's lobe still lies partly under it.
     const double hidden_hz = 1.5 * both.lobe_hz;
@@ -311,6 +314,16 @@ struct DistortionMeter::State {
     if (peak_hz < 1.5 * both.left.resolution_hz || hidden <= figures.worst_spur.power) return;
     figures.worst_spur = {peak_hz, hidden};
     figures.sfdr_db = -power_to_db(hidden / figures.tone.power);
+  }
+
+  /// What the fitted sines left shows how the noise is spread over frequency.
+  void weigh_noise(const Comparison& both) const {
+    if (options.weighting == Weighting::none || both.fitted_noise <= 0) return;
+    const std::span<const double> bins = both.left.channel(both.channel);
+    PowerShares weighted{Array<double>(ArrayView::of(bins, {1, bins.size()})), both.left.frequencies};
+    weighted.apply(options.weighting);
+    both.take_noise(both.spectrum_noise() * weighted.between(0, options.min_hz, options.max_hz) /
+                    both.fitted_noise);
   }
 
   /// Whether ENOB can be counted in each channel.
@@ -362,6 +375,7 @@ struct DistortionMeter::State {
       const Comparison both{channel, *figures, left, main_lobe_bins(spectrum.window) * spectrum.bin_hz(),
                             left.between(channel, options.min_hz, options.max_hz)};
       if (check_steadiness(both)) correct_noise(both);
+      weigh_noise(both);
       if (figures->hidden_harmonic > 0) {
         listener.warn("has a tone" + in_channel(channel) + " whose harmonic " +
                       std::to_string(figures->hidden_harmonic) +

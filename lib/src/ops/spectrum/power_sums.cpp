@@ -4,8 +4,18 @@
 
 namespace phasor {
 
-PowerSums::PowerSums(Engine& engine, const SignalFormat& format, const FrameOptions& options)
+namespace {
+
+template <class T>
+void accumulate_power(T& total, T power, bool holds_max) {
+  total = holds_max ? std::max(total, power) : total + power;
+}
+
+}  // namespace
+
+PowerSums::PowerSums(Engine& engine, const SignalFormat& format, const FrameOptions& options, bool holds_max)
     : signals_(format.signals()),
+      holds_max_(holds_max),
       transform_(engine, format, options, [this](const Tile& tile) { add(tile); }),
       sums_(transform_.lanes() * signals_),
       step_sums_(sums_.size()) {}
@@ -31,12 +41,13 @@ void PowerSums::add(const Tile& tile) {
     const std::size_t count = std::min(partial.size(), tile.bins - first);
     std::fill_n(partial.begin(), count, 0.0F);
     for (std::size_t frame = 0; frame < tile.frames; ++frame) {
-      tile.with_bins(frame, 0, [&](const auto* bins) {
-        for (std::size_t i = 0; i < count; ++i) partial[i] += static_cast<float>(power_of(bins[first + i]));
+      tile.with_bins(frame, 0, [&, holds_max = holds_max_](const auto* bins) {
+        for (std::size_t i = 0; i < count; ++i)
+          accumulate_power(partial[i], static_cast<float>(power_of(bins[first + i])), holds_max);
       });
     }
-    with_wide_vectors([&, gain, out = sums.data() + first] {
-      for (std::size_t i = 0; i < count; ++i) out[i] += gain * partial[i];
+    with_wide_vectors([&, gain, holds_max = holds_max_, out = sums.data() + first] {
+      for (std::size_t i = 0; i < count; ++i) accumulate_power(out[i], gain * partial[i], holds_max);
     });
   }
 }
@@ -46,9 +57,14 @@ Array<double> PowerSums::take() {
   for (std::size_t index = 0; index < sums_.size(); ++index) {
     const Array<double> lane = std::exchange(sums_[index], {});
     double* row = total.row(index % signals_);
-    for (std::size_t bin = 0; bin < lane.size(); ++bin) row[bin] += lane[bin];
+    for (std::size_t bin = 0; bin < lane.size(); ++bin) accumulate_power(row[bin], lane[bin], holds_max_);
   }
   return total;
+}
+
+void PowerSums::merge(Array<double>& total, const Array<double>& more) const {
+  if (total.size() == 0) total = Array<double>(more.shape(), 0);
+  for (std::size_t i = 0; i < more.size(); ++i) accumulate_power(total[i], more[i], holds_max_);
 }
 
 double PowerSums::step_power(std::size_t signal) const {

@@ -7,7 +7,8 @@ namespace phasor {
 /// Adds up the powers of a stream's frames. Every average of spectra is made of this.
 class PowerSums {
  public:
-  PowerSums(Engine& engine, const SignalFormat& format, const FrameOptions& options);
+  /// With `holds_max`, a sum is the highest of its terms.
+  PowerSums(Engine& engine, const SignalFormat& format, const FrameOptions& options, bool holds_max = false);
 
   /// The most that it allocates for a stream of so many samples, with what `take` returns.
   static double bytes_for(const Engine& engine, const SignalFormat& format, const FrameOptions& options,
@@ -16,6 +17,8 @@ class PowerSums {
   FrameTransform& transform() { return transform_; }
   /// [signals, bins]: the sums over the frames that were transformed since the last call.
   Array<double> take();
+  /// Adds what `take` gave to a total, which may be empty.
+  void merge(Array<double>& total, const Array<double>& more) const;
   /// The mean of Tile::step_power so far, with full scale at 1.
   double step_power(std::size_t signal) const;
 
@@ -23,6 +26,7 @@ class PowerSums {
   void add(const Tile& tile);
 
   std::size_t signals_;
+  bool holds_max_;
   FrameTransform transform_;
   /// For each lane and signal; empty until a tile comes.
   std::vector<Array<double>> sums_;

@@ -46,6 +46,15 @@ class FrameRows : public SpectrogramStream {
   /// Fills the rows of a tile. Several threads call it at once.
   virtual void reduce(const Tile& tile) = 0;
 
+  /// As Tile::each_power, with the weighting.
+  template <class Use>
+  void each_weighted_power(const Tile& tile, std::size_t frame, const Use& use) const {
+    if (weights_.empty()) return tile.each_power(frame, use);
+    tile.each_power(frame, [&use, weights = weights_.data()](std::size_t bin, float power) {
+      use(bin, weights[bin] * power);
+    });
+  }
+
   /// Where the row that holds one of a tile's frames goes.
   template <class T>
   T* row_of(const Tile& tile, std::size_t frame) {
@@ -64,6 +73,8 @@ class FrameRows : public SpectrogramStream {
   SpectrogramOptions options_;
   std::size_t margin_;
   FrameTransform transform_;
+  /// For each bin, or empty.
+  std::vector<float> weights_;
   std::vector<double> frequencies_;
   AnyArray rows_;
   std::size_t frames_per_row_ = 1;
@@ -79,6 +90,9 @@ FrameRows::FrameRows(Engine& engine, const SignalFormat& format, const Spectrogr
           engine, format, frames, [this](const Tile& tile) { reduce(tile); },
           [this](std::size_t count) { emit_batch(count); }) {
   transform_.require_room();
+  if (options.weighting == Weighting::none) return;
+  for (const double hertz : format.frequencies(transform_.length()).values())
+    weights_.push_back(static_cast<float>(weighting_gain(options.weighting, hertz)));
 }
 
 void FrameRows::set_rows(ElementType type, std::size_t width, std::vector<double> frequencies) {
@@ -155,7 +169,7 @@ void powers_to_decibels(std::span<float> values, double gain) {
 class BinRows final : public FrameRows {
  public:
   BinRows(Engine& engine, const SignalFormat& format, const SpectrogramOptions& options)
-      : FrameRows(engine, format, options, {options.framing, options.window}) {
+      : FrameRows(engine, format, options, {options.framing, options.window, options.detrend}) {
     set_rows(ElementType::float32, transform().bins(), format.frequencies(options.framing.frame).values());
   }
 
@@ -167,10 +181,11 @@ class BinRows final : public FrameRows {
   void reduce(const Tile& tile) override {
     for (std::size_t first = 0; first < tile.frames; first += frames_per_row()) {
       auto* row = row_of<float>(tile, first);
-      tile.each_power(first, [row](std::size_t bin, float power) { row[bin] = power; });
+      each_weighted_power(tile, first, [row](std::size_t bin, float power) { row[bin] = power; });
       for (std::size_t frame = first + 1; frame < std::min(tile.frames, first + frames_per_row()); ++frame)
-        tile.each_power(
-            frame, [row](std::size_t bin, float power) { row[bin] = power > row[bin] ? power : row[bin]; });
+        each_weighted_power(tile, frame, [row](std::size_t bin, float power) {
+          row[bin] = power > row[bin] ? power : row[bin];
+        });
       convert({row, tile.bins}, std::abs(tile.gain()));
     }
   }
@@ -242,7 +257,7 @@ std::vector<double> mel_window(const SpectrogramOptions& options) {
 
 /// librosa centres its frames by padding the signal; TensorFlow pads each frame to a power of two.
 FrameOptions mel_frames(const SpectrogramOptions& options) {
-  FrameOptions frames{{options.framing.frame, options.framing.hop, true}, options.window};
+  FrameOptions frames{{options.framing.frame, options.framing.hop, true}, options.window, options.detrend};
   if (options.values == RowValues::librosa_mel) {
     frames.margin = options.framing.frame / 2;
   } else {
@@ -315,12 +330,13 @@ class MelRows final : public FrameRows {
     for (std::size_t frame = 0; frame < tile.frames; ++frame) {
       auto* row = row_of<float>(tile, frame);
       if (is_librosa_) {
-        tile.each_power(frame, [values](std::size_t bin, float power) { values[bin] = power; });
+        each_weighted_power(tile, frame, [values](std::size_t bin, float power) { values[bin] = power; });
         for (const MelBand& band : bands_)
           *row++ = static_cast<float>(10 / std::numbers::ln10 *
                                       std::log(std::max(librosa_floor, square(gain) * band.sum_of(values))));
       } else {
-        tile.each_power(frame, [values](std::size_t bin, float power) { values[bin] = std::sqrt(power); });
+        each_weighted_power(tile, frame,
+                            [values](std::size_t bin, float power) { values[bin] = std::sqrt(power); });
         for (const MelBand& band : bands_)
           *row++ = static_cast<float>(std::log(tensorflow_offset + gain * band.sum_of(values)));
       }
@@ -341,7 +357,7 @@ std::size_t most_tones(const SpectrogramOptions& options, std::size_t bins) {
 class ToneRows final : public FrameRows {
  public:
   ToneRows(Engine& engine, const SignalFormat& format, const SpectrogramOptions& options)
-      : FrameRows(engine, format, options, {options.framing, options.window}),
+      : FrameRows(engine, format, options, {options.framing, options.window, options.detrend}),
         finder_(options.window, options.framing.frame, format.is_iq),
         hertz_(format.frequencies(options.framing.frame)),
         count_(most_tones(options, hertz_.count)) {
@@ -350,14 +366,20 @@ class ToneRows final : public FrameRows {
 
  private:
   void reduce(const Tile& tile) override {
-    const ToneSearch search{count_, hertz_.index_of(options().min_hz), hertz_.index_of(options().max_hz),
+    // The fit needs the window's own shape, so a weighting comes after it, and may lift any tone to the top.
+    const Weighting weighting = options().weighting;
+    const ToneSearch search{weighting == Weighting::none ? count_ : tile.bins,
+                            hertz_.index_of(options().min_hz), hertz_.index_of(options().max_hz),
                             tile.wide != nullptr};
     std::vector<double> powers(tile.bins);
     for (std::size_t frame = 0; frame < tile.frames; ++frame) {
       tile.each_power(frame, [&](std::size_t bin, float power) { powers[bin] = power; });
       auto* row = row_of<double>(tile, frame);
       std::fill_n(row, 2 * count_, std::nan(""));
-      for (const Tone& tone : finder_.find(powers, search).tones) {
+      std::vector<Tone> tones = finder_.find(powers, search).tones;
+      for (Tone& tone : tones) tone.amplitude *= std::sqrt(weighting_gain(weighting, hertz_.at(tone.bin)));
+      std::ranges::stable_sort(tones, std::greater{}, &Tone::amplitude);
+      for (const Tone& tone : std::span(tones).first(std::min(count_, tones.size()))) {
         *row++ = hertz_.at(tone.bin);
         *row++ = square(tone.amplitude * tile.gain());
       }

@@ -7,7 +7,7 @@
 
 #include "dsp/tone_finder.hpp"
 #include "ops/spectrum/even_spectrum.hpp"
-#include "ops/spectrum/sample_census.hpp"
+#include "ops/spectrum/level_meter.hpp"
 #include "phasor/units.hpp"
 
 namespace phasor {
@@ -200,12 +200,12 @@ struct StatsMeter::State {
       : format(its_format),
         weighting(options.weighting),
         spectrum(engine, format, stats_frame(format.rate), Detrend::none),
-        census(engine, format, options) {}
+        levels(engine, format, options) {}
 
   SignalFormat format;
   Weighting weighting;
   EvenSpectrum spectrum;
-  SampleCensus census;
+  LevelMeter levels;
 };
 
 StatsMeter::StatsMeter(Engine& engine, const SignalFormat& format, const StatsOptions& options) {
@@ -218,13 +218,13 @@ StatsMeter::StatsMeter(Engine& engine, const SignalFormat& format, const StatsOp
 StatsMeter::~StatsMeter() = default;
 
 void StatsMeter::add(const ArrayView& block) {
-  state_->census.add(block);
+  state_->levels.add(block);
   state_->spectrum.add(block);
 }
 
 std::vector<ChannelStats> StatsMeter::finish() {
   State& state = *state_;
-  std::vector<ChannelStats> stats = state.census.finish();
+  std::vector<ChannelStats> stats = state.levels.finish();
   for (ChannelStats& channel : stats) channel.bandwidth_hz = state.format.rate / 2;
   if (state.spectrum.samples() == 0) return stats;
 

@@ -2,6 +2,7 @@
 
 #include "core/listener.hpp"
 #include "dsp/correlation.hpp"
+#include "dsp/octave_smoothing.hpp"
 #include "dsp/tone_finder.hpp"
 #include "ops/spectrum/power_sums.hpp"
 #include "phasor/audio_spectrum.hpp"
@@ -69,8 +70,7 @@ class AverageCheck {
     const double missing_samples = std::accumulate(missing.begin(), missing.end(), 0.0);
     if (missing_samples < 1) return false;
     // What the average may hold, over which the piece is both no chance and a real loss.
-    const double allowance =
-        std::max(surprising_ratio * missing_samples, lacking_share * static_cast<double>(average_.samples));
+    const double allowance = std::max(surprising_ratio * missing_samples, lacking_share * averaged_samples());
     const Array<double> spectra = clip_power(engine_, format_, piece,
                                              {.detrend = std::max(frames_.detrend, Detrend::mean),
                                               .own_window = [&] { return window; },
@@ -89,7 +89,7 @@ class AverageCheck {
         if (energy > allowance * held) lacking += energy;
       }
       // The fade hides a click at the very end, which the steps still show.
-      if (lacking > notable_power(signal) * static_cast<double>(average_.samples) ||
+      if (lacking > notable_power(signal) * averaged_samples() ||
           step_energy(piece, missing, signal) > allowance * step_power(signal))
         return true;
     }
@@ -106,6 +106,10 @@ class AverageCheck {
     return std::accumulate(power.data() + from, power.data() + std::min(to, power.size()), 0.0);
   }
   double tone_factor() const { return format_.is_iq ? 1 : 2; }
+  /// Those over which a sound's energy is spread.
+  double averaged_samples() const {
+    return average_.is_held ? squares_sum_ : static_cast<double>(average_.samples);
+  }
 
   /// How much a sample counts, where 1 is its fair share.
   double weight_of(std::uint64_t position) const {
@@ -114,6 +118,7 @@ class AverageCheck {
     for (std::uint64_t frame = std::min(position / hop + 1, average_.frames);
          frame-- > 0 && position - frame * hop < squares_.size();)
       sum += squares_[position - frame * hop];
+    if (average_.is_held) return sum;
     return sum * static_cast<double>(average_.samples) /
            (squares_sum_ * static_cast<double>(average_.frames));
   }
@@ -187,15 +192,15 @@ struct WelchAverage::State {
         format(its_format),
         options(its_options),
         framing(welch_frames(options).framing),
-        sums(engine, format, welch_frames(options)),
+        sums(engine, format, welch_frames(options), options.holds_max),
         transform(sums.transform()),
         head(ElementType::float64, format.channels) {}
 
   AudioSpectrum average_of(Array<double> power, std::uint64_t frames, std::size_t frame) const {
-    for (double& value : power) value /= static_cast<double>(frames);
-    return {std::move(power),      format.rate, frame,        options.window,
-            transform.samples(),   frames,      format.is_iq, format.is_iq ? format.centre_hz : 0,
-            transform.is_precise()};
+    for (double& value : power) value /= options.holds_max ? 1 : static_cast<double>(frames);
+    return {std::move(power),       format.rate,      frame,        options.window,
+            transform.samples(),    frames,           format.is_iq, format.is_iq ? format.centre_hz : 0,
+            transform.is_precise(), options.holds_max};
   }
 
   AudioSpectrum spectrum_of_clip() const {
@@ -279,7 +284,8 @@ std::optional<AudioSpectrum> WelchAverage::latest() {
       state.transform.frames() - std::exchange(state.frames_in_total, state.transform.frames());
   if (frames == 0) return std::nullopt;
   Array<double> recent = state.sums.take();
-  add_scaled(state.total, recent);
+  state.sums.merge(state.total, recent);
+  if (state.options.holds_max) std::ranges::copy(state.total, recent.begin());
   return state.average_of(std::move(recent), frames, state.framing.frame);
 }
 
@@ -288,12 +294,20 @@ AudioSpectrum WelchAverage::finish() {
   state.transform.finish();
   state.transform.require_signal();
   const bool is_clip = state.transform.frames() == 0;
-  if (!is_clip) add_scaled(state.total, state.sums.take());
+  if (!is_clip) state.sums.merge(state.total, state.sums.take());
   AudioSpectrum average =
       is_clip ? state.spectrum_of_clip()
               : state.average_of(std::move(state.total), state.transform.frames(), state.framing.frame);
   if (Listener(state.options)) state.check(average);
   return average;
+}
+
+AudioSpectrum smoothed(AudioSpectrum spectrum, double per_octave) {
+  require_real({.is_iq = spectrum.is_iq}, "octaves to smooth over");
+  for (std::size_t channel = 0; channel < spectrum.channels(); ++channel)
+    std::ranges::copy(octave_means(spectrum.channel(channel), per_octave), spectrum.power.row(channel));
+  spectrum.smoothed_per_octave = per_octave;
+  return spectrum;
 }
 
 double bytes_needed(const Engine& engine, const WelchOptions& options, const SignalFormat& format,

@@ -38,6 +38,7 @@ class AudioSpectrumReport {
   Figure figure() const {
     Figure figure = spectrum_figure(spectrum_, legend_, view_.density);
     figure.subtitle = facts();
+    if (spectrum_.smoothed_per_octave > 0) return figure;
     for (const AudioPeak& peak : view_.peaks > 0 ? distinct_tones(peaks_, spectrum_.bin_hz(),
                                                                   std::min(view_.peaks, most_peaks_marked))
                                                  : find_clear_tones(spectrum_, peak_options(tones_marked))) {
@@ -49,7 +50,7 @@ class AudioSpectrumReport {
 
   std::vector<std::string> summary() const {
     std::vector<std::string> lines{legend_.title + ": " + facts()};
-    if (view_.peaks > 0) return lines;
+    if (view_.peaks > 0 || spectrum_.smoothed_per_octave > 0) return lines;
     for (const AudioPeak& peak : find_clear_tones(spectrum_, peak_options(tones_listed))) {
       lines.push_back("  " + hertz_text(peak.frequency_hz, spectrum_.bin_hz()) + " at " +
                       level_text(legend_, peak.channel, peak.power) +

@@ -37,7 +37,13 @@ class DistortionPage {
 
   /// The marks are those of the worst channel that is driven, as those of several would cover each other.
   Figure figure() const {
-    Figure figure = spectrum_figure(report_.spectrum, legend_, false);
+    // The weighting is of the noise alone, and would misplace the harmonics.
+    SignalLegend unweighted = legend_;
+    unweighted.weighting = Weighting::none;
+    Figure figure = spectrum_figure(report_.spectrum, unweighted, false);
+    // Hum would hide against the border.
+    constexpr double margin_share = 0.015;
+    if (figure.x.from == 0) figure.x.from = -margin_share * figure.x.to;
     double loudest = 0;
     for (const auto& figures : report_.channels)
       loudest = std::max(loudest, figures ? figures->tone.power : 0);
@@ -50,6 +56,8 @@ class DistortionPage {
                         tenths(figures->thd_db) + " dB, SINAD " + tenths(figures->sinad_db) + " dB, SFDR " +
                         tenths(figures->sfdr_db) + " dB";
       if (figures->has_full_scale) figure.subtitle += ", " + tenths(figures->enob()) + " effective bits";
+      if (legend_.weighting != Weighting::none)
+        figure.subtitle += weighting_text(legend_.weighting) + " noise";
       mark(figure, channel, *figures);
     }
     return figure;

@@ -5,6 +5,7 @@
 
 #include "phasor/render/frequencies.hpp"
 #include "phasor/text.hpp"
+#include "render/views/signal_levels.hpp"
 
 namespace phasor::render {
 namespace {
@@ -25,6 +26,8 @@ struct Curves {
   std::vector<double> group_delay_ms;
   std::string about;
   std::uint64_t frames;
+  /// The coherence that says where the gain can be trusted.
+  std::vector<double> trust;
 };
 
 /// The bins within the scale that can be trusted, or all within it if none can.
@@ -33,7 +36,7 @@ std::vector<std::size_t> telling_bins(const Curves& curves, const Scale& x) {
   for (const double least : {trusted_coherence, 0.0}) {
     for (std::size_t bin = 0; bin < curves.frequencies.count; ++bin) {
       const double frequency = curves.frequencies.at(static_cast<double>(bin));
-      if (frequency >= x.from && frequency <= x.to && curves.coherence[bin] >= least) bins.push_back(bin);
+      if (frequency >= x.from && frequency <= x.to && curves.trust[bin] >= least) bins.push_back(bin);
     }
     if (!bins.empty()) break;
   }
@@ -66,11 +69,11 @@ std::vector<double> within_band(const Curves& curves, std::vector<double> values
   const double chance =
       std::min(trusted_coherence, chance_coherence_frames / static_cast<double>(curves.frames));
   const auto is_measured = [chance](double coherence) { return coherence >= chance; };
-  const auto first = std::ranges::find_if(curves.coherence, is_measured);
-  if (first == curves.coherence.end()) return values;
-  const auto last = std::find_if(curves.coherence.rbegin(), curves.coherence.rend(), is_measured);
-  std::fill_n(values.begin(), first - curves.coherence.begin(), NAN);
-  std::fill_n(values.rbegin(), last - curves.coherence.rbegin(), NAN);
+  const auto first = std::ranges::find_if(curves.trust, is_measured);
+  if (first == curves.trust.end()) return values;
+  const auto last = std::find_if(curves.trust.rbegin(), curves.trust.rend(), is_measured);
+  std::fill_n(values.begin(), first - curves.trust.begin(), NAN);
+  std::fill_n(values.rbegin(), last - curves.trust.rbegin(), NAN);
   return values;
 }
 
@@ -94,7 +97,7 @@ Figure bode_plot(const Curves& curves, const ResponseView& view) {
 std::vector<std::string> response_summary(const Curves& curves, const ResponseView& view) {
   std::vector<std::string> lines{(view.title.empty() ? "" : view.title + ": ") + curves.about};
   const std::vector<std::size_t> bins = telling_bins(curves, bode_scale(curves, view.style));
-  if (bins.empty() || curves.coherence[bins[0]] < trusted_coherence) {
+  if (bins.empty() || curves.trust[bins[0]] < trusted_coherence) {
     lines.emplace_back("  A explains under half of B at every frequency");
     return lines;
   }
@@ -113,19 +116,22 @@ std::vector<std::string> response_summary(const Curves& curves, const ResponseVi
 
 Result view_of(const Response& response, const ResponseView& view) {
   const std::size_t bins = response.frequencies.count;
+  const std::vector<double>& trust =
+      response.mean_coherence.empty() ? response.coherence : response.mean_coherence;
   for (const auto* values :
-       {&response.gain_db, &response.phase_deg, &response.coherence, &response.group_delay_ms}) {
+       {&trust, &response.gain_db, &response.phase_deg, &response.coherence, &response.group_delay_ms}) {
     if (values->size() != bins)
       throw Error(ErrorKind::usage, "a response needs each value at every frequency");
   }
-  std::string about =
-      counted(response.frames, "frame") + ", bins of " + rounded(response.frequencies.step()) + " Hz";
+  std::string about = counted(response.frames, "frame") + ", bins of " +
+                      rounded(response.frequencies.step()) + " Hz" +
+                      smoothing_text(response.smoothed_per_octave);
   if (response.latency != 0)
     about += ", " + rounded(1e3 * static_cast<double>(response.latency) / response.rate, 6) +
              " ms of latency taken out";
-  const auto curves = std::make_shared<const Curves>(Curves{response.frequencies, response.gain_db,
-                                                            response.phase_deg, response.coherence,
-                                                            response.group_delay_ms, about, response.frames});
+  const auto curves = std::make_shared<const Curves>(
+      Curves{response.frequencies, response.gain_db, response.phase_deg, response.coherence,
+             response.group_delay_ms, about, response.frames, trust});
   const auto table = [curves, bins] {
     // Further digits would be noise.
     const auto measured = [](const char* name, const std::vector<double>& values) {

@@ -22,9 +22,7 @@ std::vector<std::string> units_of(const SignalLegend& legend) {
 
 std::string level_label(const SignalLegend& legend, bool density) {
   const LevelScale scale = legend.scale(0);
-  const std::string weighted = legend.weighting == Weighting::none ? ""
-                               : legend.weighting == Weighting::a  ? ", A-weighted"
-                                                                   : ", C-weighted";
+  const std::string weighted = weighting_text(legend.weighting);
   if (!scale.is_linear())
     return "Level" + weighted + (scale.is_spl ? " (dB SPL" : " (dBFS") + (density ? "/Hz)" : ")");
   std::vector<std::string> units = units_of(legend);
@@ -120,7 +118,8 @@ Marker spectrum_marker(const Figure& figure, std::size_t channel, double hertz, 
 std::string spectrum_facts(const AudioSpectrum& spectrum) {
   return duration_text(spectrum.samples, spectrum.rate) + ", " +
          (spectrum.is_iq ? "I/Q" : counted(spectrum.channels(), "channel")) + ", bins of " +
-         rounded(spectrum.bin_hz(), 3) + " Hz";
+         rounded(spectrum.bin_hz(), 3) + " Hz" + (spectrum.is_held ? ", highest frame" : "") +
+         smoothing_text(spectrum.smoothed_per_octave);
 }
 
 }  // namespace phasor::render

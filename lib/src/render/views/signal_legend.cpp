@@ -124,6 +124,14 @@ std::string hertz_text(double hertz, double bin_hz) {
                       : rounded(hertz / 1e6, digits) + " MHz";
 }
 
+std::string smoothing_text(double per_octave) {
+  return per_octave > 0 ? ", smoothed over 1/" + rounded(per_octave) + " octave" : "";
+}
+
+std::string weighting_text(Weighting weighting) {
+  return weighting == Weighting::none ? "" : weighting == Weighting::a ? ", A-weighted" : ", C-weighted";
+}
+
 std::string duration_text(std::uint64_t samples, double rate) {
   return rounded(static_cast<double>(samples) / rate) + " s at " + rounded(rate, 8) + " Hz";
 }

@@ -24,6 +24,10 @@ std::string tenths(double value);
 std::string level_text(const SignalLegend& legend, std::size_t channel, double power);
 /// With enough digits to tell it from a bin's neighbours.
 std::string hertz_text(double hertz, double bin_hz);
+/// ", smoothed over 1/6 octave", or nothing for 0.
+std::string smoothing_text(double per_octave);
+/// ", A-weighted", or nothing.
+std::string weighting_text(Weighting weighting);
 /// "2 s at 48000 Hz".
 std::string duration_text(std::uint64_t samples, double rate);
 

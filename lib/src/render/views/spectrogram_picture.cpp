@@ -264,7 +264,8 @@ class SpectrogramPicture final : public SpectrogramDrawing {
                            ? high - *legend_.style.range_db
                            : std::clamp(quiet, high - widest_colours_db, high - narrowest_colours_db);
     Picture picture = linear_picture(levels, low, high);
-    picture.label = (is_mel() ? "Mel level (" : "Level (") + decibel_name() + ")";
+    picture.label = (is_mel() ? "Mel level" : "Level") + weighting_text(stream_.options().weighting) + " (" +
+                    decibel_name() + ")";
     picture.colormap = Colormap::magma;
     picture.pooling = Pooling::peak;
     const Axis times = stream_.times();
@@ -320,8 +321,16 @@ class SpectrogramPicture final : public SpectrogramDrawing {
 Scale spectrogram_frequency_scale(const SpectrogramStream& stream, const Style& style) {
   const SignalFormat& format = stream.format();
   const double centre = format.is_iq ? format.centre_hz : 0;
-  return signal_frequency_scale(style, centre - format.rate / 2, centre + format.rate / 2,
-                                format.frequencies(stream.options().framing.frame).step(), format.is_iq);
+  const Scale scale =
+      signal_frequency_scale(style, centre - format.rate / 2, centre + format.rate / 2,
+                             format.frequencies(stream.options().framing.frame).step(), format.is_iq);
+  if (!is_mel(stream.options().values) || style.log_frequency) return scale;
+  constexpr double mel_knee_hz = 700;
+  return {.from = scale.from,
+          .to = scale.to,
+          .label = "Frequency (Hz)",
+          .logarithmic = true,
+          .knee = mel_knee_hz};
 }
 
 std::unique_ptr<SpectrogramDrawing> make_spectrogram_picture(const SpectrogramStream& stream,

@@ -42,8 +42,10 @@ struct TextureReport {
         0.45 * static_cast<double>(std::min({map.side, backdrop.height(), backdrop.width()}));
     for (std::size_t i = 0; i < map.tiles.size(); ++i) {
       const Point centre{map.columns[i % map.columns.size()], map.rows[i / map.columns.size()]};
-      const std::complex<double> arm = std::polar(longest_half * map.tiles[i].coherence,
-                                                  -map.tiles[i].orientation_deg / degrees_per_radian);
+      const double angle = -map.tiles[i].orientation_deg / degrees_per_radian;
+      const std::complex<double> arm =
+          std::polar(longest_half * map.tiles[i].coherence,
+                     std::atan2(std::sin(angle) / map.pixel.y, std::cos(angle) / map.pixel.x));
       if (map.tiles[i].coherence > 0)
         figure.segments.push_back(
             {{centre.x - arm.real(), centre.y - arm.imag()}, {centre.x + arm.real(), centre.y + arm.imag()}});

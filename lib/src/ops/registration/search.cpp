@@ -13,9 +13,9 @@ namespace {
 /// as wide as the last.
 constexpr std::array search_bandwidths{0.35, 0.12, 0.04};
 /// In medians. One in 500 gradients of Gaussian noise is larger, so dim images lose nothing by the clipping.
-const float gradient_limit = atof(getenv("GL"));
+constexpr float gradient_limit = 3;
 /// Whitening stops this far below the mean magnitude, where the leakage of the borders would take over.
-const double whitening_floor = atof(getenv("WF"));
+constexpr double whitening_floor = 0.2;
 /// The share of a whitened image's power that stays on the image. The rest spreads over the padding too.
 constexpr double unspread_share = pi / 4;
 

@@ -56,6 +56,7 @@ phasor_released_program(1.1 phasor::render)
 phasor_manual_example(library.md spectrogram.cpp phasor::render)
 phasor_manual_example(library.md frames.cpp phasor::io)
 phasor_manual_example(library.md callback.cpp phasor::core)
+phasor_manual_example(library.md layouts.cpp phasor::core)
 
 add_test(NAME opencl COMMAND kernel_tests "[opencl]")
 set(cache XDG_CACHE_HOME=${CMAKE_CURRENT_BINARY_DIR}/cache)

@@ -32,7 +32,9 @@ def photograph(rng: Generator, side: int) -> Picture:
     draw = ImageDraw.Draw(canvas)
     count = side**2 // 150
     radii = np.sort(np.minimum(2 / np.sqrt(rng.random(count)), side / 5))[::-1]
-    for (x, y), radius, turn, shade in zip(rng.uniform(0, side, (count, 2)), radii, *rng.random((2, count))):
+    for (x, y), radius, turn, shade in zip(
+        rng.uniform(0, side, (count, 2)), radii, *rng.random((2, count)), strict=True
+    ):
         draw.regular_polygon((x, y, float(radius)), 4 + int(turn * 100) % 5, 360 * turn, 0.2 + 1.6 * shade)
     return blurred(np.array(canvas) * np.exp(0.25 * field(rng, side, side / 15)), 0.8)
 

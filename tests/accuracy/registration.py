@@ -64,7 +64,9 @@ def quarter_overlap(rng: Generator) -> Outcome:
 def patch(rng: Generator, photons: float = 3000) -> Outcome:
     scene, side = pictures.specimen(rng, 320), int(rng.integers(32, 100))
     y, x = rng.integers(0, 320 - side, 2)
-    return judged(lag_of(exposed(rng, scene[y : y + side, x : x + side], photons), exposed(rng, scene, photons)), (y, x))
+    return judged(
+        lag_of(exposed(rng, scene[y : y + side, x : x + side], photons), exposed(rng, scene, photons)), (y, x)
+    )
 
 
 Change = Callable[[Generator, Picture], Picture]
@@ -155,7 +157,7 @@ def averaged_stack(rng: Generator, camera: Camera = no_flaw) -> Outcome:
     pages = np.array([flaw(exposed(rng, middle(blurred(scene, 0, shift)), 200)) for shift in path])
     save("x.npy", pages)
     answer = ask("align x.npy --average mean.npy")
-    ideal = np.mean([blurred(page, 0, -shift) for page, shift in zip(pages, path)], 0)
+    ideal = np.mean([blurred(page, 0, -shift) for page, shift in zip(pages, path, strict=True)], 0)
     miss, truth = (np.load("mean.npy") - ideal)[16:-16, 16:-16], (ideal - 200 * middle(scene))[16:-16, 16:-16]
     return answer.outcome(miss.std() < truth.std())
 

@@ -110,7 +110,7 @@ def test_a_limit_is_straight_over_octaves(job):
 
 
 def test_a_limit_on_bands():
-    Path("limit.csv").write_text("Frequency_Hz;Low\n100;-30,5\n2000;-30,5\n")
+    Path("limit.csv").write_text("Frequency (Hz);Low (dB)\n100;-30,5\n2000;-30,5\n")
     assert "at 125.893 Hz" in messages("spectrum a.wav --bands octave --limit limit.csv", code=1)
 
 
@@ -121,7 +121,7 @@ def test_a_limit_on_bands():
         ("frequency_hz,low\n", "row"),
         ("frequency_hz,low\n200,1\n100,1\n", "not sorted"),
         ("frequency_hz,low\n0,1\n100,1\n", "above 0"),
-        ("hertz,low\n100,1\n200,1\n", "no column frequency_hz"),
+        ("Frequency (kHz),low\n100,1\n200,1\n", "no column frequency_hz"),
         ("frequency_hz,lo\n100,1\n200,1\n", "low or high"),
         ("frequency_hz,low,high\n100,1,0\n200,1,2\n", "low above its high"),
         ("frequency_hz,low\n5000,1\n6000,1\n", "reaches from 0 to 4000 Hz"),

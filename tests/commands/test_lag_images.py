@@ -114,13 +114,13 @@ def test_another_type_keeps_the_fractions(scene):
     assert abs(moved[1] - np.rint(moved[1])).mean() > 0.2
 
 
-def test_cropping_away_a_fixed_pattern_mends_the_lag(rng, scene):
+def test_leaving_out_a_fixed_pattern_mends_the_lag(rng, scene):
     lettering = 255 * rng.integers(0, 2, (50, 140))
-    for name, page in zip("ab", drifting(scene)[[0, 2]] + rng.normal(0, 4, (2, 120, 140))):
+    for name, page in zip("ab", drifting(scene)[[0, 2]] + rng.normal(0, 4, (2, 120, 140)), strict=True):
         np.save(name, np.r_[page[:70], lettering])
-    assert "--crop" in messages("lag a.npy b.npy")
-    assert messages("lag a.npy b.npy --crop 0,0,140,70") == ""
-    got = table("lag a.npy b.npy --crop 0,0,140,70")
+    assert "--region" in messages("lag a.npy b.npy")
+    assert messages("lag a.npy b.npy --region 0,0,140,70") == ""
+    got = table("lag a.npy b.npy --region 0,0,140,70")
     assert [got["dy"][0], got["dx"][0]] == pytest.approx(MOVES[2], abs=0.1)
 
 
@@ -128,4 +128,4 @@ def test_a_sheared_image_draws_a_warning(scene):
     np.save("a.npy", scene)
     np.save("b.npy", ndimage.affine_transform(scene, [[1, 0], [0.03, 1]], mode="mirror"))
     assert "move against each other" in messages("lag a.npy b.npy")
-    assert messages("lag a.npy b.npy --crop 0,60,170,30") == ""
+    assert messages("lag a.npy b.npy --region 0,60,170,30") == ""

@@ -1,4 +1,5 @@
 import os
+import re
 import struct
 from pathlib import Path
 
@@ -6,7 +7,7 @@ import numpy as np
 import pytest
 import tifffile
 from PIL import Image
-from program import assert_close, peak_megabytes, refused, shell
+from program import assert_close, messages, peak_megabytes, shell
 
 HOUR = 3600 * 48000 * 4
 
@@ -80,4 +81,6 @@ def test_a_long_batch_does_not_grow(rng):
 def test_the_process_limit_is_the_default():
     np.save("x.npy", np.ones((4, 4)))
     assert b"GiB of memory" in shell("ulimit -v 1000000; phasor rfft2d x.npy --fft-length 30000,30000", code=3).stderr
-    refused("rfft2d x.npy --fft-length 3000,3000 --max-memory 10M", 3, "x.npy", "34.4 MiB")
+    message = messages("rfft2d x.npy --fft-length 3000,3000 --max-memory 10M", code=3)
+    bins = 3000 * 1501 * 8 / 2**20
+    assert bins < float(re.search(r"x.npy.* ([\d.]+) MiB of memory", message)[1]) < 1.15 * bins

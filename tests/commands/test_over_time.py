@@ -14,7 +14,7 @@ def tone(hertz, count):
 
 def a_weighting_db(hertz):
     """IEC 61672's formula."""
-    f2 = np.square(hertz)
+    f2 = np.square(hertz, dtype=float)
     gain = 12194**2 * f2**2 / ((f2 + 20.6**2) * np.sqrt((f2 + 107.7**2) * (f2 + 737.9**2)) * (f2 + 12194**2))
     return 20 * np.log10(gain) + 2
 

@@ -1,5 +1,6 @@
 #include "conformance/oracle.hpp"
 #include "phasor/transform.hpp"
+#include "support/allocations.hpp"
 
 namespace phasor::testing {
 namespace {
@@ -197,31 +198,11 @@ TEST_CASE("A careless call of rfft2d or its companions is refused") {
   REQUIRE(failure_of([] { fast_length(SIZE_MAX); }) == ErrorKind::too_large);
 }
 
-namespace {
-
-/// The smallest limit that leaves room for nothing, found by bisection.
-std::size_t bytes_in_buffers() {
-  std::size_t too_low = 0;
-  for (std::size_t step = std::size_t{1} << 30; step > 0; step /= 2) {
-    set_memory_limit(too_low + step);
-    if (failure_of([] { require_memory(0); })) too_low += step;
-  }
-  set_memory_limit(0);
-  return too_low + 1;
-}
-
-}  // namespace
-
 TEST_CASE("The memory that a transform states is enough, and under twice its need") {
   const auto check = [](const ArrayView& input, const auto& options, const auto& run) {
     const auto fits = [&](double share) {
       Engine engine({.threads = 2});
-      const double stated = bytes_needed(engine, options, input.shape, input.type);
-      const std::size_t held = bytes_in_buffers();
-      set_memory_limit(held + static_cast<std::size_t>(share * stated));
-      const auto failure = failure_of([&] { run(engine); });
-      set_memory_limit(0);
-      return !failure;
+      return fits_in(share * bytes_needed(engine, options, input.shape, input.type), [&] { run(engine); });
     };
     REQUIRE(fits(1));
     REQUIRE(!fits(0.5));

@@ -23,7 +23,7 @@ TEST_CASE("a table can be loaded as it stands") {
   std::ofstream(folder / "x.csv") << "Limits\ntime (s);low;high\n20;;1,5\n1000;-3\n";
   const io::Table table = io::load_table(folder / "x.csv");
   REQUIRE((table.rows == 2 && table.columns.size() == 3));
-  CHECK(table.columns[0].name == "time");
+  CHECK(table.columns[0].name == "time_s");
   const Array<double> cells = table.numbers();
   CHECK(
       (cells[0] == 20 && std::isnan(cells[1]) && cells[2] == 1.5 && cells[4] == -3 && std::isnan(cells[5])));

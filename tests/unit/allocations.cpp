@@ -35,3 +35,17 @@ std::size_t phasor::testing::allocations_in(FunctionRef<void()> work) {
   set_memory_limit(0);
   return calls_of_new - before + (refused ? 1 : 0);
 }
+
+bool phasor::testing::fits_in(double bytes, FunctionRef<void()> work) {
+  // What exists is the smallest limit that is not exceeded, which bisection finds.
+  std::size_t too_low = 0;
+  for (std::size_t step = std::size_t{1} << 30; step > 0; step /= 2) {
+    set_memory_limit(too_low + step);
+    if (failure_of([] { require_memory(0); })) too_low += step;
+  }
+  set_memory_limit(too_low + 1 + static_cast<std::size_t>(bytes));
+  const auto failure = failure_of(work);
+  set_memory_limit(0);
+  REQUIRE(failure.value_or(ErrorKind::too_large) == ErrorKind::too_large);
+  return !failure;
+}

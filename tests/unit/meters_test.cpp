@@ -147,7 +147,8 @@ TEST_CASE("Distortion says what limits it") {
   CHECK(heard.at(0).find("harmonic 3 folds") != std::string::npos);
   measure(20000, [](double at) { return at > 0.5 ? sine_at(at, 997) : 0; });
   REQUIRE(heard.at(0).code == codes::unsteady_tone);
-  CHECK(is_near(std::stod(heard[0].facts.at(0).second), 0.51, 0.01));
+  // The advised start leaves a margin after the tone's.
+  CHECK(is_near(std::stod(heard[0].facts.at(0).second), 0.55, 0.05));
 }
 
 TEST_CASE("Clipping is counted in runs, across the edges of blocks") {

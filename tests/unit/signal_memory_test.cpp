@@ -8,6 +8,7 @@
 #include "phasor/response.hpp"
 #include "phasor/signal_stats.hpp"
 #include "phasor/spectrogram.hpp"
+#include "support/allocations.hpp"
 #include "support/signals.hpp"
 #include "support/streams.hpp"
 
@@ -15,18 +16,12 @@ namespace phasor::testing {
 namespace {
 
 /// The job fits in what was stated for it, and does not fit in half of that.
-void check_stated_need(double stated, std::size_t held, const std::function<void()>& job) {
+void check_stated_need(double stated, const std::function<void()>& job) {
   // Plans and small buffers are allowed for, but the limit does not see all of them.
   constexpr double unseen = 3 << 20;
-  const auto fits = [&](double bytes) {
-    set_memory_limit(held + static_cast<std::size_t>(bytes));
-    const bool is_refused = failure_of(job) == ErrorKind::too_large;
-    set_memory_limit(0);
-    return !is_refused;
-  };
   CAPTURE(stated);
-  CHECK(fits(stated));
-  if (stated / 2 > unseen) CHECK(!fits(stated / 2 - unseen));
+  CHECK(fits_in(stated, job));
+  if (stated / 2 > unseen) CHECK(!fits_in(stated / 2 - unseen, job));
 }
 
 TEST_CASE("The memory stated for a signal's operation is enough, and not twice too much") {
@@ -37,14 +32,14 @@ TEST_CASE("The memory stated for a signal's operation is enough, and not twice t
   Hiss hiss(0.01);
   const auto signal = signal_of<float>(frames, 2, format.rate,
                                        [&](double at, std::size_t) { return sine_at(at, 997) + hiss(); });
-  const std::size_t held = signal.size() * sizeof(float);
+
   const auto blocks = [&, at = std::size_t{0}]() mutable {
     const std::size_t first = std::exchange(at, std::min(frames, at + 16384));
     return ArrayView{signal.row(first), ElementType::float32, {at - first, 2}};
   };
   const auto check = [&](const char* name, const auto& options, const auto& job) {
     CAPTURE(name);
-    check_stated_need(bytes_needed(Engine(), options, format, frames), held, [&] {
+    check_stated_need(bytes_needed(Engine(), options, format, frames), [&] {
       Engine engine;
       job(engine, options);
     });
@@ -82,7 +77,7 @@ TEST_CASE("The memory stated for a signal's operation is enough, and not twice t
           });
   }
   const std::vector<Band> bands = standard_bands(1, format.rate);
-  check_stated_need(bytes_needed(Engine(), BandOptions{.frame = frame}, bands, format, frames), held, [&] {
+  check_stated_need(bytes_needed(Engine(), BandOptions{.frame = frame}, bands, format, frames), [&] {
     Engine engine;
     feed(BandMeter(engine, format, bands, {.frame = frame}));
   });
@@ -99,15 +94,13 @@ TEST_CASE("A lag fits in its stated memory, and says if a faint match wanted mor
   const AudioLagOptions options{.drift = GENERATE(false, true),
                                 .notify = [&](const Message& message) { heard.push_back(message.code); }};
   const double stated = bytes_needed(Engine(), options, {length}, {length});
-  check_stated_need(stated, noise.size() * sizeof(float), [&] {
+  check_stated_need(stated, [&] {
     Engine engine;
     CHECK(is_near(measure_audio_lag(engine, part(50), part(0), options).samples, 50, 0.01));
   });
   if (options.drift) return;
   Engine engine;
-  set_memory_limit(noise.size() * sizeof(float) + static_cast<std::size_t>(stated));
-  measure_audio_lag(engine, part(0), part(2 * length), options);
-  set_memory_limit(0);
+  CHECK(fits_in(stated, [&] { measure_audio_lag(engine, part(0), part(2 * length), options); }));
   CHECK(heard == std::vector{codes::over_memory_limit, codes::doubtful_audio_lag});
 }
 

@@ -30,7 +30,8 @@ struct ImageFilterOptions {
   double highpass = 0;
   std::vector<Notch> notches = {};
   /// Gains for the whole plane, with zero frequency at (height / 2, width / 2). Of two conjugate bins' gains,
-  /// the lower one counts, unless the mask paints what to keep on black, and on one side only. Or gains for the half plane, [height, width / 2 + 1], in the layout of rfft2d.
+  /// the lower one counts, unless the mask paints what to keep on black, and on one side only.
+  /// Or gains for the half plane, [height, width / 2 + 1], in the layout of rfft2d.
   std::optional<ArrayView> mask = {};
   PixelSize pixel = {};
   /// Removes streaks of any spacing. The angle points across them, in degrees from +x towards +y.

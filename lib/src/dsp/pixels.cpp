@@ -103,7 +103,6 @@ void Pixels::read(std::size_t y, std::size_t x, std::size_t count, T* out) const
 template void Pixels::read(std::size_t, std::size_t, std::size_t, float*) const;
 template void Pixels::read(std::size_t, std::size_t, std::size_t, double*) const;
 
-
 Array<float> binned(ThreadPool& pool, const Pixels& image, std::size_t factor) {
   const std::size_t width = image.width() / factor;
   const float share = 1 / static_cast<float>(factor * factor);

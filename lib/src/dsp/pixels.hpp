@@ -25,13 +25,14 @@ void for_each_row(ThreadPool& pool, std::size_t rows, std::size_t width, const W
   });
 }
 
-/// Calls visit(i) for enough of the indices below `count` to give a median to within a few percent. They follow
-/// no row or column of an image.
+/// Calls visit(i) for enough of the indices below `count` to give a median to within a few percent. They
+/// follow no row or column of an image.
 template <class Visit>
 void for_each_sample(std::size_t count, const Visit& visit) {
   constexpr std::uint64_t samples = 1024;
   constexpr std::uint64_t large_prime = 2654435761;
-  for (std::uint64_t i = 0; i < std::min<std::uint64_t>(count, samples); ++i) visit(static_cast<std::size_t>(i * large_prime % count));
+  for (std::uint64_t i = 0; i < std::min<std::uint64_t>(count, samples); ++i)
+    visit(static_cast<std::size_t>(i * large_prime % count));
 }
 
 struct ValueRange {

@@ -13,9 +13,11 @@ namespace {
               cause + "; a limit is a table of frequency_hz, rising from above 0, and low, high or both");
 }
 
-/// The table's number of columns if there is none.
+/// A name may be followed by a unit, as in low_db. The table's number of columns if there is none.
 std::size_t column_index(const io::Table& table, std::string_view name) {
-  const auto is_named = [name](const io::Column& column) { return lowercase(column.name) == name; };
+  const auto is_named = [name](const io::Column& column) {
+    return (lowercase(column.name) + "_").starts_with(std::string(name) + "_");
+  };
   return std::ranges::find_if(table.columns, is_named) - table.columns.begin();
 }
 

@@ -8,8 +8,8 @@
 namespace phasor::io {
 
 /// A CSV file or its like as it stands, such as a list of limits: a header, and then rows of numbers. Each
-/// column is float64 under its name without its unit, and an empty cell is NaN. No column is taken for a
-/// time. Throws if there is no header or no row.
+/// column is float64, and an empty cell is NaN. "Low (dB)" is named "Low_dB". No column is taken for a time.
+/// Throws if there is no header or no row.
 Table load_table(const std::string& path, const ReadOptions& options = {});
 
 }  // namespace phasor::io

@@ -28,7 +28,11 @@ Table read_named_columns(const TextFile& file, const ReadOptions& options) {
       const std::size_t number = lines_before + lines.number();
       if (columns.empty() && !cells[0].empty() && !is_number(cells[0])) {
         names.clear();
-        for (const std::string_view cell : cells) names.push_back(label_of_heading(cell).name);
+        for (const std::string_view cell : cells) {
+          const ChannelLabel label = label_of_heading(cell);
+          names.push_back(label.name +
+                          (label.unit.empty() || label.name == label.unit ? "" : "_" + label.unit));
+        }
         continue;
       }
       if (cells.size() > names.size()) {

@@ -50,12 +50,15 @@ double plan_bytes(const Engine& engine, const Planes& planes, std::size_t real_s
   // A short axis is transformed in every lane of a vector at once, and long columns a strip at a time.
   constexpr double longest_in_lanes = 16384;
   constexpr double lines_at_once = 16;
+  // The work space of a strip and its remainder, and the inverse's copy of the first strip.
+  constexpr double columns_at_once = 80;
   const auto axis_bytes = [&](std::size_t length, std::size_t lines, bool is_column) {
     const bool is_direct = is_smooth(length, largest_prime_radix);
     const auto own = static_cast<double>(length);
     const auto padded = static_cast<double>(is_direct ? 0 : bluestein_length(length));
-    const double together =
-        std::min(static_cast<double>(lines), own <= longest_in_lanes || is_column ? lines_at_once : 1);
+    const double together = std::min(static_cast<double>(lines), is_column                 ? columns_at_once
+                                                                 : own <= longest_in_lanes ? lines_at_once
+                                                                                           : 1);
     const double threads =
         std::min<double>(engine.pool().size(), std::ceil(static_cast<double>(lines) / together));
     const double tables = is_direct ? 0 : own + padded;

@@ -177,20 +177,25 @@ Array<float> mask_gains(const ArrayView& mask, const Planes& planes, const Liste
       return std::minmax(given.row(y)[x], given.row(holds_twin ? (planes.height - y) % planes.height : y)[x]);
     }
     const auto index = [](std::size_t bin, std::size_t length) { return (length / 2 + bin) % length; };
-    return std::minmax(given.row(index(y, planes.height))[index(x, planes.width)],
-                       given.row(index(planes.height - y, planes.height))[index(planes.width - x, planes.width)]);
+    return std::minmax(
+        given.row(index(y, planes.height))[index(x, planes.width)],
+        given.row(index(planes.height - y, planes.height))[index(planes.width - x, planes.width)]);
   };
   Array<float> lower(half);
   Array<float> higher(half);
-  for (std::size_t i = 0; i < lower.size(); ++i) std::tie(lower[i], higher[i]) = pair_at(i / half[1], i % half[1]);
+  for (std::size_t i = 0; i < lower.size(); ++i)
+    std::tie(lower[i], higher[i]) = pair_at(i / half[1], i % half[1]);
   const auto mean_of = [](const Array<float>& gains) {
-    return sum_in_lanes(gains.size(), [&](std::size_t i) { return std::abs(gains[i]); }) / static_cast<double>(gains.size());
+    return sum_in_lanes(gains.size(), [&](std::size_t i) { return std::abs(gains[i]); }) /
+           static_cast<double>(gains.size());
   };
   const double white = highest_of(higher);
   const bool is_on_black = mean_of(higher) < white / 2;
   if (mean_of(higher) == 0) listener.warn("the mask is black all over, so it leaves only the mean");
   if (is_on_black && !is_half && lower[0] < white / 2 && given[0] > white / 2)
-    listener.warn("the mask keeps its corners and not its middle, where zero frequency is; swap its quadrants, as fftshift does");
+    listener.warn(
+        "the mask keeps its corners and not its middle, where zero frequency is; swap its quadrants, as "
+        "fftshift does");
   // A shape that was only centred by eye loses less than this to its mirror image.
   constexpr double least_symmetric_share = 0.75;
   if (!is_on_black || mean_of(lower) >= least_symmetric_share * mean_of(higher)) return lower;

@@ -55,7 +55,8 @@ void check_image_frequencies(const Planes& planes, const ImageFilterOptions& opt
 
 ImageFilterOptions with_found_notches(Engine& engine, const ArrayView& image, ImageFilterOptions options) {
   const Listener listener(options);
-  const std::vector<ImagePeak> peaks = find_interference(image_spectrum(engine, image, options.pixel), options.notify);
+  const std::vector<ImagePeak> peaks =
+      find_interference(image_spectrum(engine, image, options.pixel), options.notify);
   if (peaks.empty()) listener.note("found no periodic pattern to remove");
   for (const ImagePeak& peak : peaks) {
     options.notches.push_back({peak.fy, peak.fx});
@@ -112,7 +113,8 @@ class ImageFilterStages {
 
   void deconvolve(image_filter::WorkingPlane& image) {
     const Deconvolution& method = *options_.deconvolution;
-    if (listener_ && !std::exchange(has_checked_psf_, true)) check_deconvolution(engine_, image, psf_, method, listener_);
+    if (listener_ && !std::exchange(has_checked_psf_, true))
+      check_deconvolution(engine_, image, psf_, method, listener_);
     if (method.iterations == 0) return apply_wiener(engine_, image, psf_, method.wiener);
     if (apply_lucy(engine_, image, psf_, method.iterations) && !std::exchange(has_noted_negatives_, true))
       listener_.note(
@@ -174,7 +176,8 @@ Array<float> mask_from_picture(const ArrayView& picture, double white, const Not
   require_float_range(picture);
   Array<float> gains(picture);
   if (const double brightest = highest_of(gains); brightest > 0 && brightest <= darkest_paint * white) {
-    Listener(notify).note("the mask's values reach only " + rounded(brightest) + " of " + rounded(white, 5) + ", so that is taken as white");
+    Listener(notify).note("the mask's values reach only " + rounded(brightest) + " of " + rounded(white, 5) +
+                          ", so that is taken as white");
     white = brightest;
   }
   for (float& gain : gains) gain = static_cast<float>(gain / white);

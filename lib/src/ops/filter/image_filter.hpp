@@ -116,8 +116,10 @@ Array<float> checked_kernel(const ArrayView& kernel, const std::string& what, st
 /// The same, less any background, scaled to sum to 1, and for Richardson-Lucy without negative values.
 Array<float> checked_psf(const Deconvolution& deconvolution, std::size_t height, std::size_t width,
                          const Listener& listener);
-/// Warns if the image's spectrum says that the function is too wide for it, or that noise will swamp the result.
-void check_deconvolution(Engine& engine, const WorkingPlane& image, const Array<float>& psf, const Deconvolution& method, const Listener& listener);
+/// Warns if the image's spectrum says that the function is too wide for it, or that noise will swamp the
+/// result.
+void check_deconvolution(Engine& engine, const WorkingPlane& image, const Array<float>& psf,
+                         const Deconvolution& method, const Listener& listener);
 void apply_wiener(Engine& engine, WorkingPlane& image, const Array<float>& psf, double noise_ratio);
 /// Says whether the image had negative values, which were lifted to 0 meanwhile.
 bool apply_lucy(Engine& engine, const WorkingPlane& image, const Array<float>& psf, std::size_t iterations);

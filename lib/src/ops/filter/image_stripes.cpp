@@ -106,8 +106,10 @@ class StripeBand {
         const double power = cell.power / cell.bins;
         // The logarithm of a mean of n powers has a variance of about 1 / n.
         const double chance = std::exp(stripe_deviations * std::sqrt(1 / cell.bins + 1 / flank_bins));
-        double excess = std::max(0.0, power - (natural_excess + stripe_deviations / std::sqrt(cell.bins)) * scene);
-        if (power < natural_excess * chance * scene) excess = std::min(excess, steepest_stripe_rise * finer_excess);
+        double excess =
+            std::max(0.0, power - (natural_excess + stripe_deviations / std::sqrt(cell.bins)) * scene);
+        if (power < natural_excess * chance * scene)
+          excess = std::min(excess, steepest_stripe_rise * finer_excess);
         if (excess > 0) gains.row(ring)[lane] = static_cast<float>(excess / (excess + scene));
         finer_excess = excess;
       }
@@ -186,7 +188,8 @@ void remove_stripes(Engine& engine, const WorkingPlane& image, const ImageFilter
         },
         bins);
     if (!band.improve(bins) && round == 0)
-      return Listener(options).note("found no streaks to remove at " + rounded(options.stripes_deg.value_or(0)) + " degrees");
+      return Listener(options).note("found no streaks to remove at " +
+                                    rounded(options.stripes_deg.value_or(0)) + " degrees");
     fft.inverse(bins, streaks);
   }
   for_each_row(engine.pool(), image.height, image.width, [&](std::size_t y) {

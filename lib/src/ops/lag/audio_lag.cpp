@@ -30,10 +30,17 @@ Array<float> downsampled(Engine& engine, Sound sound, double step) {
 }
 
 /// `step` is the number of a's own samples in one of the match's.
-void report_changes(const std::vector<LagChange>& changes, double step, const AudioLagOptions& options) {
-  if (changes.size() > 1 && !options.drift) {
-    const auto [least, most] = std::ranges::minmax(changes, {}, &LagChange::by);
-    const double spread = step * (std::max(most.by, 0.0) - std::min(least.by, 0.0));
+void report_changes(const AudioMatch& match, double step, const AudioLagOptions& options) {
+  const std::vector<LagChange>& changes = match.changes;
+  const bool creeps = changes.empty() && std::abs(match.creep) > 1;
+  if ((changes.size() > 1 || creeps) && !options.drift) {
+    double least = 0;
+    double most = 0;
+    for (const LagChange& change : changes) {
+      least = std::min(least, change.by);
+      most = std::max(most, change.by);
+    }
+    const double spread = step * (creeps ? round_to_places(std::abs(match.creep), 1) : most - least);
     return Listener(options).warn(
         {codes::lag_keeps_changing,
          "the lag keeps changing, by " + rounded(spread) + " samples or more, so no one lag fits"});
@@ -59,7 +66,7 @@ AudioLag lag_at_one_rate(Engine& engine, Sound a, Sound b, double step, const Au
   if (!drifting) refine_and_test(engine, a, b, range, match);
   AudioLag lag = match.lag;
   lag.samples *= step;
-  report_changes(match.changes, step, options);
+  report_changes(match, step, options);
   if (lag.confidence < doubtful_confidence) {
     if (match.refusal) Listener(options).warn(*match.refusal);
     Listener(options).warn(

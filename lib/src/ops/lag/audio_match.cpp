@@ -233,6 +233,8 @@ struct Overlap {
 
 struct OverlapPart {
   bool confirms = false;
+  /// If it confirms the whole lag: its own, less that one.
+  double offset = 0;
   double loudness = 0;
   /// In a.
   std::size_t first = 0;
@@ -257,7 +259,33 @@ OverlapPart judge_part(RealFft<float>& fft, const std::vector<CrossBin>& bins) {
   };
   part.confirms = height(1) > std::max(confirming_share * height(std::ssize(values) / 2),
                                        confirming_deviations * correlation.deviation());
+  if (!part.confirms) return part;
+  // A whitened peak is a sinc, which lies between its two highest samples in the ratio of their heights.
+  const std::ptrdiff_t top = correlation.strongest(-1, 1, 0).value_or(0);
+  const auto beside = [&](std::ptrdiff_t step) {
+    return std::max(0.0, double{correlation.at(top + step) / correlation.at(top)});
+  };
+  const std::ptrdiff_t side = beside(1) > beside(-1) ? 1 : -1;
+  part.offset = static_cast<double>(top) + static_cast<double>(side) * beside(side) / (1 + beside(side));
   return part;
+}
+
+/// The slope from the first third of the confirming parts to the last, by their medians (Tukey's resistant
+/// line).
+double creep_per_sample(std::vector<OverlapPart> parts) {
+  constexpr std::size_t fewest_in_a_third = 3;
+  std::erase_if(parts, [](const OverlapPart& part) { return !part.confirms; });
+  const std::size_t third = parts.size() / 3;
+  if (third < fewest_in_a_third) return 0;
+  const auto rise = [&](auto member) {
+    const auto median = [&](std::span<const OverlapPart> some) {
+      std::vector<double> values;
+      for (const OverlapPart& part : some) values.push_back(static_cast<double>(part.*member));
+      return percentile(std::move(values), 0.5);
+    };
+    return median(std::span(parts).last(third)) - median(std::span(parts).first(third));
+  };
+  return rise(&OverlapPart::offset) / rise(&OverlapPart::first);
 }
 
 /// The sample of a, from `first` up to `end`, before which b follows one lag best, and after which the other.
@@ -438,6 +466,7 @@ void refine_and_test(Engine& engine, Sound a, Sound b, LagRange range, AudioMatc
   }
   const AudioLag whole = match.lag;
   fit_phases(coherent_phases(average), range, match.lag);
+  match.creep = creep_per_sample(parts) * static_cast<double>(overlap.size());
   match.changes = find_changes(engine, a, b, range, whole, std::move(parts));
 }
 

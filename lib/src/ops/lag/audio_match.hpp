@@ -52,6 +52,8 @@ struct AudioMatch {
   std::optional<Message> refusal = {};
   /// From refine_and_test. Each has a lag of its own.
   std::vector<LagChange> changes = {};
+  /// From refine_and_test: the samples by which the lag creeps along the overlap, where it has no changes.
+  double creep = 0;
 };
 
 /// No chance peak is this significant, even among the lags of a day's recording.

@@ -136,12 +136,15 @@ Motion Motion::binned(double factor) const {
 }
 
 template <class T>
-void sample_image(const Pixels& image, const Motion& motion, std::size_t height, std::size_t width, T* out, std::size_t stride) {
+void sample_image(const Pixels& image, const Motion& motion, std::size_t height, std::size_t width, T* out,
+                  std::size_t stride) {
   std::array<Point, 4> corners = corners_of(height, width);
   for (Point& corner : corners) corner = motion(corner);
-  if (motion.is_shift() && corners[0] == nearest_pixel(corners[0]) && is_on(image, corners[0]) && is_on(image, corners[3])) {
+  if (motion.is_shift() && corners[0] == nearest_pixel(corners[0]) && is_on(image, corners[0]) &&
+      is_on(image, corners[3])) {
     for (std::size_t y = 0; y < height; ++y)
-      image.read(static_cast<std::size_t>(corners[0].imag()) + y, static_cast<std::size_t>(corners[0].real()), width, out + y * stride);
+      image.read(static_cast<std::size_t>(corners[0].imag()) + y, static_cast<std::size_t>(corners[0].real()),
+                 width, out + y * stride);
     return;
   }
   const SourcePatch<T> patch(image, corners);

@@ -53,13 +53,15 @@ struct WholePlane {
   /// Up to `count` local maxima above `floor`, by a cheap estimate of their prominence.
   template <class Wanted>
   std::vector<PlaneBin> candidates(std::size_t count, double floor, const Wanted& is_wanted) const {
-    constexpr std::array<PlaneBin, 8> around{{{5, 2}, {2, -5}, {-5, -2}, {-2, 5}, {4, -4}, {-4, 4}, {4, 4}, {-4, -4}}};
+    constexpr std::array<PlaneBin, 8> around{
+        {{5, 2}, {2, -5}, {-5, -2}, {-2, 5}, {4, -4}, {-4, 4}, {4, 4}, {-4, -4}}};
     std::vector<std::pair<double, PlaneBin>> scored;
     for (std::size_t row = 0; row < height; ++row) {
       for (std::size_t column = 0; 2 * column <= width; ++column) {
         const PlaneBin bin{signed_bin(row, height), static_cast<std::ptrdiff_t>(column)};
         const bool is_twin = (column == 0 || 2 * column == width) && 2 * row > height;
-        if (is_twin || amplitude.row(row)[column] <= floor || !is_local_maximum(bin) || !is_wanted(bin)) continue;
+        if (is_twin || amplitude.row(row)[column] <= floor || !is_local_maximum(bin) || !is_wanted(bin))
+          continue;
         double mean = 0;
         for (const PlaneBin step : around) mean += at(bin.y + step.y, bin.x + step.x) / around.size();
         scored.emplace_back(amplitude.row(row)[column] / std::max(mean, floor), bin);
@@ -72,14 +74,16 @@ struct WholePlane {
   }
 
   /// The median of a ring that lies `wider` bins further out than usual, or the height of the ridge that the
-  /// peak stands on. A straight edge draws a ridge through the origin, and bumps on it are no periodic pattern.
+  /// peak stands on. A straight edge draws a ridge through the origin, and bumps on it are no periodic
+  /// pattern.
   double surroundings(PlaneBin bin, std::ptrdiff_t wider) const {
     std::vector<double> ring;
     const std::ptrdiff_t inner = ring_inner + wider;
     const std::ptrdiff_t outer = ring_outer + wider;
     for (std::ptrdiff_t y = -outer; y <= outer; ++y) {
       for (std::ptrdiff_t x = -outer; x <= outer; ++x) {
-        if (y * y + x * x >= inner * inner && y * y + x * x <= outer * outer + 1) ring.push_back(at(bin.y + y, bin.x + x));
+        if (y * y + x * x >= inner * inner && y * y + x * x <= outer * outer + 1)
+          ring.push_back(at(bin.y + y, bin.x + x));
       }
     }
     const auto ridge = [&](double dy, double dx) {
@@ -94,9 +98,11 @@ struct WholePlane {
     // Along a short axis, the steps would come round to the peak itself.
     const bool is_tall = height > static_cast<std::size_t>(ring_span + 2 * wider);
     const bool is_wide = width > static_cast<std::size_t>(ring_span + 2 * wider);
-    return std::max({percentile(ring, 0.5), ridge(static_cast<double>(bin.y) / distance, static_cast<double>(bin.x) / distance),
-                     is_tall ? ridge(1, 0) : 0, is_wide ? ridge(0, 1) : 0,
-                     is_tall && is_wide && distance < static_cast<double>(outer) ? circle_median(distance) : 0});
+    return std::max(
+        {percentile(ring, 0.5),
+         ridge(static_cast<double>(bin.y) / distance, static_cast<double>(bin.x) / distance),
+         is_tall ? ridge(1, 0) : 0, is_wide ? ridge(0, 1) : 0,
+         is_tall && is_wide && distance < static_cast<double>(outer) ? circle_median(distance) : 0});
   }
 
   /// Near zero frequency a picture's spectrum falls steeply, so only other directions are a fair comparison.
@@ -115,11 +121,14 @@ struct WholePlane {
     Array<float> coarse({height / 2, width / 4 + 1});
     for (std::size_t row = 0; row < height / 2; ++row) {
       const std::ptrdiff_t y = 2 * signed_bin(row, height / 2);
-      const auto power = [&](std::ptrdiff_t x) { return square(at(y - 1, x)) + 2 * square(at(y, x)) + square(at(y + 1, x)); };
+      const auto power = [&](std::ptrdiff_t x) {
+        return square(at(y - 1, x)) + 2 * square(at(y, x)) + square(at(y + 1, x));
+      };
       double before = power(-1);
       for (std::ptrdiff_t x = 0; x <= static_cast<std::ptrdiff_t>(width / 4); ++x) {
         const double after = power(2 * x + 1);
-        coarse.row(row)[x] = static_cast<float>(std::sqrt(std::exchange(before, after) + 2 * power(2 * x) + after) / 4);
+        coarse.row(row)[x] =
+            static_cast<float>(std::sqrt(std::exchange(before, after) + 2 * power(2 * x) + after) / 4);
       }
     }
     return coarse;
@@ -154,9 +163,11 @@ class PeakFinder {
     // The cheap ranking puts many bumps on ridges first.
     const std::size_t shortlist = 4 * std::min(count, spectrum_.amplitude.size()) + 4000;
     std::vector<FoundPeak> peaks;
-    for (const PlaneBin bin : plane_.candidates(shortlist, floor_, [&](PlaneBin one) { return is_wanted(fitted(one)); })) {
+    for (const PlaneBin bin :
+         plane_.candidates(shortlist, floor_, [&](PlaneBin one) { return is_wanted(fitted(one)); })) {
       FoundPeak& found = peaks.emplace_back(fitted(bin));
-      found.peak.prominence_db = prominence_db(found.peak.amplitude, plane_.surroundings(bin, lobe_ + 1 - ring_inner));
+      found.peak.prominence_db =
+          prominence_db(found.peak.amplitude, plane_.surroundings(bin, lobe_ + 1 - ring_inner));
     }
     return ranked(std::move(peaks));
   }
@@ -167,17 +178,24 @@ class PeakFinder {
     const double chance = chance_prominence_db(spectrum_);
     Array<float> coarse;
     for (std::size_t scale = 2; std::min(plane_.height, plane_.width) / scale > 2 * ring_span; scale *= 2) {
-      coarse = WholePlane{scale > 2 ? coarse : plane_.amplitude, 2 * plane_.height / scale, 2 * plane_.width / scale}.halved();
+      coarse = WholePlane{scale > 2 ? coarse : plane_.amplitude, 2 * plane_.height / scale,
+                          2 * plane_.width / scale}
+                   .halved();
       const WholePlane plane{coarse, plane_.height / scale, plane_.width / scale};
-      for (const PlaneBin bin : plane.candidates(shortlist, floor_, [](PlaneBin one) { return std::hypot(one.y, one.x) >= ring_inner; })) {
+      for (const PlaneBin bin : plane.candidates(
+               shortlist, floor_, [](PlaneBin one) { return std::hypot(one.y, one.x) >= ring_inner; })) {
         const double prominence = prominence_db(plane.at(bin.y, bin.x), plane.surroundings(bin, 0));
-        std::optional<FoundPeak> found = prominence >= chance ? broad_peak(bin, static_cast<std::ptrdiff_t>(scale)) : std::nullopt;
+        std::optional<FoundPeak> found =
+            prominence >= chance ? broad_peak(bin, static_cast<std::ptrdiff_t>(scale)) : std::nullopt;
         if (!found || !is_wanted(*found)) continue;
         found->peak.prominence_db = prominence;
         const auto is_within = [&](const FoundPeak& other) {
-          return std::min(power_of(other.place - found->place), power_of(other.place + found->place)) <= square(found->radius);
+          return std::min(power_of(other.place - found->place), power_of(other.place + found->place)) <=
+                 square(found->radius);
         };
-        if (std::ranges::any_of(peaks, [&](const FoundPeak& other) { return other.peak.prominence_db > prominence && is_within(other); }))
+        if (std::ranges::any_of(peaks, [&](const FoundPeak& other) {
+              return other.peak.prominence_db > prominence && is_within(other);
+            }))
           continue;
         std::erase_if(peaks, is_within);
         peaks.push_back(*found);
@@ -188,7 +206,8 @@ class PeakFinder {
 
  private:
   static std::vector<FoundPeak> ranked(std::vector<FoundPeak> peaks) {
-    std::ranges::stable_sort(peaks, std::greater{}, [](const FoundPeak& found) { return found.peak.prominence_db; });
+    std::ranges::stable_sort(peaks, std::greater{},
+                             [](const FoundPeak& found) { return found.peak.prominence_db; });
     return peaks;
   }
 
@@ -198,7 +217,8 @@ class PeakFinder {
 
   bool is_wanted(const FoundPeak& found) const {
     const double frequency = 1 / found.peak.period();
-    return power_of(found.place) >= square(least_peak_cycles) && frequency >= min_frequency_ && frequency <= max_frequency_;
+    return power_of(found.place) >= square(least_peak_cycles) && frequency >= min_frequency_ &&
+           frequency <= max_frequency_;
   }
 
   FoundPeak peak_at(std::complex<double> place, double amplitude, double radius) const {
@@ -208,7 +228,9 @@ class PeakFinder {
     const double x = std::abs(place.real()) < least_offset ? 0 : place.real();
     const double sign = y < 0 || (y == 0 && x < 0) ? -1 : 1;
     return {{sign * y / static_cast<double>(plane_.height) / spectrum_.pixel.y + 0.0,
-             sign * x / static_cast<double>(plane_.width) / spectrum_.pixel.x + 0.0, amplitude, 0}, place, radius};
+             sign * x / static_cast<double>(plane_.width) / spectrum_.pixel.x + 0.0, amplitude, 0},
+            place,
+            radius};
   }
 
   FoundPeak fitted(PlaneBin bin) const {
@@ -216,7 +238,8 @@ class PeakFinder {
     const PeakFit::Place down = fit_.place(plane_.at(y - 1, x), plane_.at(y, x), plane_.at(y + 1, x));
     const PeakFit::Place across = fit_.place(plane_.at(y, x - 1), plane_.at(y, x), plane_.at(y, x + 1));
     return peak_at({static_cast<double>(x) + across.offset, static_cast<double>(y) + down.offset},
-                   spectrum_.amplitude.row(wrapped(y, plane_.height))[x] / down.response / across.response, 0);
+                   spectrum_.amplitude.row(wrapped(y, plane_.height))[x] / down.response / across.response,
+                   0);
   }
 
   /// The centroid of the power around a coarse bin, with the amplitude of an even grating of the same power.
@@ -228,9 +251,12 @@ class PeakFinder {
     double highest = 0;
     for (std::ptrdiff_t y = -radius; y <= radius; ++y) {
       for (std::ptrdiff_t x = -radius; x <= radius; ++x) {
-        const double own = y * y + x * x <= radius * radius ? square(plane_.at(coarse.y * scale + y, coarse.x * scale + x)) : 0;
+        const double own = y * y + x * x <= radius * radius
+                               ? square(plane_.at(coarse.y * scale + y, coarse.x * scale + x))
+                               : 0;
         power += own;
-        moment += own * std::complex<double>(static_cast<double>(coarse.x * scale + x), static_cast<double>(coarse.y * scale + y));
+        moment += own * std::complex<double>(static_cast<double>(coarse.x * scale + x),
+                                             static_cast<double>(coarse.y * scale + y));
         highest = std::max(highest, own);
       }
     }
@@ -245,7 +271,8 @@ class PeakFinder {
   PeakFit fit_;
   /// The bins that the window's lobe reaches, or that a Hann window's does with its first side lobe.
   std::ptrdiff_t lobe_;
-  double lobe_area_ = noise_bandwidth_bins(spectrum_.window, plane_.height) * noise_bandwidth_bins(spectrum_.window, plane_.width);
+  double lobe_area_ = noise_bandwidth_bins(spectrum_.window, plane_.height) *
+                      noise_bandwidth_bins(spectrum_.window, plane_.width);
   double floor_;
   double min_frequency_;
   double max_frequency_;
@@ -286,12 +313,15 @@ std::vector<ImagePeak> find_interference(const ImageSpectrum& spectrum, const No
   const std::vector<FoundPeak> narrow = finder.narrow_peaks(most_gratings);
   std::vector<ImagePeak> peaks;
   for (const FoundPeak& found : narrow) {
-    if (found.peak.prominence_db >= significant_prominence_db && peaks.size() < most_gratings) peaks.push_back(found.peak);
+    if (found.peak.prominence_db >= significant_prominence_db && peaks.size() < most_gratings)
+      peaks.push_back(found.peak);
   }
   for (const FoundPeak& found : notify ? finder.with_broad_peaks(narrow) : std::vector<FoundPeak>()) {
     if (found.radius == 0 || found.peak.prominence_db < significant_prominence_db) continue;
-    Listener(notify).warn({codes::uneven_pattern, "a pattern with a period of " + rounded(found.peak.period(), 3) + " " + spectrum.pixel.unit +
-                                                      " is too small or too uneven for a notch, so much of it stays"});
+    Listener(notify).warn(
+        {codes::uneven_pattern, "a pattern with a period of " + rounded(found.peak.period(), 3) + " " +
+                                    spectrum.pixel.unit +
+                                    " is too small or too uneven for a notch, so much of it stays"});
     break;
   }
   return peaks;

@@ -54,6 +54,13 @@ def still_with_hot_pixels(rng: Generator) -> Outcome:
     return shifted(rng, pictures.hot_pixels, reach=0)
 
 
+def faint_scene_in_a_field_stop(rng: Generator) -> Outcome:
+    side, shift = 384, rng.choice([-1, 1], 2) * rng.uniform(4, 20, 2)
+    scene, flaw = 1 + 0.03 * field(rng, side + 2 * MARGIN, rng.uniform(4, 12)), pictures.field_stop(rng, side)
+    a, b = (flaw(exposed(rng, middle(view), 100)) for view in (scene, blurred(scene, 0, shift)))
+    return judged(lag_of(a, b), shift)
+
+
 def quarter_overlap(rng: Generator) -> Outcome:
     side = any_side(rng) + 64
     scene, (dy, dx) = pictures.specimen(rng, 2 * side), rng.integers(side // 3, side // 2, 2)
@@ -193,6 +200,7 @@ SCENES = [
     ),
     Scene(LAG, "dim light", partial(shifted, light=(-0.5, 1))),
     Scene(LAG, "a dim patch", partial(patch, photons=10)),
+    Scene(LAG, "a faint scene in a field stop", faint_scene_in_a_field_stop),
     Scene(LAG, "a lattice", lattice),
     Scene(LAG, "a large turn", partial(turned, flags="")),
     Scene(LAG, "a large turn under a data bar", partial(turned, camera=pictures.data_bar, flags="")),

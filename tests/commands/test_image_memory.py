@@ -16,7 +16,7 @@ from scipy import ndimage
 )
 def test_memory_does_not_grow_with_the_pages(scene, command):
     tifffile.imwrite("x.tif", np.broadcast_to(scene, (100, *scene.shape)), photometric="minisblack")
-    run(f"{command} --max-memory 10M")  # the stack holds 22 MiB
+    run(f"{command} --max-memory 14M")  # the stack holds 22 MiB
 
 
 @pytest.mark.parametrize(

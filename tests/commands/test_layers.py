@@ -52,3 +52,14 @@ def test_every_code_gets_advice():
     declared = {code for path in sources("lib") for code in re.findall(r"constexpr Code (\w+)", path.read_text())}
     handled = {code for path in sources("app") for code in re.findall(r"codes::(\w+)", path.read_text())}
     assert len(declared) > 20 and declared - handled == set()
+
+
+def test_no_private_constant_hides_a_shared_one():
+    """In a unity build, it would silently take that one's place in the files that follow."""
+
+    def constants(suffix):
+        paths = [path for path in sources("app") + sources("lib") if path.suffix == suffix]
+        pattern = re.compile(r"^(?:inline )?constexpr (?!Code )\S+ (\w+) ?[={]", re.MULTILINE)
+        return {name for path in paths for name in pattern.findall(path.read_text())}
+
+    assert len(constants(".hpp")) > 20 and constants(".hpp") & constants(".cpp") == set()

@@ -119,6 +119,15 @@ def test_scipy_uses_the_back_end(rng):
         assert scipy.fft.fft(x.astype(np.longdouble)).dtype == np.clongdouble
 
 
+@pytest.mark.parametrize("name", ["fftn", "rfft2", "irfftn"])
+@pytest.mark.parametrize("dtype", ["f4", "c8"])
+def test_a_small_array_gives_the_same_bits_in_any_layout(rng, name, dtype):
+    x = rng.random((6, 9, 11)).astype("f4" if name == "rfft2" else dtype)
+    transform = getattr(phasor.fft, name)
+    assert_equal(transform(np.asfortranarray(x)), transform(x))
+    assert_equal(transform(x[::-1]), transform(x[::-1].copy()))
+
+
 def test_a_strided_array_is_not_copied(rng):
     x = rng.standard_normal((400, 600, 3))[::-2, ::2, 1].T
     tracemalloc.start()

@@ -285,13 +285,20 @@ def test_closing_words_or_a_cut_row_are_left_out_with_a_warning(tail):
     assert "1 line" in messages("delay x.csv --by 0 -q")
 
 
+def test_memory_does_not_grow_with_a_table():
+    def peak(rows):
+        shell(f"seq {rows} | sed 's/$/,0.25/; 1i t_ms,a' > x.csv")
+        return peak_megabytes("spectrum x.csv -o x.npy")
+
+    assert peak(4000000) < peak(1000000) + 8  # the further samples would take 23
+
+
 def test_a_long_table_streams_and_blames_its_first_fault(rng):
     cells = [f"{value:.5f}" for value in rng.standard_normal(1000)]
     rows = [f"{k},{cells[k % 1000]}\r\n" for k in range(500000)]
     Path("x.csv").write_text("t_ms,a\n" + "".join(rows))
-    Path("short.csv").write_text("t_ms,a\n" + "".join(rows[:250000]))
+
     assert_equal(decoded("- --threads 3 < <(cat x.csv)"), np.tile(np.array(cells, float), 500))
-    assert peak_megabytes("spectrum x.csv -o x.npy") < peak_megabytes("spectrum short.csv -o x.npy") + 4
     rows[200000] = "200000,\r\n"
     Path("x.csv").write_text("t_ms,a\n" + "".join(rows))
     assert "line 200002" in messages("stats x.csv")

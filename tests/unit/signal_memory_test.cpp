@@ -16,9 +16,9 @@ namespace phasor::testing {
 namespace {
 
 /// The job fits in what was stated for it, and does not fit in half of that.
-void check_stated_need(double stated, const std::function<void()>& job) {
-  // Plans and small buffers are allowed for, but the limit does not see all of them.
-  constexpr double unseen = 3 << 20;
+void check_stated_need(double stated, std::size_t frame, const std::function<void()>& job) {
+  // The limit does not see small buffers, nor the tables and windows of a frame.
+  const auto unseen = static_cast<double>((3 << 20) + 64 * frame);
   CAPTURE(stated);
   CHECK(fits_in(stated, job));
   if (stated / 2 > unseen) CHECK(!fits_in(stated / 2 - unseen, job));
@@ -39,7 +39,7 @@ TEST_CASE("The memory stated for a signal's operation is enough, and not twice t
   };
   const auto check = [&](const char* name, const auto& options, const auto& job) {
     CAPTURE(name);
-    check_stated_need(bytes_needed(Engine(), options, format, frames), [&] {
+    check_stated_need(bytes_needed(Engine(), options, format, frames), frame, [&] {
       Engine engine;
       job(engine, options);
     });
@@ -77,7 +77,7 @@ TEST_CASE("The memory stated for a signal's operation is enough, and not twice t
           });
   }
   const std::vector<Band> bands = standard_bands(1, format.rate);
-  check_stated_need(bytes_needed(Engine(), BandOptions{.frame = frame}, bands, format, frames), [&] {
+  check_stated_need(bytes_needed(Engine(), BandOptions{.frame = frame}, bands, format, frames), frame, [&] {
     Engine engine;
     feed(BandMeter(engine, format, bands, {.frame = frame}));
   });
@@ -94,9 +94,13 @@ TEST_CASE("A lag fits in its stated memory, and says if a faint match wanted mor
   const AudioLagOptions options{.drift = GENERATE(false, true),
                                 .notify = [&](const Message& message) { heard.push_back(message.code); }};
   const double stated = bytes_needed(Engine(), options, {length}, {length});
-  check_stated_need(stated, [&] {
+  // A dropout near the end calls for the search of a part, which takes the most.
+  Array<float> broken(part(0));
+  std::copy_n(&noise[length], length / 8, &broken[length - length / 8]);
+  check_stated_need(stated, 65536, [&] {
     Engine engine;
-    CHECK(is_near(measure_audio_lag(engine, part(50), part(0), options).samples, 50, 0.01));
+    const AudioLag lag = measure_audio_lag(engine, part(50), broken, options);
+    CHECK(is_near(lag.samples, 50, 0.01));
   });
   if (options.drift) return;
   Engine engine;

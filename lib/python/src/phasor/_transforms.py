@@ -20,6 +20,8 @@ MOST_PLANS = 32
 CACHE_LINE = 64
 # For fewer samples than this, aligning the result takes longer than it saves.
 FEWEST_TO_ALIGN = 4096
+# Smaller arrays cost next to nothing to copy, and then give the same bits in any layout, as they do in SciPy.
+FEWEST_TO_READ_STRIDED = 1024
 PLANS: "dict[str, type[_core.Fft]]" = {
     "f4": _core.Float32Fft,
     "f8": _core.Float64Fft,
@@ -85,8 +87,10 @@ def threads_of(workers: int | None) -> int:
     if workers is None:
         return 1
     cores = os.cpu_count() or 1
-    if workers == 0 or workers < -cores:
-        raise ValueError(f"workers is {workers}; it must not be zero, nor less than {-cores}")
+    if workers == 0:
+        raise ValueError("workers must not be zero")
+    if workers < -cores:
+        raise ValueError(f"workers value out of range; {workers} is less than {-cores}")
     return min(operator.index(workers) if workers > 0 else workers + 1 + cores, _core.usable_cores())
 
 
@@ -145,6 +149,8 @@ def prepare(
     is_padded = any(map(operator.gt, in_shape, shape))
     # A Hermitian transform is a real one with its bins conjugated.
     needs_copy = is_padded or kind is Kind.HFFT or dtype != in_type or not is_readable(dtype, strides, is_aligned)
+    if math.prod(shape) < FEWEST_TO_READ_STRIDED:
+        needs_copy |= strides != np.empty(shape, dtype).strides
     in_strides = [] if needs_copy else [stride // dtype.itemsize for stride in strides]
     sample_strides, bin_strides = in_strides if goes_forward else [], [] if goes_forward else in_strides
     plan = PLANS[sample_type](sample_shape, axes, sample_strides, bin_strides, threads)

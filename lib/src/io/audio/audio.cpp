@@ -48,19 +48,20 @@ class MemoryReader final : public AudioReader {
     format_.type = pcm                           ? signal.type()
                    : fits_float32(signal.type()) ? ElementType::float32
                                                  : ElementType::float64;
-    if (signal.type() != format_.type) signal = converted(signal, format_.type).values;
-    frames_ = format_.channels > 1 ? transposed(signal, {1, 0}) : std::move(signal);
+    rows_ = signal.type() != format_.type ? converted(signal, format_.type).values : std::move(signal);
+    rows_.resize({format_.channels, rows_.size() / format_.channels});
   }
 
   ArrayView next() override {
-    const std::size_t count = std::min(block_frames(format_), frames_.size() / format_.channels - position_);
-    const std::byte* start = frames_.bytes() + position_ * format_.channels * size_of(format_.type);
-    position_ += count;
-    return {start, format_.type, {count, format_.channels}};
+    const std::size_t first = position_;
+    position_ = std::min(first + block_frames(format_), rows_.shape()[1]);
+    if (position_ == first) return {nullptr, format_.type, {0, format_.channels}};
+    return block_ = transposed(slice_of(rows_, 1, first, position_), {1, 0});
   }
 
  private:
-  AnyArray frames_;
+  AnyArray rows_;
+  AnyArray block_;
   std::size_t position_ = 0;
 };
 

@@ -88,7 +88,7 @@ double bytes_needed(const Engine& engine, const TransformOptions& options, const
                               : 0;
   const double offsets = static_cast<double>(planes.count) * sizeof(double);
   return frames + bins + offsets + (is_weighted ? line : 0) +
-         std::max({plan, options.double_precision ? 0 : constant, options.only_part ? bins / 2 : 0});
+         std::max(plan, options.double_precision ? 0 : constant) + (options.only_part ? bins / 2 : 0);
 }
 
 std::vector<StrongBin> strongest_bins(const Transform& transform, std::size_t count) {

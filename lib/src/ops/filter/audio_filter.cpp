@@ -114,7 +114,9 @@ double bytes_needed(const Engine& engine, const AudioFilterOptions& options, con
   require_valid(format);
   const FilterDesign design(options, format.rate);
   const ConvolverOptions pacing = pacing_for(format.rate, options.live);
-  double bytes = 0;
+  // The latest block is held beside what the filters keep.
+  constexpr std::size_t block_frames = 1 << 15;
+  auto bytes = static_cast<double>(block_frames * format.channels * sizeof(float));
   if (!design.is_empty() || !has_kernel(options))
     bytes +=
         ZeroPhaseFilter::bytes_for(engine, format.channels, design, pacing, frames.value_or(long_stream));

@@ -266,7 +266,8 @@ double drift_bytes(const Engine& engine, double length_b) {
   // First each thread seeks a probe in a piece of b, and then all of b is stretched.
   const double piece = std::min(length_b, real_of((probes_per_piece + 2) * usual_probe));
   const double threads = std::min<double>(engine.pool().size(), most_probes);
-  return std::max(threads * match_bytes(engine, piece), sizeof(float) * (1 + steepest_drift) * length_b);
+  return std::max(threads * search_bytes(piece) - match_bytes(engine, length_b),
+                  sizeof(float) * (1 + steepest_drift) * length_b);
 }
 
 std::optional<AudioMatch> find_drifting_lag(Engine& engine, Sound a, Sound b, double max_lag) {

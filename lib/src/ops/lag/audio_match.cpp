@@ -181,7 +181,8 @@ AudioMatch best_peak(const FoldedCorrelation& correlation, std::ptrdiff_t length
                                                 : 1;
   return {{static_cast<double>(best), peak > 0 ? 1 : -1, confidence},
           std::abs(peak),
-          std::abs(peak) / correlation.deviation()};
+          std::abs(peak) / correlation.deviation(),
+          static_cast<double>(rival.value_or(best))};
 }
 
 bool is_constant(Sound sound) {
@@ -348,18 +349,37 @@ std::vector<LagChange> find_changes(Engine& engine, Sound a, Sound b, LagRange r
 }
 
 /// The whole average, with each bin's phase weighted by its coherence.
-std::vector<std::complex<double>> coherent_phases(CrossSpectrum& average) {
-  const std::vector<CrossBin> bins = average.finish();
+std::vector<std::complex<double>> coherent_phases(const std::vector<CrossBin>& bins, std::uint64_t frames) {
   const double floor = whitening_floor(bins.size(), [&](std::size_t k) { return std::abs(bins[k].cross); });
   std::vector<std::complex<double>> phases(bins.size());
   // An offset leaks into the lowest bins, and the highest ones see their own mirror images.
   for (std::size_t k = 2; k + 2 < bins.size(); ++k) {
-    const double weight = phase_weight(bins[k].coherence(), static_cast<double>(average.frames()));
+    const double weight = phase_weight(bins[k].coherence(), static_cast<double>(frames));
     phases[k] = bins[k].cross * (weight / (std::abs(bins[k].cross) + floor));
     if (static_cast<double>(k) > trusted_band * static_cast<double>(bins.size()))
       phases[k] *= untrusted_weight;
   }
   return phases;
+}
+
+/// The sound that a rival lag lines up, over that which the best one did in `bins`. In a loop, whitening the
+/// whole favours the lag at which the recordings' ends meet, and whitening frames does not.
+double rival_share(Engine& engine, RealFft<float>& fft, const std::vector<CrossBin>& bins,
+                   const Overlap& rival) {
+  if (rival.size() < fft.size()) return 0;
+  CrossSpectrum average(engine, fft.size());
+  average.add(rival.a, rival.b);
+  const double floor = whitening_floor(bins.size(), [&](std::size_t k) { return std::abs(bins[k].cross); });
+  const auto height = [&](const std::vector<CrossBin>& own) {
+    std::vector<Complex> whitened(bins.size());
+    for (std::size_t k = 2; k < bins.size(); ++k)
+      whitened[k] = Complex(own[k].cross / (std::abs(bins[k].cross) + floor));
+    std::vector<float> values(fft.size());
+    fft.inverse(whitened, values);
+    // A fraction of a sample spreads a peak over its neighbours.
+    return std::hypot(values.back(), values[0], values[1]);
+  };
+  return height(average.finish()) / (height(bins) + std::numeric_limits<float>::min());
 }
 
 /// Moves a whole lag to where the phases agree best.
@@ -395,11 +415,12 @@ void fit_phases(const std::vector<std::complex<double>>& phases, LagRange range,
 
 }  // namespace
 
+double search_bytes(double lags) {
+  const std::size_t period = first_period(static_cast<std::size_t>(std::clamp(lags, 1.0, 0x1p56)));
+  return correlation_bytes(period) + sizeof(float) * static_cast<double>(period);
+}
+
 double match_bytes(const Engine& engine, double length) {
-  const auto search_bytes = [](double lags) {
-    const std::size_t period = first_period(static_cast<std::size_t>(std::clamp(lags, 1.0, 0x1p56)));
-    return correlation_bytes(period) + sizeof(float) * static_cast<double>(period);
-  };
   // A part is sought while the average is held. Near an end of b, the search is short and is not folded.
   const double part = std::min<double>(length, fewest_fold_turns * shortest_fold - 1);
   return std::max(
@@ -447,7 +468,8 @@ void refine_lag(Engine& engine, Sound a, Sound b, LagRange range, AudioLag& lag)
   if (overlap.size() < shortest_refined_overlap) return;
   CrossSpectrum average(engine, overlap.frame());
   average.add(overlap.a, overlap.b);
-  fit_phases(coherent_phases(average), range, lag);
+  const std::vector<CrossBin> bins = average.finish();
+  fit_phases(coherent_phases(bins, average.frames()), range, lag);
 }
 
 void refine_and_test(Engine& engine, Sound a, Sound b, LagRange range, AudioMatch& match) {
@@ -465,7 +487,11 @@ void refine_and_test(Engine& engine, Sound a, Sound b, LagRange range, AudioMatc
     parts[i].count = count;
   }
   const AudioLag whole = match.lag;
-  fit_phases(coherent_phases(average), range, match.lag);
+  const std::vector<CrossBin> bins = average.finish();
+  fit_phases(coherent_phases(bins, average.frames()), range, match.lag);
+  if (match.significance * (1 - whole.confidence) >= beyond_chance)
+    match.lag.confidence =
+        std::clamp(1 - rival_share(engine, fft, bins, {a, b, match.rival}), 0.0, whole.confidence);
   match.creep = creep_per_sample(parts) * static_cast<double>(overlap.size());
   match.changes = find_changes(engine, a, b, range, whole, std::move(parts));
 }

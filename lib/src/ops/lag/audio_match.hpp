@@ -48,6 +48,8 @@ struct AudioMatch {
   double height = 0;
   /// The same in standard deviations of the correlation. Chance reaches 4 to 6.
   double significance = 0;
+  /// The lag of the second-best peak.
+  double rival = 0;
   /// Set if the match is faint, and a more sensitive search did not fit the memory.
   std::optional<Message> refusal = {};
   /// From refine_and_test. Each has a lag of its own.
@@ -63,7 +65,9 @@ inline constexpr double beyond_chance = 7.5;
 /// time delay", 1976).
 AudioMatch match_whole_samples(Engine& engine, Sound a, Sound b, LagRange range);
 
-/// The memory that match_whole_samples and refine_lag need, for a correlation of this length.
+/// The memory that match_whole_samples needs, for a correlation of this length.
+double search_bytes(double lags);
+/// The same with refine_and_test.
 double match_bytes(const Engine& engine, double length);
 
 /// Moves a whole lag to the nearby one that best lines up the phases of the coherent bins.

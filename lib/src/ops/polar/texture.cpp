@@ -17,8 +17,9 @@ constexpr double gradient_sigma = 1;
 /// The means of blocks of this side keep the large shapes, which blur hardly changes, and little of the
 /// noise.
 constexpr std::size_t contrast_block = 32;
-/// Of the mean. Blur can wipe out a fine texture's contrast, and what is then left is noise.
-constexpr double least_contrast = 0.03;
+/// Of the mean. Blur wipes out a fine texture's contrast, and lettering or column noise would then pass for
+/// detail.
+constexpr double least_contrast = 0.15;
 
 /// The structure tensor: sums of gx², gy² and gx gy.
 struct Tensor {

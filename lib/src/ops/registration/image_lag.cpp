@@ -106,8 +106,10 @@ std::size_t finest_searched_level(const Pixels& a, const Pixels& b, const std::v
 
 /// The most that the levels and their searches allocate.
 double search_bytes(ThreadPool& pool, const Pixels& a, const Pixels& b, bool rotation) {
-  // Three spectra and a surface, each a little over its least size, and a third more for the coarser levels.
-  constexpr double planes = 6;
+  // Four spectra and a surface, each a little over its least size, and some more for the coarser levels.
+  constexpr double planes = 6.5;
+  // The normalised correlation's spectra and scores, and its tables.
+  constexpr double overlap_planes = 6;
   // The tiles of a fit or the planes of a sweep, and each thread's share of them.
   constexpr double small_bytes = 1 << 20;
   const std::vector<std::size_t> factors = level_factors(a, b);
@@ -117,7 +119,10 @@ double search_bytes(ThreadPool& pool, const Pixels& a, const Pixels& b, bool rot
       static_cast<double>(a.height() + b.height()) * static_cast<double>(a.width() + b.width());
   const auto pixels = static_cast<double>(a.area() + b.area());
   const double copies = factors.size() > 1 ? pixels / static_cast<double>(square(factors[1]) - 1) : 0;
-  return sizeof(float) * ((planes * plane + 2 * pixels) / shrink + copies) +
+  const double overlap_shifts = is_patch_pair({a.height(), a.width()}, {b.height(), b.width()})
+                                    ? plane / shrink
+                                    : std::min<double>(plane / square(factors.back()), most_overlap_shifts);
+  return sizeof(float) * ((planes * plane + 2 * pixels) / shrink + overlap_planes * overlap_shifts + copies) +
          small_bytes * (1 + pool.size() / 4.0);
 }
 
@@ -268,6 +273,9 @@ class PairMeasurement {
                                            held((motion.offset - start.offset).imag()));
     }
     if (!is_allowed(motion)) return {};
+    // A turn that no fit confirms is only the nearest one that was tried.
+    if (freedom == Freedom::similarity && !std::isfinite(estimate.fit.error))
+      estimate.match.chance = match.score;
     if (is_nearly_still(motion)) check_for_fixed_pattern(estimate, level, freedom);
     return estimate;
   }
@@ -298,9 +306,10 @@ class PairMeasurement {
   /// What is fixed to the camera matches at a shift of 0. It has then taken the scene's place if there is a
   /// second motion, or if the large shapes differ. Of two motions, that of the large shapes is the scene's.
   void check_for_fixed_pattern(Estimate& estimate, std::size_t level, Freedom freedom) {
-    // Other scenes behind one field stop reach 0.6 in the simulation, and one scene in other light stays
-    // above 0.8.
-    constexpr double least_still_agreement = 0.7;
+    // The simulation has few errors of either kind about here.
+    constexpr double least_still_agreement = 0.8;
+    // Chance is reckoned for unrelated images. Where the large shapes agree, it stays below this.
+    constexpr double least_faint_score = 2;
     const Array<float> b = binned(engine_.pool(), b_[level], 1);
     const auto residual_of = [&](const Estimate& one) {
       return search(level).residual(b, shift_of(one.fit.motion) / factor(level));
@@ -308,7 +317,8 @@ class PairMeasurement {
     const Residual residual = residual_of(estimate);
     if (residual.other.score < residual.other.chance + chance_margin) {
       estimate.has_fixed_pattern =
-          residual.agreement < least_still_agreement &&
+          estimate.deformation <= lag_tolerance &&
+          (residual.agreement < least_still_agreement || residual.other.score > least_faint_score) &&
           differ_in_shapes(engine_.pool(), binned(engine_.pool(), a_.pyramid[level], 1), b);
       return;
     }

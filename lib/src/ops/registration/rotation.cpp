@@ -99,7 +99,8 @@ std::vector<Point> likely_gains(Engine& engine, const Pixels& a, const Pixels& b
 }
 
 /// Turns and enlarges a by `gain`, and searches for the shift that is left.
-Match match_with_gain(Engine& engine, const Pixels& a, const Array<float>& b, Point gain, double max_lag) {
+Match match_with_gain(Engine& engine, const Pixels& a, const Array<float>& b, Point gain, double max_lag,
+                      bool is_fitted) {
   // The box around the turned image's inscribed ellipse.
   const auto extent = [&](std::size_t along, std::size_t across) {
     return static_cast<std::size_t>(
@@ -107,8 +108,12 @@ Match match_with_gain(Engine& engine, const Pixels& a, const Array<float>& b, Po
   };
   Array<float> turned = turned_copy(a, gain, extent(a.height(), a.width()), extent(a.width(), a.height()));
   const Point centre = centre_of(turned.shape()[0], turned.shape()[1]);
-  Match match = ShiftSearch(engine, std::move(turned), b.shape()[0], b.shape()[1])
-                    .find(b, {max_lag, centre_of(a) - centre});
+  ShiftSearch search(engine, std::move(turned), b.shape()[0], b.shape()[1]);
+  const ShiftLimit limit{max_lag, centre_of(a) - centre};
+  // Among so many rough angles and scales, some small overlap would match by chance.
+  Match match = is_fitted || is_patch_pair({a.height(), a.width()}, b.shape())
+                    ? search.find(b, limit)
+                    : search.match_phases(b, limit);
   match.motion = Motion::between(centre_of(a), centre + match.motion.offset, gain);
   return match;
 }
@@ -120,13 +125,20 @@ std::vector<Match> turned_matches(Engine& engine, const Pixels& a, const Pixels&
   const Array<float> copy_b = binned(engine.pool(), b, 1);
   std::vector<Match> matches;
   for (const Point gain : likely_gains(engine, a, b, side))
-    matches.push_back(match_with_gain(engine, a, copy_b, gain, max_lag));
+    matches.push_back(match_with_gain(engine, a, copy_b, gain, max_lag, false));
   std::ranges::stable_sort(matches, std::greater{}, &Match::score);
-  for (Match& match : std::span(matches).first(std::min(matches.size(), fitted_gains))) {
-    const Fit fit = refine(engine, a, b, match.motion, Freedom::similarity, coarse_fit_error);
-    const Match again = match_with_gain(engine, a, copy_b, fit.motion.gain, max_lag);
-    if (again.score > match.score) match = again;
-  }
+  const auto improve = [&](const Pixels& from, const Pixels& to, std::size_t factor) {
+    for (Match& match : std::span(matches).first(std::min(matches.size(), fitted_gains))) {
+      const Fit fit = refine(engine, from, to, match.motion.binned(static_cast<double>(factor)),
+                             Freedom::similarity, coarse_fit_error);
+      const Match again = match_with_gain(engine, a, copy_b, fit.motion.gain, max_lag, true);
+      if (again.score > match.score) match = again;
+    }
+  };
+  // Beyond the sweep's own size, its error may be too large for a fit to start from.
+  if (const std::size_t factor = shortest_side(a, b) / side; factor > 1)
+    improve(Pixels(binned(engine.pool(), a, factor)), Pixels(binned(engine.pool(), b, factor)), factor);
+  improve(a, b, 1);
   std::ranges::stable_sort(matches, std::greater{}, &Match::score);
   // Each shift was tried at about this many angles and scales.
   const auto trials = static_cast<double>(square(side)) / 2;

@@ -14,8 +14,10 @@ namespace {
 constexpr std::array search_bandwidths{0.35, 0.12, 0.04};
 /// In medians. One in 500 gradients of Gaussian noise is larger, so dim images lose nothing by the clipping.
 constexpr float gradient_limit = 3;
-/// Whitening stops this far below the mean magnitude, where the leakage of the borders would take over.
+/// Whitening stops at this share of the mean magnitude, where the leakage of the borders would take over.
 constexpr double whitening_floor = 0.2;
+/// No narrower band could raise a rival to a match that is this sure.
+constexpr double settled_confidence = 0.8;
 /// The share of a whitened image's power that stays on the image. The rest spreads over the padding too.
 constexpr double unspread_share = pi / 4;
 
@@ -39,7 +41,7 @@ std::vector<float> gaussian_rolloff(std::size_t length, double bandwidth) {
 }
 
 /// The differences to the next pixel across and down, as x + iy, clipped in size and faded at the borders.
-Array<Complex> clipped_gradients(const Array<float>& image) {
+Array<Complex> clipped_gradients(const Array<float>& image, StrongEdges edges) {
   const std::size_t height = image.shape()[0];
   const std::size_t width = image.shape()[1];
   Array<Complex> gradients(image.shape());
@@ -62,7 +64,9 @@ Array<Complex> clipped_gradients(const Array<float>& image) {
     Complex* row = gradients.row(y);
     for (std::size_t x = 0; x < width; ++x) {
       const float size = std::sqrt(power_of(row[x]));
-      const float gain = down[y] * across[x] / (size > limit ? size : limit);
+      const float excess = size > limit ? size / limit : 1;
+      const float gain =
+          down[y] * across[x] / (limit * (edges == StrongEdges::clipped ? excess : square(square(excess))));
       row[x] = {row[x].real() * gain, row[x].imag() * gain};
     }
   }
@@ -133,8 +137,14 @@ double roughness_of(const Array<float>& image) {
          static_cast<double>(image.size());
 }
 
-bool is_patch_of(const Shape& small, const Shape& large) {
-  return small[0] <= large[0] && small[1] <= large[1] && 2 * small[0] * small[1] <= large[0] * large[1];
+/// The part of an image that another of size `other` shares, when that one is `shift` further on.
+Array<float> overlap_of(const Array<float>& image, const Shape& other, Point shift) {
+  const auto along = [&](const ArrayView& view, std::size_t axis, double by) {
+    const double first = std::max(0.0, -by);
+    return slice_of(view, axis, static_cast<std::size_t>(first),
+                    static_cast<std::size_t>(first + overlap_length(view.shape[axis], other[axis], by)));
+  };
+  return Array<float>(along(along(image, 0, shift.imag()), 1, shift.real()));
 }
 
 Array<float> centred(const Array<float>& image) {
@@ -146,70 +156,104 @@ Array<float> centred(const Array<float>& image) {
   return result;
 }
 
-/// The sum of products of the patch with the picture, at each place of its top left corner.
-Array<float> products_of(Engine& engine, const Array<float>& patch, const Array<float>& picture) {
-  Array<float> products({fast_length(picture.shape()[0]), fast_length(picture.shape()[1])});
-  RealFft<float> fft(engine, products.shape());
+/// The sum of products of a with b at each shift. Negative shifts wrap around.
+Array<float> products_of(Engine& engine, const Array<float>& a, const Array<float>& b, const Shape& shifts) {
+  Array<float> products(shifts);
+  RealFft<float> fft(engine, shifts);
   const auto spectrum = [&](const Array<float>& image) {
     Array<Complex> bins({fft.bin_count()});
     fft.forward(
         [&](std::size_t y, float* out) {
-          std::fill_n(out, products.shape()[1], 0.0F);
+          std::fill_n(out, shifts[1], 0.0F);
           if (y < image.shape()[0]) std::copy_n(image.row(y), image.shape()[1], out);
         },
         bins);
     return bins;
   };
-  Array<Complex> bins = spectrum(picture);
-  std::ranges::transform(bins, spectrum(patch), bins.begin(),
-                         [](Complex whole, Complex part) { return times(whole, std::conj(part)); });
+  Array<Complex> bins = spectrum(b);
+  std::ranges::transform(bins, spectrum(a), bins.begin(),
+                         [](Complex second, Complex first) { return times(second, std::conj(first)); });
   fft.inverse(bins, products);
   return products;
 }
 
-/// Fisher's z of the normalised cross-correlation (Lewis, "Fast normalized cross-correlation", 1995) at each
-/// place of a patch within a picture. Both have a mean of 0. A last row and column of zeros parts the ends.
-Array<float> placement_scores(Engine& engine, const Array<float>& patch, const Array<float>& picture) {
-  // What the transform's rounding leaves of a perfect match, and of the picture's variance in a flat window.
-  constexpr double best_correlation = 1 - 1e-7;
-  constexpr double flat_share = 1e-8;
-  const std::size_t tall = patch.shape()[0];
-  const std::size_t wide = patch.shape()[1];
-  const auto area = static_cast<double>(patch.size());
-  const double patch_norm = rms_of(patch) * std::sqrt(area);
-  const double flat = flat_share * area * square(rms_of(picture));
-  const Array<float> products = products_of(engine, patch, picture);
-  Array<float> scores({picture.shape()[0] - tall + 2, picture.shape()[1] - wide + 2}, 0);
-  // The sums of the values and of their squares, as the two parts of a complex number.
-  using Moments = std::complex<double>;
-  const auto moments = [&](std::size_t y, std::size_t x) {
-    return Moments(picture.row(y)[x], square<double>(picture.row(y)[x]));
-  };
-  std::vector<Moments> columns(picture.shape()[1]);
-  for (std::size_t y = 0; y < picture.shape()[0]; ++y) {
-    Moments window = 0;
-    for (std::size_t x = 0; x < columns.size(); ++x) {
-      columns[x] += moments(y, x) - (y >= tall ? moments(y - tall, x) : 0);
-      window += columns[x] - (x >= wide ? columns[x - wide] : 0);
-      const double squares = window.imag() - square(window.real()) / area;
-      if (y + 1 < tall || x + 1 < wide || !(squares > flat && patch_norm > 0)) continue;
-      const double correlation = products.row(y + 1 - tall)[x + 1 - wide] / patch_norm / std::sqrt(squares);
-      scores.row(y + 1 - tall)[x + 1 - wide] =
-          static_cast<float>(std::atanh(std::clamp(correlation, -best_correlation, best_correlation)));
+/// A summed-area table of an image's values and of their squares, as the two parts of complex numbers.
+class Moments {
+ public:
+  explicit Moments(const Array<float>& image) : table_({image.shape()[0] + 1, image.shape()[1] + 1}, 0) {
+    for (std::size_t y = 0; y < image.shape()[0]; ++y) {
+      std::complex<double> row = 0;
+      for (std::size_t x = 0; x < image.shape()[1]; ++x) {
+        row += std::complex<double>(image.row(y)[x], square<double>(image.row(y)[x]));
+        table_.row(y + 1)[x + 1] = table_.row(y)[x + 1] + row;
+      }
     }
   }
+
+  /// The sum over the pixels from a corner on, and that of their squared distances from their mean.
+  std::pair<double, double> within(std::size_t top, std::size_t left, std::size_t tall,
+                                   std::size_t wide) const {
+    // What the transform's rounding leaves of the whole image's variance, in a flat window.
+    constexpr double flat_share = 1e-8;
+    const std::complex<double> sums = table_.row(top + tall)[left + wide] - table_.row(top + tall)[left] -
+                                      table_.row(top)[left + wide] + table_.row(top)[left];
+    const double squares = sums.imag() - square(sums.real()) / static_cast<double>(tall * wide);
+    return {sums.real(), squares > flat_share * table_[table_.size() - 1].imag() ? squares : 0};
+  }
+
+ private:
+  Array<std::complex<double>> table_;
+};
+
+/// Indices from b's size on stand for negative shifts.
+Point shift_at(std::size_t row, std::size_t column, const Shape& shifts, const Shape& b) {
+  return point_at(row, column) - point_at(row < b[0] ? 0 : shifts[0], column < b[1] ? 0 : shifts[1]);
+}
+
+/// Fisher's z of the normalised cross-correlation of the overlap at each shift (Padfield, "Masked object
+/// registration in the Fourier domain", 2012), times its area. Both images have a mean of 0.
+Array<float> overlap_scores(Engine& engine, const Array<float>& a, const Array<float>& b,
+                            const Shape& shifts) {
+  // What the transform's rounding leaves of a perfect match.
+  constexpr double best_correlation = 1 - 1e-7;
+  // Of the smaller image: a little under the quarter that is promised.
+  constexpr double least_overlap = 0.2;
+  Array<float> scores = products_of(engine, a, b, shifts);
+  const Moments of_a(a);
+  const Moments of_b(b);
+  const auto smaller = static_cast<double>(std::min(a.size(), b.size()));
+  for_each_row(engine.pool(), shifts[0], shifts[1], [&](std::size_t row) {
+    for (std::size_t column = 0; column < shifts[1]; ++column) {
+      const double product = std::exchange(scores.row(row)[column], 0);
+      const Point shift = shift_at(row, column, shifts, b.shape());
+      const double tall = overlap_length(a.shape()[0], b.shape()[0], shift.imag());
+      const double wide = overlap_length(a.shape()[1], b.shape()[1], shift.real());
+      if (tall * wide < least_overlap * smaller) continue;
+      const auto overlap_in = [&](const Moments& moments, Point corner) {
+        const auto whole = [](double length) { return static_cast<std::size_t>(std::max(0.0, length)); };
+        return moments.within(whole(corner.imag()), whole(corner.real()), whole(tall), whole(wide));
+      };
+      const auto [sum_a, squares_a] = overlap_in(of_a, -shift);
+      const auto [sum_b, squares_b] = overlap_in(of_b, shift);
+      if (squares_a * squares_b == 0) continue;
+      const double correlation = (product - sum_a * sum_b / (tall * wide)) / std::sqrt(squares_a * squares_b);
+      scores.row(row)[column] = static_cast<float>(
+          tall * wide * std::atanh(std::clamp(correlation, -best_correlation, best_correlation)));
+    }
+  });
   return scores;
 }
 
-/// Whitening spreads all of a picture's detail over a small patch of it, and normalising does not.
-Match place_patch(Engine& engine, const Array<float>& a, const Array<float>& b, const ShiftLimit& limit) {
+/// Whitening spreads all of a picture's detail over a small overlap, and normalising does not.
+Match match_overlaps(Engine& engine, const Array<float>& a, const Array<float>& b, const Shape& shifts,
+                     const ShiftLimit& limit) {
   constexpr double lobe = 3;
-  const bool is_a = a.size() < b.size();
-  const Array<float> scores = placement_scores(engine, centred(is_a ? a : b), centred(is_a ? b : a));
-  const double noise = rms_of(scores);
+  const Array<float> scores = overlap_scores(engine, centred(a), centred(b), shifts);
+  const auto tried = static_cast<double>(scores.size() - std::ranges::count(scores, 0.0F));
+  const double noise = rms_of(scores) * std::sqrt(static_cast<double>(scores.size()) / tried);
   std::vector<Peak> peaks;
   for_each_maximum(scores, 0, [&](std::size_t row, std::size_t column, Point) {
-    const Point shift = is_a ? point_at(row, column) : -point_at(row, column);
+    const Point shift = shift_at(row, column, shifts, b.shape());
     if (limit.allows(shift)) peaks.push_back({shift, scores.row(row)[column] / noise, lobe});
   });
   Match match = best_of(peaks, chance_score(static_cast<double>(peaks.size())));
@@ -218,6 +262,11 @@ Match place_patch(Engine& engine, const Array<float>& a, const Array<float>& b, 
 }
 
 }  // namespace
+
+bool is_patch_pair(const Shape& a, const Shape& b) {
+  const auto& [small, large] = std::minmax(a, b);
+  return small[1] <= large[1] && 2 * small[0] * small[1] <= large[0] * large[1];
+}
 
 double chance_score(double count) {
   // This keeps even a single trial from passing at under three standard deviations.
@@ -231,9 +280,9 @@ PhaseCorrelation::PhaseCorrelation(Engine& engine, std::size_t least_height, std
       fft_(engine, surface_.shape()),
       product_({surface_.shape()[0], surface_.shape()[1] / 2 + 1}) {}
 
-Array<Complex> PhaseCorrelation::phases(const Array<float>& image) {
+Array<Complex> PhaseCorrelation::phases(const Array<float>& image, StrongEdges edges) {
   // The divergence of the gradients is one real plane, with the same phases as the image.
-  const Array<Complex> gradients = clipped_gradients(image);
+  const Array<Complex> gradients = clipped_gradients(image, edges);
   Array<Complex> bins(product_.shape());
   fft_.forward(
       [&](std::size_t y, float* out) {
@@ -297,9 +346,7 @@ void ShiftSearch::add_peaks(const Array<float>& surface, double rms, double band
   for_each_maximum(
       surface, static_cast<float>(lowest_peak * rms),
       [&](std::size_t row, std::size_t column, Point fraction) {
-        // Indices from b's size on stand for negative shifts.
-        const Point shift = point_at(row, column) - point_at(row < shape_b[0] ? 0 : surface.shape()[0],
-                                                             column < shape_b[1] ? 0 : surface.shape()[1]);
+        const Point shift = shift_at(row, column, surface.shape(), shape_b);
         if (limit.allows(shift))
           peaks.push_back(
               {shift + fraction,
@@ -307,9 +354,7 @@ void ShiftSearch::add_peaks(const Array<float>& surface, double rms, double band
       });
 }
 
-Match ShiftSearch::find(const Array<float>& b, const ShiftLimit& limit) {
-  // No narrower band could raise a rival to a match that is this sure.
-  constexpr double settled_confidence = 0.8;
+Match ShiftSearch::match_phases(const Array<float>& b, const ShiftLimit& limit) {
   const Array<Complex> phases_b = correlation_.phases(b);
   std::vector<Peak> peaks;
   Match match;
@@ -318,15 +363,34 @@ Match ShiftSearch::find(const Array<float>& b, const ShiftLimit& limit) {
     add_peaks(surface, rms_of(surface), bandwidth, b.shape(), limit, peaks);
     match = best_of(peaks,
                     chance_score(std::min(static_cast<double>(surface.size()), square(2 * limit.reach + 1))));
-    if (match.confidence() >= settled_confidence) return match;
+    if (match.confidence() >= settled_confidence) break;
   }
-  if (!is_patch_of(a_.shape(), b.shape()) && !is_patch_of(b.shape(), a_.shape())) return match;
-  const Match placed = place_patch(engine_, a_, b, limit);
-  return match.confidence() > std::max(placed.confidence(), doubtful_confidence) ? match : placed;
+  return match;
+}
+
+Match ShiftSearch::find(const Array<float>& b, const ShiftLimit& limit) {
+  const Match match = match_phases(b, limit);
+  const Shape& shifts = correlation_.shape();
+  if (is_patch_pair(a_.shape(), b.shape())) {
+    if (match.confidence() >= settled_confidence) return match;
+    const Match placed = match_overlaps(engine_, a_, b, shifts, limit);
+    return match.confidence() > std::max(placed.confidence(), doubtful_confidence) ? match : placed;
+  }
+  if (match.confidence() >= doubtful_confidence || shifts[0] * shifts[1] > most_overlap_shifts) return match;
+  const Match placed = match_overlaps(engine_, a_, b, shifts, limit);
+  if (placed.confidence() < doubtful_confidence) return match;
+  // Two bright stars can make up a whole correlation, so the overlap's phases have the last word.
+  const Array<float> shared = overlap_of(b, a_.shape(), -placed.motion.offset);
+  Match confirmed = ShiftSearch(engine_, overlap_of(a_, b.shape(), placed.motion.offset), shared.shape()[0],
+                                shared.shape()[1])
+                        .match_phases(shared, {1});
+  confirmed.chance = match.chance;
+  return confirmed.confidence() >= doubtful_confidence ? placed : match;
 }
 
 Residual ShiftSearch::residual(const Array<float>& b, Point shift) {
-  Array<Complex> odd = correlation_.phases(b);
+  if (faint_phases_.size() == 0) faint_phases_ = correlation_.phases(a_, StrongEdges::dropped);
+  Array<Complex> odd = correlation_.phases(b, StrongEdges::dropped);
   const Shape& size = correlation_.shape();
   const auto undoing = [](std::size_t bin, std::size_t length, double by) {
     return Complex(std::polar(1.0, 2 * pi * bin_frequency(bin, length) * by));
@@ -340,7 +404,7 @@ Residual ShiftSearch::residual(const Array<float>& b, Point shift) {
   for (std::size_t y = 0; y < size[0]; ++y) {
     const Complex down = undoing(y, size[0], shift.imag());
     for (std::size_t x = 0; x < across.size(); ++x) {
-      const Complex a = phases_.row(y)[x];
+      const Complex a = faint_phases_.row(y)[x];
       const Complex cross = times(times(std::conj(a), odd.row(y)[x]), times(down, across[x]));
       // Correlating with a takes a's phase out again.
       odd.row(y)[x] = times(a, Complex(0, cross.imag()));
@@ -354,7 +418,8 @@ Residual ShiftSearch::residual(const Array<float>& b, Point shift) {
   for (const double bandwidth : search_bandwidths) {
     // The odd part of unrelated images' phases has half of their power.
     const double rms = std::sqrt(pi / 4 / static_cast<double>(size[0] * size[1])) * bandwidth;
-    add_peaks(correlation_.correlate(phases_, odd, bandwidth), rms, bandwidth, b.shape(), {HUGE_VAL}, peaks);
+    add_peaks(correlation_.correlate(faint_phases_, odd, bandwidth), rms, bandwidth, b.shape(), {HUGE_VAL},
+              peaks);
     // Aliasing bends the phases of the widest band, which shows as a peak close by.
     if (bandwidth == search_bandwidths.front())
       std::erase_if(peaks, [](const Peak& peak) { return longer_axis(peak.shift) < 2 * peak.lobe; });
@@ -368,7 +433,7 @@ Residual ShiftSearch::residual(const Array<float>& b, Point shift) {
 bool differ_in_shapes(ThreadPool& pool, const Array<float>& a, const Array<float>& b) {
   constexpr std::size_t block = 4;
   // Noise gives 1, and under 2 even where a camera has smoothed it a little.
-  constexpr double least_ratio = 3;
+  constexpr double least_ratio = 2;
   if (std::min(a.shape()[0], a.shape()[1]) < 2 * block || roughness_of(b) == 0) return false;
   const auto gain = static_cast<float>(std::sqrt(roughness_of(a) / roughness_of(b)));
   Array<float> difference(a.shape());

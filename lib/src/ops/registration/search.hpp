@@ -15,7 +15,7 @@ struct Match {
   double score = 0;
   double rival = 0;
   double chance = 1;
-  /// One image is a patch of the other, and this is its best place in whole pixels.
+  /// It comes from the normalised cross-correlation, in whole pixels.
   bool is_placement = false;
   Point rival_shift = 0;
 
@@ -42,6 +42,9 @@ struct ShiftLimit {
   bool allows(Point shift) const { return longer_axis(shift - centre) <= std::ceil(reach); }
 };
 
+/// What becomes of gradients that are far above the usual ones.
+enum class StrongEdges { clipped, dropped };
+
 /// Phase correlation (Kuglin and Hines, "The phase correlation image alignment method", 1975) of images whose
 /// gradients are clipped. Clipping limits what a few pixels can weigh, such as lettering or a field stop, and
 /// whitening limits what a few frequencies can, such as shading, banding or a colour mosaic.
@@ -51,7 +54,7 @@ class PhaseCorrelation {
 
   const Shape& shape() const { return surface_.shape(); }
   /// The spectrum of the image padded with zeros, with all but the weakest bins at a magnitude of 1.
-  Array<Complex> phases(const Array<float>& image);
+  Array<Complex> phases(const Array<float>& image, StrongEdges edges = StrongEdges::clipped);
   /// The correlation at each shift, by the frequencies up to about `bandwidth` cycles per pixel. Negative
   /// shifts wrap around. It lasts until the next call.
   const Array<float>& correlate(const Array<Complex>& a, const Array<Complex>& b, double bandwidth);
@@ -67,7 +70,8 @@ class PhaseCorrelation {
   std::vector<float> across_;
 };
 
-/// What a shift leaves unexplained of two images' correlation.
+/// What a shift leaves unexplained of two images' correlation. Strong edges are left out, since a field
+/// stop's would drown a faint scene.
 struct Residual {
   /// From -1 to 1: how well the phases of the large shapes agree.
   double agreement = 0;
@@ -76,11 +80,19 @@ struct Residual {
   Match other;
 };
 
+/// Whether one image fits within the other, and has at most half of its area.
+bool is_patch_pair(const Shape& a, const Shape& b);
+/// Between images of like size, a small overlap is sought only among this many shifts or fewer.
+inline constexpr std::size_t most_overlap_shifts = 1 << 18;
+
 /// Finds the shift from one image to others of a given size.
 class ShiftSearch {
  public:
   ShiftSearch(Engine& engine, Array<float> a, std::size_t height_b, std::size_t width_b);
 
+  Match match_phases(const Array<float>& b, const ShiftLimit& limit);
+  /// The same, but where that leaves a doubt, a patch or a small overlap is also sought by normalised
+  /// correlation.
   Match find(const Array<float>& b, const ShiftLimit& limit);
   Residual residual(const Array<float>& b, Point shift);
 
@@ -93,6 +105,8 @@ class ShiftSearch {
   Array<float> a_;
   PhaseCorrelation correlation_;
   Array<Complex> phases_;
+  /// Without strong edges. They are made when they are first needed.
+  Array<Complex> faint_phases_;
 };
 
 /// Whether two images of one size differ by more than noise that is independent from pixel to pixel.

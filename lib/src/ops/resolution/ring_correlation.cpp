@@ -16,7 +16,7 @@ constexpr double unfaded_part = 0.75;
 /// The smoothing reaches this share of the rings to each side.
 constexpr double smoothing_reach = 1.0 / 12;
 /// Chance exceeds this many standard deviations about once in 30,000 tries.
-constexpr double beyond_chance = 4;
+constexpr double significant_deviations = 4;
 
 Array<Complex> faded_bins(Engine& engine, const ArrayView& image) {
   const Pixels pixels(image, value_range_of(engine.pool(), image));
@@ -117,7 +117,8 @@ std::size_t first_correlated_ring(const std::vector<double>& smoothed, const std
   for (std::size_t ring = 1; ring < sums.size(); ++ring) {
     const auto around =
         std::span(sums).subspan(ring - std::min(ring, reach / 2)).first(std::min(reach, sums.size() - ring));
-    if (smoothed[ring] > RingCorrelation::threshold + beyond_chance * chance_correlation(around)) return ring;
+    if (smoothed[ring] > RingCorrelation::threshold + significant_deviations * chance_correlation(around))
+      return ring;
   }
   return sums.size();
 }
@@ -169,7 +170,7 @@ double checked_fall(const RingCorrelation& result, const std::vector<RingSums>& 
     const double shared = std::reduce(result.correlation.begin() + outer, result.correlation.end()) /
                           static_cast<double>(sums.size() - outer);
     const double level = RingCorrelation::threshold + shared * (1 - RingCorrelation::threshold);
-    if (shared > beyond_chance * chance_correlation(std::span(sums).subspan(outer)) &&
+    if (shared > significant_deviations * chance_correlation(std::span(sums).subspan(outer)) &&
         moves_it(fall_of(result.smoothed, level))) {
       listener.warn(
           "the images share part of their noise, such as a fixed pattern or lettering, which makes the "

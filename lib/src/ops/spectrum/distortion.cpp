@@ -329,16 +329,16 @@ struct DistortionMeter::State {
   /// Whether ENOB can be counted in each channel.
   void check_full_scale(DistortionReport& report) const {
     double largest = 0;
-    double widest = 0;
+    double strongest = 0;
     for (std::size_t channel = 0; channel < format.channels; ++channel) {
       if (!report.channels[channel]) continue;
       largest = std::max({largest, fitted[channel].highest_sample, -fitted[channel].lowest_sample});
-      widest = std::max(widest, fitted[channel].highest_sample - fitted[channel].lowest_sample);
+      strongest = std::max(strongest, std::sqrt(report.channels[channel]->tone.power));
     }
     if (options.is_full_scale_known) {
-      if (widest > 2 * full_scale_overshoot)
-        listener.warn({codes::unknown_full_scale,
-                       "spans " + rounded(widest / 2, 3) + " times full scale, so its ENOB is too low"});
+      if (strongest > full_scale_overshoot)
+        listener.warn({codes::unknown_full_scale, "has a tone of " + rounded(strongest, 3) +
+                                                      " times full scale, so its ENOB is too low"});
     } else if (largest <= 1) {
       listener.note({codes::unknown_full_scale, "states no full scale, so its ENOB is counted against ±1"});
     } else {

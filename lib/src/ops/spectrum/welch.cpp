@@ -88,8 +88,11 @@ class AverageCheck {
         const double energy = to_energy * sum_of({spectra.row(signal), known.size()}, from, from + width);
         if (energy > allowance * held) lacking += energy;
       }
+      // Once a trend is out, the average no longer shows how large the rounding is.
+      const double rounding =
+          square(rounding_share(average_.is_precise) * piece.row(count - 1)[signal] / format_.full_scale);
       // The fade hides a click at the very end, which the steps still show.
-      if (lacking > notable_power(signal) * averaged_samples() ||
+      if (lacking > notable_power(signal) * averaged_samples() + rounding * static_cast<double>(count) ||
           step_energy(piece, missing, signal) > allowance * step_power(signal))
         return true;
     }

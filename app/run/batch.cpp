@@ -27,8 +27,9 @@ class Batch {
     run_.console.clear_progress();
     run_.merged.finish(done_ > 0 || failed_ == 0);
     run_.console.note(std::to_string(done_) + " done, " + std::to_string(skipped_) + " skipped, " +
-                      std::to_string(failed_) + " failed");
-    return failed_ > 0 ? failure_code_ : verdict_;
+                      std::to_string(failed_) + " failed" +
+                      (rejected_ > 0 ? "; " + std::to_string(rejected_) + " did not pass" : ""));
+    return failed_ > 0 ? failure_code_ : rejected_ > 0 ? 1 : 0;
   }
 
  private:
@@ -80,7 +81,7 @@ class Batch {
     const std::lock_guard lock(mutex_);
     finished_[index] = true;
     ++(skipped ? skipped_ : failed ? failed_ : done_);
-    if (!failed) verdict_ = std::max(verdict_, code);
+    if (!failed && code != 0) ++rejected_;
     if (failed && index < first_failed_) std::tie(first_failed_, failure_code_) = std::pair(index, code);
     run_.console.progress(static_cast<double>(done_ + failed_),
                           static_cast<double>(run_.plan.size() - skipped_), "files");
@@ -97,7 +98,8 @@ class Batch {
   std::size_t skipped_ = 0;
   std::size_t failed_ = 0;
   int failure_code_ = 0;
-  int verdict_ = 0;
+  /// Those that were done, and found to differ or to lie outside a limit.
+  std::size_t rejected_ = 0;
 };
 
 }  // namespace

@@ -95,6 +95,7 @@ def offset_that_settles(rng):
     return with_fault(
         rng,
         lambda count, noisy: noisy * between(rng, 3, 300) * np.exp(-np.arange(count) / count / rng.uniform(0.02, 1)),
+        high=65536,  # beyond one frame, so slow a drift is by definition part of the offset
     )
 
 
@@ -226,7 +227,7 @@ def judge_calibration(level, tone, flags=""):
     save("tone.wav", np.clip(tone, -1, 1), "PCM_24")
     save("x.wav", np.full((100, 2 if flags else 1), 0.5**0.5))
     answer = ask(f"stats x.wav --calibrate tone.wav=94 {flags}")
-    return answer.outcome(answer.is_near("rms_db_spl", 94 - decibels(level**2), 0.2))
+    return answer.outcome(answer.is_near("rms_db_spl", 94 - decibels(level**2), 0.3))
 
 
 def calibrator(rng, level):

@@ -109,6 +109,12 @@ def test_a_limit_is_straight_over_octaves(job):
     assert "at worst at 875 Hz" in report and "above -3.404" in report and "limit" in texts_of("fail.svg")
 
 
+def test_a_batch_counts_the_inputs_that_do_not_pass():
+    Path("limit.csv").write_text("frequency_hz,low\n100,-1\n2000,-1\n")
+    report = messages("spectrum a.wav b.wav --reference a.wav --limit limit.csv", code=1)
+    assert report.endswith("2 done, 0 skipped, 0 failed; 1 did not pass\n")
+
+
 def test_a_limit_on_bands():
     Path("limit.csv").write_text("Frequency (Hz);Low (dB)\n100;-30,5\n2000;-30,5\n")
     assert "at 125.893 Hz" in messages("spectrum a.wav --bands octave --limit limit.csv", code=1)

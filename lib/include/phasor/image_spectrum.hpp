@@ -90,7 +90,7 @@ std::vector<ImagePeak> find_peaks(const ImageSpectrum& spectrum, std::size_t cou
                                   double max_frequency = std::numeric_limits<double>::infinity());
 
 /// The peaks that chance and straight edges do not explain: halftone screens and interference.
-/// `notify` hears of a pattern whose peak is too broad for a notch.
+/// `notify` hears of a pattern whose peak is too faint or too broad for a notch.
 std::vector<ImagePeak> find_interference(const ImageSpectrum& spectrum, const Notify& notify = {});
 
 struct RadialProfile {

@@ -69,6 +69,30 @@ Lines picture_lines(const Picture& picture, const Terminal& terminal, Size cells
   return lines;
 }
 
+/// Without colours, a letter on each line ties it to the legend.
+char letter_of(std::size_t entry) {
+  constexpr std::string_view letters = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ";
+  return letters[entry % letters.size()];
+}
+
+std::size_t cell_of(double position, std::size_t cells) {
+  return std::min(cells - 1, static_cast<std::size_t>(std::max(0.0, position) * static_cast<double>(cells)));
+}
+
+/// A letter or a blank for each cell. The lines have theirs at different places along them.
+std::string letters_on_lines(const Figure& figure, const Scale& x_scale, Size cells) {
+  std::string letters(cells.height * cells.width, ' ');
+  const auto legend = legend_of(figure);
+  for (std::size_t entry = 0; entry < legend.size(); ++entry) {
+    const auto strokes = strokes_of(x_scale, figure.y, *legend[entry].series, 2 * cells.width);
+    if (strokes.empty()) continue;
+    const std::vector<Point>& points = *std::ranges::max_element(strokes, {}, &std::vector<Point>::size);
+    const Point at = points[points.size() * (entry + 1) / (legend.size() + 1)];
+    letters[cell_of(1 - at.y, cells.height) * cells.width + cell_of(at.x, cells.width)] = letter_of(entry);
+  }
+  return letters;
+}
+
 Lines series_lines(const Figure& figure, const Scale& x_scale, const Terminal& terminal, Size cells) {
   constexpr std::array<std::array<std::uint8_t, 2>, 4> braille_bits{{{1, 8}, {2, 16}, {4, 32}, {64, 128}}};
   Array<std::uint8_t> dots({cells.height, cells.width}, 0);
@@ -101,18 +125,18 @@ Lines series_lines(const Figure& figure, const Scale& x_scale, const Terminal& t
         join(points[i > 0 ? i - 1 : i], points[i], line->colour);
     }
   }
+  const std::string letters = terminal.colours == Colours::none ? letters_on_lines(figure, x_scale, cells)
+                                                                : std::string(dots.size(), ' ');
   Lines lines(cells.height);
   for (std::size_t i = 0; i < dots.size(); ++i) {
     std::string& line = lines[i / cells.width];
     if (dots[i] != 0) line += pen(terminal, foreground, colours[i]);
-    append_character(line, dots[i] == 0 ? U' ' : terminal.unicode ? U'\u2800' + dots[i] : U'*');
+    append_character(line, dots[i] == 0 || letters[i] != ' ' ? static_cast<char32_t>(letters[i])
+                           : terminal.unicode                ? U'\u2800' + dots[i]
+                                                             : U'*');
     if (terminal.colours != Colours::none && (i + 1) % cells.width == 0) line += reset;
   }
   return lines;
-}
-
-std::size_t cell_of(double position, std::size_t cells) {
-  return std::min(cells - 1, static_cast<std::size_t>(std::max(0.0, position) * static_cast<double>(cells)));
 }
 
 /// The rule, the numbers and the name.
@@ -150,19 +174,21 @@ std::string key_of(const Figure& figure, const Terminal& terminal) {
   return key;
 }
 
-/// The names of the lines in their colours, on as many lines of text as they need.
+/// The names of the lines in their colours or after their letters, on as many lines of text as they need.
 Lines legend_lines(const Figure& figure, const Terminal& terminal) {
   Lines lines;
-  if (terminal.colours == Colours::none) return lines;
+  const bool is_lettered = terminal.colours == Colours::none;
+  if (is_lettered && !figure.bars.empty()) return lines;
   std::string plain;
-  for (const auto [series, colour] : legend_of(figure)) {
-    const std::string name = "  " + printable(series->name);
+  for (std::size_t entry = 0; const auto [series, colour] : legend_of(figure)) {
+    const std::string name =
+        "  " + (is_lettered ? letter_of(entry++) + std::string(": ") : "") + printable(series->name);
     if (lines.empty() || rows_taken(plain + name, terminal) > 1) {
       lines.emplace_back();
       plain.clear();
     }
     plain += name;
-    lines.back() += pen(terminal, foreground, colour) + name + reset;
+    lines.back() += pen(terminal, foreground, colour) + name + (is_lettered ? "" : reset);
   }
   return lines;
 }

@@ -182,7 +182,7 @@ AudioMatch best_peak(const FoldedCorrelation& correlation, std::ptrdiff_t length
   return {{static_cast<double>(best), peak > 0 ? 1 : -1, confidence},
           std::abs(peak),
           std::abs(peak) / correlation.deviation(),
-          static_cast<double>(rival.value_or(best))};
+          static_cast<double>(lobe)};
 }
 
 bool is_constant(Sound sound) {
@@ -274,7 +274,9 @@ OverlapPart judge_part(RealFft<float>& fft, const std::vector<CrossBin>& bins) {
 /// The slope from the first third of the confirming parts to the last, by their medians (Tukey's resistant
 /// line).
 double creep_per_sample(std::vector<OverlapPart> parts) {
-  constexpr std::size_t fewest_in_a_third = 3;
+  constexpr std::size_t fewest_in_a_third = 2;
+  // Echoes and noise move the medians by less than this.
+  constexpr double least_rise = 0.7;
   std::erase_if(parts, [](const OverlapPart& part) { return !part.confirms; });
   const std::size_t third = parts.size() / 3;
   if (third < fewest_in_a_third) return 0;
@@ -286,7 +288,8 @@ double creep_per_sample(std::vector<OverlapPart> parts) {
     };
     return median(std::span(parts).last(third)) - median(std::span(parts).first(third));
   };
-  return rise(&OverlapPart::offset) / rise(&OverlapPart::first);
+  const double samples = rise(&OverlapPart::offset);
+  return std::abs(samples) > least_rise ? samples / rise(&OverlapPart::first) : 0;
 }
 
 /// The sample of a, from `first` up to `end`, before which b follows one lag best, and after which the other.
@@ -331,7 +334,11 @@ std::vector<LagChange> find_changes(Engine& engine, Sound a, Sound b, LagRange r
     const auto is_known = [by](const LagChange& change) {
       return std::abs(change.by - by) < least_lag_change;
     };
-    if (own.significance < beyond_chance || own.lag.confidence < doubtful_confidence || is_known({}) ||
+    // A loud stretch of b raises rivals to a quiet part, but hardly one so near that a clock could explain
+    // it.
+    const bool is_sure = own.lag.confidence >= doubtful_confidence ||
+                         std::abs(by) < most_drift_ppm / 1e6 * static_cast<double>(a.size());
+    if (own.significance < beyond_chance || !is_sure || is_known({}) ||
         std::ranges::any_of(changes, is_known))
       continue;
     const auto distance = [&](const OverlapPart& other) {
@@ -360,6 +367,29 @@ std::vector<std::complex<double>> coherent_phases(const std::vector<CrossBin>& b
       phases[k] *= untrusted_weight;
   }
   return phases;
+}
+
+/// The samples after which the middle of a sound repeats itself, or 0. Steps are compared, so that rumble
+/// does not count.
+double repetition_period(Engine& engine, Sound sound) {
+  constexpr double least_correlation = 0.5;
+  const std::size_t count = std::min(sound.size() - 1, longest_part_probe);
+  const float* middle = &sound[(sound.size() - 1 - count) / 2];
+  RealFft<float> fft(engine, {quick_length(count + count / 2)});
+  Array<float> values({fft.size()}, 0);
+  for (std::size_t i = 0; i < count; ++i) values[i] = middle[i + 1] - middle[i];
+  Array<Complex> bins({fft.bin_count()});
+  fft.forward(values, bins);
+  // Only the shape counts, and the powers of very large or small samples would not fit a float.
+  const double unit =
+      1 / (std::sqrt(sum_in_lanes(count, [&](std::size_t i) { return square<double>(values[i]); })) +
+           std::numeric_limits<float>::min());
+  for (Complex& bin : bins) bin = static_cast<float>(power_of(std::complex<double>(bin) * unit));
+  fft.inverse(bins, values);
+  float* const end = &values[count / 2];
+  const float* peak =
+      std::max_element(std::find_if(values.data(), end, [](float value) { return value < 0; }), end);
+  return peak<end&& * peak> least_correlation ? static_cast<double>(peak - values.data()) : 0;
 }
 
 /// The sound that a rival lag lines up, over that which the best one did in `bins`. In a loop, whitening the
@@ -489,9 +519,12 @@ void refine_and_test(Engine& engine, Sound a, Sound b, LagRange range, AudioMatc
   const AudioLag whole = match.lag;
   const std::vector<CrossBin> bins = average.finish();
   fit_phases(coherent_phases(bins, average.frames()), range, match.lag);
-  if (match.significance * (1 - whole.confidence) >= beyond_chance)
-    match.lag.confidence =
-        std::clamp(1 - rival_share(engine, fft, bins, {a, b, match.rival}), 0.0, whole.confidence);
+  const double period = repetition_period(engine, overlap.a);
+  for (const double rival : {whole.samples - period, whole.samples + period}) {
+    if (period > match.lobe && rival >= range.earliest && rival <= range.latest)
+      match.lag.confidence =
+          std::clamp(1 - rival_share(engine, fft, bins, {a, b, rival}), 0.0, match.lag.confidence);
+  }
   match.creep = creep_per_sample(parts) * static_cast<double>(overlap.size());
   match.changes = find_changes(engine, a, b, range, whole, std::move(parts));
 }

@@ -48,8 +48,8 @@ struct AudioMatch {
   double height = 0;
   /// The same in standard deviations of the correlation. Chance reaches 4 to 6.
   double significance = 0;
-  /// The lag of the second-best peak.
-  double rival = 0;
+  /// A lag within so many samples is the same match.
+  double lobe = 0;
   /// Set if the match is faint, and a more sensitive search did not fit the memory.
   std::optional<Message> refusal = {};
   /// From refine_and_test. Each has a lag of its own.

@@ -319,7 +319,8 @@ class PairMeasurement {
       estimate.has_fixed_pattern =
           estimate.deformation <= lag_tolerance &&
           (residual.agreement < least_still_agreement || residual.other.score > least_faint_score) &&
-          differ_in_shapes(engine_.pool(), binned(engine_.pool(), a_.pyramid[level], 1), b);
+          differ_in_shapes(engine_.pool(), a_.pyramid[level], b_[level],
+                           estimate.fit.motion.binned(factor(level)));
       return;
     }
     estimate.has_fixed_pattern = true;

@@ -430,11 +430,21 @@ Residual ShiftSearch::residual(const Array<float>& b, Point shift) {
   return residual;
 }
 
-bool differ_in_shapes(ThreadPool& pool, const Array<float>& a, const Array<float>& b) {
+bool differ_in_shapes(ThreadPool& pool, const Pixels& first, const Pixels& second, const Motion& motion) {
   constexpr std::size_t block = 4;
   // Noise gives 1, and under 2 even where a camera has smoothed it a little.
   constexpr double least_ratio = 2;
-  if (std::min(a.shape()[0], a.shape()[1]) < 2 * block || roughness_of(b) == 0) return false;
+  if (shortest_side(first, second) < 4 * block) return false;
+  // The motion takes the borders beyond the second image.
+  const auto inner = [&](const Pixels& image, const Motion& by) {
+    Array<float> part({first.height() - 2 * block, first.width() - 2 * block});
+    sample_image(image, {by.gain, by(point_at(block, block))}, part.shape()[0], part.shape()[1], part.data(),
+                 part.shape()[1]);
+    return part;
+  };
+  const Array<float> a = inner(first, {});
+  const Array<float> b = inner(second, motion);
+  if (roughness_of(b) == 0) return false;
   const auto gain = static_cast<float>(std::sqrt(roughness_of(a) / roughness_of(b)));
   Array<float> difference(a.shape());
   std::ranges::transform(a, b, difference.begin(),

@@ -109,8 +109,9 @@ class ShiftSearch {
   Array<Complex> faint_phases_;
 };
 
-/// Whether two images of one size differ by more than noise that is independent from pixel to pixel.
-bool differ_in_shapes(ThreadPool& pool, const Array<float>& a, const Array<float>& b);
+/// Whether two images of one size differ by more than a slight motion, and noise that is independent from
+/// pixel to pixel.
+bool differ_in_shapes(ThreadPool& pool, const Pixels& first, const Pixels& second, const Motion& motion);
 
 /// Matches at the likeliest angles and scales, the best first, from a sweep over all of them on copies whose
 /// shorter side is about `side` pixels.

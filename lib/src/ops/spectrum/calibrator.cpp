@@ -19,8 +19,9 @@ constexpr double steady_power_share = 0.5;
 /// A tone that lasts for a twentieth of the recording or less is a passing whistle.
 constexpr std::size_t most_frames_per_tone_frame = 20;
 constexpr Window calibration_window = Window::blackman_harris;
-/// A calibrator's own harmonics are about 1% of its tone. Clipping that adds 2% takes 0.1 dB from the tone.
-constexpr double purest_clipped_share = 0.02;
+/// A calibrator's own harmonics reach about 1% of its tone. A soft overload that adds this much takes 0.3 dB
+/// from it.
+constexpr double purest_clipped_share = 0.012;
 constexpr std::size_t calibration_harmonics = 5;
 /// Between the quartiles of the frames. Noise that a frame may hold gives half of this.
 constexpr double steady_calibration_db = 0.4;

@@ -46,6 +46,9 @@ constexpr double close_noise_ratio = 4;
 /// A steady tone's amplitude stays within this share, and so many of the deviations that noise gives it.
 constexpr double steady_amplitude_share = 0.03;
 constexpr double steady_amplitude_deviations = 8;
+/// Bursts that leave no steady part of this share of the record are its usual noise, such as the crests of
+/// hum.
+constexpr double least_steady_share = 0.2;
 /// Lossy coding overshoots full scale by a little.
 constexpr double full_scale_overshoot = 1.05;
 
@@ -261,9 +264,12 @@ struct DistortionMeter::State {
     const bool changes_level = std::max(fits.strongest - amplitude, amplitude - fits.weakest) >
                                steady_amplitude_share * amplitude + steady_amplitude_deviations * deviation;
 
+    const bool hides_noise = (1 - notable_noise_share) * both.fitted_noise > both.spectrum_noise();
+
     const auto steady = fits.history.steady_part(tone.frequency_hz / format.rate);
-    if (steady &&
-        (is_modulated || changes_level || 2 * steady->burst_energy / samples > notable_noise_share * noise)) {
+    const bool has_burst = steady && static_cast<double>(steady->count) > least_steady_share * samples &&
+                           (hides_noise || 2 * steady->burst_energy / samples > notable_noise_share * noise);
+    if (steady && (is_modulated || changes_level || has_burst)) {
       const auto seconds = [&](std::uint64_t count) {
         return rounded(static_cast<double>(count) / format.rate, 6);
       };
@@ -274,7 +280,7 @@ struct DistortionMeter::State {
            {{"start", seconds(format.first_sample + steady->first)}, {"duration", seconds(steady->count)}}});
       return !is_modulated && !changes_level;
     }
-    const bool hides_noise = (1 - notable_noise_share) * both.fitted_noise > both.spectrum_noise();
+
     if (!changes_level && !(is_modulated && hides_noise)) return true;
     listener.warn("has a tone" + in_channel(both.channel) +
                   " whose level or frequency wavers, or that has sidebands within " +

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "core/listener.hpp"
 #include "core/numeric.hpp"
@@ -204,6 +205,34 @@ class PeakFinder {
     return ranked(std::move(peaks));
   }
 
+  /// Whether much of a peak's power lies in a skirt that a notch does not reach.
+  bool has_skirt(const FoundPeak& found) const {
+    // In cycles per pixel, and no less than the window's lobe.
+    constexpr double notch_radius = 0.008;
+    constexpr double least_skirt_share = 0.2;
+    const auto reach = [&](std::size_t length) {
+      return std::max(notch_radius * static_cast<double>(length), main_lobe_bins(spectrum_.window));
+    };
+    const double down = reach(plane_.height);
+    const double across = reach(plane_.width);
+    // Within one radius, from there to three, and from there to four.
+    std::array<std::vector<double>, 3> zones;
+    for (auto y = std::lround(-4 * down); y <= std::lround(4 * down); ++y) {
+      for (auto x = std::lround(-4 * across); x <= std::lround(4 * across); ++x) {
+        const double radii = std::hypot(static_cast<double>(y) / down, static_cast<double>(x) / across);
+        if (radii <= 4)
+          zones[radii <= 1   ? 0
+                : radii <= 3 ? 1
+                             : 2]
+              .push_back(square(
+                  plane_.at(std::lround(found.place.imag()) + y, std::lround(found.place.real()) + x)));
+      }
+    }
+    const auto sum = [&](std::size_t zone) { return std::reduce(zones[zone].begin(), zones[zone].end()); };
+    const double background = sum(2) / static_cast<double>(zones[2].size());
+    return sum(1) - background * static_cast<double>(zones[1].size()) > least_skirt_share * sum(0);
+  }
+
  private:
   static std::vector<FoundPeak> ranked(std::vector<FoundPeak> peaks) {
     std::ranges::stable_sort(peaks, std::greater{},
@@ -245,7 +274,9 @@ class PeakFinder {
   /// The centroid of the power around a coarse bin, with the amplitude of an even grating of the same power.
   /// There is none if one even grating explains most of that power.
   std::optional<FoundPeak> broad_peak(PlaneBin coarse, std::ptrdiff_t scale) const {
-    const std::ptrdiff_t radius = (ring_inner - 1) * scale;
+    // Nearer to zero frequency, the picture's own shapes would pull the centroid.
+    const std::ptrdiff_t radius =
+        std::min<std::ptrdiff_t>(ring_inner - 1, std::lround(std::hypot(coarse.y, coarse.x) / 3)) * scale;
     double power = 0;
     std::complex<double> moment = 0;
     double highest = 0;
@@ -316,13 +347,22 @@ std::vector<ImagePeak> find_interference(const ImageSpectrum& spectrum, const No
     if (found.peak.prominence_db >= significant_prominence_db && peaks.size() < most_gratings)
       peaks.push_back(found.peak);
   }
-  for (const FoundPeak& found : notify ? finder.with_broad_peaks(narrow) : std::vector<FoundPeak>()) {
-    if (found.radius == 0 || found.peak.prominence_db < significant_prominence_db) continue;
-    Listener(notify).warn(
-        {codes::uneven_pattern, "a pattern with a period of " + rounded(found.peak.period(), 3) + " " +
-                                    spectrum.pixel.unit +
-                                    " is too small or too uneven for a notch, so much of it stays"});
-    break;
+  if (!notify) return peaks;
+  // The test of fit is on the strongest pattern that is beyond chance.
+  std::vector<FoundPeak> patterns = finder.with_broad_peaks(narrow);
+  std::erase_if(patterns, [chance = chance_prominence_db(spectrum)](const FoundPeak& found) {
+    return found.peak.prominence_db < chance;
+  });
+  if (patterns.empty()) return peaks;
+  const FoundPeak strongest =
+      std::ranges::max(patterns, {}, [](const FoundPeak& found) { return found.peak.amplitude; });
+  const bool is_faint = strongest.peak.prominence_db < significant_prominence_db;
+  if (is_faint || strongest.radius > 0 || finder.has_skirt(strongest)) {
+    Listener(notify).warn({codes::uneven_pattern,
+                           "a pattern with a period of " + rounded(strongest.peak.period(), 3) + " " +
+                               spectrum.pixel.unit +
+                               (is_faint ? " stands out too little to be sure of, so it stays"
+                                         : " is too small or too uneven for a notch, so much of it stays")});
   }
   return peaks;
 }

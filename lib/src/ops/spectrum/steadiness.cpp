@@ -110,7 +110,11 @@ std::optional<ToneHistory::SteadyPart> ToneHistory::steady_part(double frequency
     const double change = std::abs(levels[group] - full);
     if (is_burst)
       burst_energy += (misses[group] - clean) * static_cast<double>(length) / (2 + square(factor));
-    has_event = has_event || is_burst || change > std::max(tolerance, abrupt_level_share * full);
+    const bool is_abrupt = change > std::max(tolerance, abrupt_level_share * full);
+    if (is_abrupt)
+      burst_energy +=
+          square(std::sqrt(std::max(0.0, levels[group])) - std::sqrt(full)) * static_cast<double>(length);
+    has_event = has_event || is_burst || is_abrupt;
     run = is_burst || change > tolerance ? 0 : run + 1;
     if (run > best_run) std::tie(best_run, best_end) = std::pair(run, group + 1);
   }

@@ -14,7 +14,7 @@ class ToneHistory {
   struct SteadyPart {
     std::uint64_t first;
     std::uint64_t count;
-    /// The energy of the clicks and bursts in the rest.
+    /// The energy of the clicks, bursts and gaps in the rest.
     double burst_energy;
   };
 

@@ -67,6 +67,11 @@ def test_colours_degrade():
     assert plain.isascii() and "\x1b" not in plain and "50.1 Hz at -20 dBFS" in plain
 
 
+def test_lines_without_colours_have_letters():
+    plot, legend = on_terminal("phasor lag drift.tif", NO_COLOR="1").split("Page")
+    assert "a: dy  b: dx" in legend and sorted(re.findall("[ab]", plot)) == ["a", "b"]
+
+
 def test_a_terminal_gets_answers_but_never_binary():
     assert on_terminal("phasor lag mics.wav").split()[:4] == ["lag_samples", "lag_ms", "polarity", "confidence"]
     assert "a terminal cannot show npy" in on_terminal("phasor rfft2d scene.png -f npy")

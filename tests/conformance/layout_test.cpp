@@ -230,7 +230,8 @@ TEST_CASE("Threads may share one plan") {
       std::vector<std::thread> threads;
       for (unsigned seed = 0; seed < 4; ++seed) {
         Array<float> samples = noise(shape, seed);
-        threads.emplace_back([&, want = round_trip(samples), samples = std::move(samples)] {
+        auto want = round_trip(samples);
+        threads.emplace_back([&, want = std::move(want), samples = std::move(samples)] {
           for (int round = 0; round < 20; ++round)
             wrong += std::ranges::equal(round_trip(samples), want) ? 0 : 1;
         });

@@ -16,7 +16,7 @@ class FullScaleReader final : public AudioReader {
   }
 
   ArrayView next() override {
-    const ArrayView block = reader_->next();
+    ArrayView block = reader_->next();
     if (block.size() == 0) return block;
     const double own_full_scale = full_scale(reader_->format().type);
     block_ = Array<double>(block);

@@ -23,7 +23,8 @@ std::size_t column_index(const io::Table& table, std::string_view name) {
 
 /// NaN beyond the line's ends. At a step, `looser` picks one of the two values.
 double limit_at(const std::vector<Point>& line, double hertz, double (*looser)(double, double)) {
-  const auto [first, end] = std::ranges::equal_range(line, hertz, {}, &Point::x);
+  const auto first = std::ranges::lower_bound(line, hertz, {}, &Point::x);
+  const auto end = std::ranges::upper_bound(line, hertz, {}, &Point::x);
   if (first != end) return looser(first->y, std::prev(end)->y);
   if (first == line.begin() || first == line.end()) return NAN;
   const Point before = *std::prev(first);

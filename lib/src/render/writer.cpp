@@ -60,7 +60,7 @@ struct WriterOutput {
   /// Arrays are written without the engine, so that the caller can go on using it.
   void start_saving(const Result& whole) {
     if (encoder || type || needs != Content::values || !whole.array || !target || !is_file()) return;
-    const ArrayView values = whole.array();
+    ArrayView values = whole.array();
     if (values.size() * size_of(values.type) < least_bytes_for_a_thread) return;
     const Result array{.array = [values] { return values; }, .samples = whole.samples, .like = whole.like};
     saving.emplace([this, array] { save(array); }, target->engine.pool().size() > 1);

@@ -61,8 +61,8 @@ class Legs {
 
   HWY_INLINE T* operator[](std::size_t leg) const {
     const std::uintptr_t base = leg < 4 ? base0_ : leg < 8 ? base4_ : leg < 12 ? base8_ : base12_;
-    return reinterpret_cast<T*>(
-        base + (leg % 4 == 3 ? three_ : leg % 4 * bytes_));  // NOLINT(performance-no-int-to-ptr)
+    // NOLINTNEXTLINE(performance-no-int-to-ptr)
+    return reinterpret_cast<T*>(base + (leg % 4 == 3 ? three_ : leg % 4 * bytes_));
   }
 
   /// Prefetches `size` values, so many bytes after each leg.

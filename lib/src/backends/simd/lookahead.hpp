@@ -14,8 +14,8 @@ enum class Cache { first = 3, second = 2 };
 template <Cache level>
 [[gnu::always_inline]] inline void prefetch(const void* base, std::ptrdiff_t bytes) {
   const std::uintptr_t address = reinterpret_cast<std::uintptr_t>(base) + static_cast<std::uintptr_t>(bytes);
-  __builtin_prefetch(reinterpret_cast<const void*>(address), 0,
-                     static_cast<int>(level));  // NOLINT(performance-no-int-to-ptr)
+  // NOLINTNEXTLINE(performance-no-int-to-ptr)
+  __builtin_prefetch(reinterpret_cast<const void*>(address), 0, static_cast<int>(level));
 }
 
 /// Memory that the next call of a kernel will use: two series of runs, each run two elements long. A

@@ -139,7 +139,7 @@ struct Fft<Sample>::Arrays {
   std::size_t count = 1;
 
   bool share_their_places() const {
-    constexpr std::ptrdiff_t ratio = sizeof(Bin) / sizeof(Sample);
+    constexpr std::ptrdiff_t ratio = std::is_same_v<Bin, Sample> ? 1 : 2;
     for (std::size_t axis = 0; axis < samples.shape.size(); ++axis) {
       const bool matches = ratio > 1 && axis == halved ? samples.strides[axis] == 1 && bins.strides[axis] == 1
                                                        : samples.strides[axis] == ratio * bins.strides[axis];

@@ -312,12 +312,13 @@ std::size_t change_point(Sound a, Sound b, std::size_t first, std::size_t end, c
 
 std::vector<LagChange> find_changes(Engine& engine, Sound a, Sound b, LagRange range, const AudioLag& lag,
                                     std::vector<OverlapPart> parts) {
-  const auto others = std::ranges::stable_partition(parts, &OverlapPart::confirms);
-  const std::span confirming(parts.begin(), others.begin());
+  const std::span others(
+      std::stable_partition(parts.begin(), parts.end(), std::mem_fn(&OverlapPart::confirms)), parts.end());
+  const std::span confirming = std::span(parts).first(parts.size() - others.size());
   std::ranges::stable_sort(others, std::greater{}, &OverlapPart::loudness);
   const double radius = part_search_radius(static_cast<double>(a.size() + b.size()));
   std::vector<LagChange> changes;
-  for (const OverlapPart& part : std::span(others).first(std::min(others.size(), most_sought_parts))) {
+  for (const OverlapPart& part : others.first(std::min(others.size(), most_sought_parts))) {
     const std::size_t count = std::min(part.count, longest_part_probe);
     const std::size_t first = part.first + (part.count - count) / 2;
     const auto place = [&](double offset) {

@@ -46,7 +46,7 @@ ArrayView measured_part(const ArrayView& image, const std::optional<Rectangle>& 
   if (planes_of(image.shape).count > 1 || image.shape.empty())
     throw Error(ErrorKind::input, codes::not_one_image,
                 "is " + format_shape(image.shape) + ", not one image");
-  const ArrayView whole = contiguous(image, copy);
+  ArrayView whole = contiguous(image, copy);
   if (!region) return whole;
   const Planes size = planes_of(image.shape);
   if (region->width == 0 || region->height == 0 || !region->lies_within(size.height, size.width)) {
@@ -399,7 +399,7 @@ class Registration {
         can_sweep(a_, b, largest_quick_ratio))
       best = std::ranges::max(best, pair.best_turn(thorough_sweep_side), {},
                               [](const Estimate& one) { return one.match.score; });
-    const ImageLag lag = lag_of(best, options_.rotation ? std::nullopt : pair.unfollowed_turn(best), centre_);
+    ImageLag lag = lag_of(best, options_.rotation ? std::nullopt : pair.unfollowed_turn(best), centre_);
     if (lag.doubt) Listener(options_).warn(*lag.doubt);
     return lag;
   }

@@ -321,7 +321,7 @@ class SpectrogramPicture final : public SpectrogramDrawing {
 Scale spectrogram_frequency_scale(const SpectrogramStream& stream, const Style& style) {
   const SignalFormat& format = stream.format();
   const double centre = format.is_iq ? format.centre_hz : 0;
-  const Scale scale =
+  Scale scale =
       signal_frequency_scale(style, centre - format.rate / 2, centre + format.rate / 2,
                              format.frequencies(stream.options().framing.frame).step(), format.is_iq);
   if (!is_mel(stream.options().values) || style.log_frequency) return scale;

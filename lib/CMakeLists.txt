@@ -24,6 +24,11 @@ endfunction()
 # In a unity build, these need their libraries' names to themselves.
 file(GLOB apart CONFIGURE_DEPENDS src/backends/simd/*kernels.cpp src/backends/simd/highway_abort.cpp src/io/image/stb.cpp)
 set_source_files_properties(${apart} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+if(PHASOR_SANITIZE)
+  # UBSan would check each of the unrolled kernels' indices, which takes minutes to compile. AddressSanitizer stays.
+  set_source_files_properties(src/backends/simd/kernels.cpp src/backends/simd/register_kernels.cpp
+                              PROPERTIES COMPILE_OPTIONS -fno-sanitize=undefined)
+endif()
 
 if(WIN32)
   set(platform_sources src/platform/windows.cpp src/platform/portable.cpp)

@@ -80,8 +80,8 @@ foreach(suite ${suites})
   add_test(NAME ${name} COMMAND ${PHASOR_PYTHON} -B -m pytest -q --tb=short -p no:cacheprovider ${selection} ${suite})
   set_tests_properties(${name} PROPERTIES ENVIRONMENT "${environment}")
 endforeach()
-# These measure memory or load a driver, which a sanitizer would disturb. Single tests carry a pytest mark instead.
-set_tests_properties(test_limits test_opencl PROPERTIES LABELS unsanitized)
+# A sanitizer would disturb these, or slow them too much. Single tests carry a pytest mark instead.
+set_tests_properties(test_accuracy test_limits test_opencl PROPERTIES LABELS unsanitized)
 # The longest starts first.
 set_tests_properties(test_limits PROPERTIES COST 100)
 

@@ -11,7 +11,6 @@ from scenes import all_scenes, draw
 DRAWS = 2
 
 
-@pytest.mark.unsanitized
 @pytest.mark.parametrize("scene", all_scenes(), ids=lambda scene: scene.name)
 def test_no_scene_is_wrong_in_silence(scene):
     for number in range(DRAWS):

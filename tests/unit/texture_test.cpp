@@ -31,7 +31,9 @@ TEST_CASE("a texture map gives each tile's own direction") {
 TEST_CASE("sharpness follows focus, not noise or exposure") {
   Engine engine;
   const Scene scene(1);
-  const auto sharpness = [&](const ArrayView& image) { return summarize_texture(engine, image).sharpness; };
+  const auto sharpness = [&](const ArrayView& image) {
+    return summarize_texture(engine, image).sharpness - 1;
+  };
   double previous = HUGE_VAL;
   for (const double blur : {0.5, 2.0, 8.0}) {
     const Array<float> clean = scene.view(256, 256, 0, 1, blur);
@@ -42,7 +44,7 @@ TEST_CASE("sharpness follows focus, not noise or exposure") {
     CHECK(sharpness(dim) < previous);
     previous = sharpness(dim);
   }
-  CHECK(sharpness(Array<float>({20, 20}, 7)) == 0);
+  CHECK(summarize_texture(engine, Array<float>({20, 20}, 7)).sharpness == 0);
 }
 
 TEST_CASE("an orientation that a border sways draws a warning") {

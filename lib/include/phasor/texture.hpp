@@ -13,8 +13,8 @@ struct TextureSummary {
   double orientation_deg = 0;
   /// 0 for no preferred direction, 1 for perfect stripes.
   double coherence = 0;
-  /// The RMS gradient, less what noise adds, over the contrast of the whole image's large shapes. It ranks
-  /// pictures of one scene, and is 0 for a constant image.
+  /// 1 plus the RMS gradient, less what noise adds, over the contrast of the whole image's large shapes. It
+  /// ranks pictures of one scene, and is 0 for a constant image.
   double sharpness = 0;
 };
 

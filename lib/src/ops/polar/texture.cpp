@@ -260,7 +260,7 @@ TextureSummary summary_of(const TextureSums& sums, double contrast, const PixelS
   const double noise = noise_gain * sums.noise_variance;
   const double gradient = std::sqrt(std::max(0.0, sums.tensor.energy() - noise) / sums.pixels);
   const Tensor scene = sums.tensor.in_scene(pixel);
-  return {scene.orientation_deg(), scene.coherence(), gradient / contrast};
+  return {scene.orientation_deg(), scene.coherence(), 1 + gradient / contrast};
 }
 
 /// The test of fit: one texture gives the same direction whichever pixels count most.

@@ -1,6 +1,7 @@
 #include <numeric>
 
 #include "core/numeric.hpp"
+#include "dsp/frame_transform.hpp"
 #include "dsp/sums.hpp"
 #include "ops/spectrum/level_meter.hpp"
 #include "phasor/fft.hpp"

@@ -1,6 +1,7 @@
 #include "ops/spectrum/steadiness.hpp"
 
 #include <tuple>
+#include <utility>
 
 #include "core/numeric.hpp"
 

@@ -250,9 +250,9 @@ TEST_CASE("A careless call of a plan is refused") {
     REQUIRE(failure_of([&] { RealFft<float>(engine, shape); }) == ErrorKind::usage);
   }
   REQUIRE(failure_of([&] { RealFft<float>(engine, {8}, 0); }) == ErrorKind::usage);
-  REQUIRE(failure_of([&] { RealFft<float>(engine, {1UL << 40, 1UL << 40}); }) == ErrorKind::too_large);
-  REQUIRE(failure_of([&] { RealFft<float>(engine, {1UL << 50}); }) == ErrorKind::too_large);
-  REQUIRE(failure_of([&] { RealFft<float>(engine, {(1UL << 50) + 1}); }) == ErrorKind::too_large);
+  REQUIRE(failure_of([&] { RealFft<float>(engine, {1ULL << 40, 1ULL << 40}); }) == ErrorKind::too_large);
+  REQUIRE(failure_of([&] { RealFft<float>(engine, {1ULL << 50}); }) == ErrorKind::too_large);
+  REQUIRE(failure_of([&] { RealFft<float>(engine, {(1ULL << 50) + 1}); }) == ErrorKind::too_large);
 
   RealFft<float> fft(engine, {8}, 2);
   std::vector<float> samples(24);

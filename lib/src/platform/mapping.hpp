@@ -28,8 +28,8 @@ class PagesAhead {
   void start(std::size_t size);
 
  private:
-  [[maybe_unused]] std::byte* start_ = nullptr;
-  [[maybe_unused]] std::size_t size_ = 0;
+  std::byte* start_ = nullptr;
+  std::size_t size_ = 0;
   std::atomic<bool> stopping_ = false;
   std::thread thread_;
 };

@@ -5,6 +5,7 @@
 
 #ifndef _WIN32
 #include <unistd.h>
+#include <tuple>
 #endif
 
 #include "phasor/engine.hpp"
@@ -38,7 +39,7 @@ void* remap_pages(void* start, std::size_t size, std::size_t new_size) {
 
 void unmap_pages(void* start, std::size_t) { ::operator delete (start, std::align_val_t{small_page}); }
 
-void PagesAhead::start(std::size_t) {}
+void PagesAhead::start(std::size_t) { std::ignore = std::tie(start_, size_); }
 
 PagesAhead::~PagesAhead() = default;
 

@@ -113,8 +113,10 @@ struct MpegPart {
   std::uint64_t end_sample(std::size_t samples) const {
     if (!has_length()) return UINT64_MAX;
     const std::uint64_t all = xing.frames * samples;
-    return std::max(first_sample(),
-                    std::min(all, std::max(all + mpeg_decoder_delay, xing.padding) - xing.padding));
+    return std::max<std::uint64_t>(
+        first_sample(),
+        std::min<std::uint64_t>(
+            all, std::max<std::uint64_t>(all + mpeg_decoder_delay, xing.padding) - xing.padding));
   }
 };
 

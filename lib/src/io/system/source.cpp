@@ -91,8 +91,9 @@ std::string Source::peek(std::uint64_t offset, std::size_t count) {
 Buffer Source::take(std::uint64_t offset, std::uint64_t limit) {
   Buffer bytes;
   std::size_t size = 0;
-  while (const std::size_t count = size < limit ? std::min(limit - size, ready(offset + size, 1)) : 0) {
-    if (bytes.size() < size + count) bytes.resize(std::min(limit, size + count + size / 8));
+  while (const std::size_t count =
+             size < limit ? std::min<std::uint64_t>(limit - size, ready(offset + size, 1)) : 0) {
+    if (bytes.size() < size + count) bytes.resize(std::min<std::uint64_t>(limit, size + count + size / 8));
     const std::size_t got = read(offset + size, bytes.data() + size, count);
     size += got;
     release(offset + size);

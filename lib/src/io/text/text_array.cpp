@@ -76,8 +76,8 @@ std::optional<T> value_of(const Literal& literal) {
   }
   if constexpr (std::is_integral_v<T>) {
     const long double value = is_whole ? (literal.negative ? -1.0L : 1.0L) * size : literal.value;
-    const bool fits = value >= std::numeric_limits<T>::min() && value <= std::numeric_limits<T>::max() &&
-                      value == std::floor(value);
+    const bool fits = value >= std::numeric_limits<T>::min() &&
+                      value < std::ldexp(1.0L, std::numeric_limits<T>::digits) && value == std::floor(value);
     return fits && (is_whole || !literal.is_hex) ? std::optional(static_cast<T>(value)) : std::nullopt;
   } else if constexpr (std::is_floating_point_v<T>) {
     // Read straight from its digits, a float is not rounded twice.

@@ -322,7 +322,7 @@ Impulse fit_impulse(Engine& engine, std::span<const float> a, std::span<const fl
                     std::size_t frame) {
   const auto least = static_cast<std::int64_t>(frame);
   // The end of a that b has no time to answer would only skew a's spectrum.
-  a = a.first(std::min(std::ssize(a), std::ssize(b) - latency + least));
+  a = a.first(std::min<std::int64_t>(std::ssize(a), std::ssize(b) - latency + least));
   if (is_silence(a) || is_silence(b))
     return {Array<float>({std::max<std::int64_t>(latency, 0) + frame + 1}, 0)};
   ImpulseFit fitter(engine, a, b, frame);

@@ -360,7 +360,7 @@ struct DistortionMeter::State {
     DistortionReport report{resolved(average.finish()), {}};
     const AudioSpectrum& spectrum = report.spectrum;
     const std::vector<std::optional<Tone>> tones = tones_of(spectrum);
-    if (std::ranges::none_of(tones, &std::optional<Tone>::has_value))
+    if (std::ranges::none_of(tones, [](const std::optional<Tone>& tone) { return tone.has_value(); }))
       throw Error(ErrorKind::input,
                   "holds no tone that rises above its noise; give a recording of a steady sine");
     for (std::size_t channel = 0; channel < format.channels; ++channel) {

@@ -29,27 +29,38 @@ class PoolClaim {
   bool held_;
 };
 
+}  // namespace
+
 /// Waking a sleeping thread takes longer than a small transform, so spin briefly first. After the usual gap
 /// between two loops, the spinning gives way to any thread that needs the core, such as a reader or a writer.
-void await_change(const std::atomic<std::uint32_t>& value, std::uint32_t old) {
+void ThreadPool::Counter::await_change(std::uint32_t old) {
   constexpr std::chrono::microseconds before_yielding(10);
   constexpr std::chrono::microseconds before_sleeping(200);
   const auto start = std::chrono::steady_clock::now();
   while (value.load(std::memory_order_acquire) == old) {
     const auto waited = std::chrono::steady_clock::now() - start;
     if (waited > before_sleeping) {
-      value.wait(old);
+      std::unique_lock lock(mutex_);
+      ++sleepers_;
+      changed_.wait(lock, [&] { return value != old; });
+      --sleepers_;
     } else if (waited > before_yielding) {
       std::this_thread::yield();
     }
   }
 }
 
-}  // namespace
+void ThreadPool::Counter::notify_all() {
+  if (sleepers_ == 0) return;
+  // Once the lock is free, whoever saw the old value is waiting.
+  mutex_.lock();
+  mutex_.unlock();
+  changed_.notify_all();
+}
 
 ThreadPool::~ThreadPool() {
   stopping_ = true;
-  ++generation_;
+  ++generation_.value;
   generation_.notify_all();
   for (std::thread& worker : workers_) worker.join();
 }
@@ -74,12 +85,12 @@ void ThreadPool::start_workers() {
 
 void ThreadPool::serve(std::size_t worker) {
   for (std::uint32_t seen = 0;;) {
-    await_change(generation_, seen);
-    seen = generation_;
+    generation_.await_change(seen);
+    seen = generation_.value;
     if (stopping_) return;
-    ++helping_;
+    ++helping_.value;
     if (open_ && worker < slots_) run_shares(worker);
-    if (--helping_ == 0) helping_.notify_all();
+    if (--helping_.value == 0) helping_.notify_all();
   }
 }
 
@@ -127,13 +138,13 @@ void ThreadPool::share_out(std::size_t count, std::size_t grain, std::size_t slo
   count_ = count;
   grain_ = grain;
   open_ = true;
-  ++generation_;
+  ++generation_.value;
   generation_.notify_all();
 
   run_shares(0);
   // Only workers that have joined are waited for; one that wakes late finds the loop closed.
   open_ = false;
-  for (std::uint32_t helping = 0; (helping = helping_) != 0;) await_change(helping_, helping);
+  for (std::uint32_t helping = 0; (helping = helping_.value) != 0;) helping_.await_change(helping);
   failed_ = false;
   if (failure_) std::rethrow_exception(std::exchange(failure_, nullptr));
 }

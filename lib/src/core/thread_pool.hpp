@@ -1,9 +1,11 @@
 #pragma once
 
 #include <atomic>
+#include <condition_variable>
 #include <cstddef>
 #include <cstdint>
 #include <exception>
+#include <mutex>
 #include <thread>
 #include <vector>
 
@@ -47,6 +49,20 @@ class ThreadPool {
     std::size_t end;
   };
 
+  /// A count to wait on. With GCC 12, std::atomic's own wait can miss its notification outside Linux.
+  class alignas(64) Counter {
+   public:
+    void await_change(std::uint32_t old);
+    void notify_all();
+
+    std::atomic<std::uint32_t> value{0};
+
+   private:
+    std::atomic<unsigned> sleepers_{0};
+    std::mutex mutex_;
+    std::condition_variable changed_;
+  };
+
   void start_workers();
   void share_out(std::size_t count, std::size_t grain, std::size_t slots, const SlotWork& work);
   void serve(std::size_t worker);
@@ -64,8 +80,8 @@ class ThreadPool {
   std::atomic<bool> failed_{false};
   std::atomic<bool> stopping_{false};
   std::atomic<bool> open_{false};
-  alignas(64) std::atomic<std::uint32_t> generation_{0};
-  alignas(64) std::atomic<std::uint32_t> helping_{0};
+  Counter generation_;
+  Counter helping_;
 };
 
 }  // namespace phasor

@@ -145,55 +145,69 @@ void columns(const LanePlan<T>& plan, const cpu::Columns<T>& columns, bool inver
                        need_prefetching<T>(plan.length, columns.to_stride));
 }
 
-/// Butterflies whose legs are whole rows of a plane.
-template <std::size_t radix, bool twiddled>
-struct RowVectorPass {
-  template <class T>
-  HWY_NOINLINE HWY_FLATTEN static void run(const Pass<T>& pass, const cpu::Columns<T>& block,
-                                           std::size_t begin, std::size_t end) {
-    const std::size_t from_leg = pass.span * block.from_stride;
-    const std::size_t to_leg = pass.span * block.to_stride;
-    const std::size_t whole = block.count / lanes_of<T> * element<T>;
-    const std::size_t last = 2 * (block.count - lanes_of<T>);
-    const bool has_rest = block.count % lanes_of<T> != 0;
-    const bool prefetches = 2 * radix * to_leg * sizeof(T) >= cpu::least_uncached_bytes;
-    constexpr std::size_t ahead = 4 * cpu::cache_line_bytes;
-    for (std::size_t position = begin; position < end; ++position) {
-      const T* const from_row = block.from + position * block.from_stride;
-      T* const to_row = block.to + position * block.to_stride;
-      const std::complex<T>* twiddles = pass.twiddles.data() + position * (radix - 1);
-      // A last vector that overlaps the one before goes first, and its results wait here.
-      HWY_ALIGN T waiting[radix * element<T>];
-      const T* in = from_row + (has_rest ? last : 0);
-      T* out = has_rest ? waiting : to_row;
-      std::size_t out_leg = has_rest ? element<T> : to_leg;
-      for (std::size_t next = has_rest ? 0 : element<T>; next <= whole; next += element<T>) {
-        const Legs<const T, radix> from(in, from_leg);
-        const Legs<T, radix> to(out, out_leg);
-        if (prefetches) to.template prefetch_after<Cache::first, element<T>>(ahead);
-        butterfly<T, radix>(
-            [&](std::size_t q) HWY_ATTR {
-              const Lanes<T> z = load_interleaved(from[q]);
-              return twiddled && q > 0 ? rotated(z, twiddles[q - 1]) : z;
-            },
-            [&](std::size_t k, const Lanes<T>& z) HWY_ATTR { store_interleaved(z, to[k]); });
-        in = from_row + next;
-        out = to_row + next;
-        out_leg = to_leg;
+/// Butterflies whose legs are whole rows of a plane. A split side has each vector's real parts before its
+/// imaginary ones, which saves the shuffles. Only the first pass, which has no twiddle factors, splits its
+/// rows.
+template <bool from_split, bool to_split>
+struct RowVectors {
+  template <std::size_t radix>
+  struct Butterflies {
+    template <class T>
+    HWY_NOINLINE HWY_FLATTEN static void run(const Pass<T>& pass, const cpu::Columns<T>& block,
+                                             std::size_t begin, std::size_t end) {
+      const std::size_t from_leg = pass.span * block.from_stride;
+      const std::size_t to_leg = pass.span * block.to_stride;
+      const std::size_t whole = block.count / lanes_of<T> * element<T>;
+      const std::size_t last = 2 * (block.count - lanes_of<T>);
+      const bool has_rest = !from_split && !to_split && block.count % lanes_of<T> != 0;
+      // The processor does not follow so many rows from the second-level cache into the first.
+      constexpr std::size_t least_prefetched_bytes = 24 << 10;
+      const bool prefetches = radix * to_leg * sizeof(T) >= least_prefetched_bytes;
+      constexpr std::size_t ahead = 4 * cpu::cache_line_bytes;
+      for (std::size_t position = begin; position < end; ++position) {
+        const T* const from_row = block.from + position * block.from_stride;
+        T* const to_row = block.to + position * block.to_stride;
+        const std::complex<T>* twiddles = pass.twiddles.data() + position * (radix - 1);
+        // A last vector that overlaps the one before goes first, and its results wait here.
+        HWY_ALIGN T waiting[radix * element<T>];
+        const T* in = from_row + (has_rest ? last : 0);
+        T* out = has_rest ? waiting : to_row;
+        std::size_t out_leg = has_rest ? element<T> : to_leg;
+        for (std::size_t next = has_rest ? 0 : element<T>; next <= whole; next += element<T>) {
+          const Legs<const T, radix> from(in, from_leg);
+          const Legs<T, radix> to(out, out_leg);
+          if (prefetches) to.template prefetch_after<Cache::first, element<T>>(ahead);
+          butterfly<T, radix>(
+              [&](std::size_t q) HWY_ATTR {
+                const Lanes<T> z = from_split ? load_unaligned(from[q]) : load_interleaved(from[q]);
+                return (from_split || !to_split) && q > 0 ? rotated(z, twiddles[q - 1]) : z;
+              },
+              [&](std::size_t k, const Lanes<T>& z)
+                  HWY_ATTR { to_split ? store_unaligned(z, to[k]) : store_interleaved(z, to[k]); });
+          in = from_row + next;
+          out = to_row + next;
+          out_leg = to_leg;
+        }
+        for (std::size_t k = 0; has_rest && k < radix; ++k)
+          hwy::CopyBytes<element<T> * sizeof(T)>(waiting + k * element<T>, to_row + k * to_leg + last);
       }
-      for (std::size_t k = 0; has_rest && k < radix; ++k)
-        hwy::CopyBytes<element<T> * sizeof(T)>(waiting + k * element<T>, to_row + k * to_leg + last);
     }
-  }
+  };
 };
-template <std::size_t radix>
-using TwiddledRowVectorPass = RowVectorPass<radix, true>;
 
 template <class T>
-void row_vector_pass(const Pass<T>& pass, const cpu::Columns<T>& block, std::size_t begin, std::size_t end) {
-  // The commonest first pass skips its twiddle factors, which are all 1.
-  if (pass.span == 1 && pass.radix == 8) return RowVectorPass<8, false>::run(pass, block, begin, end);
-  with_radix<TwiddledRowVectorPass>(pass.radix, pass, block, begin, end);
+void row_vector_pass(const LanePlan<T>& plan, std::size_t index, const cpu::Columns<T>& block,
+                     std::size_t begin, std::size_t end) {
+  const Pass<T>& pass = plan.passes[index];
+  if (block.count % lanes_of<T> != 0) {
+    with_radix<RowVectors<false, false>::Butterflies>(pass.radix, pass, block, begin, end);
+  } else if (index == 0) {
+    with_radix<RowVectors<false, true>::Butterflies>(pass.radix, pass, block, begin, end);
+  } else if (index + 1 < plan.passes.size()) {
+    with_radix<RowVectors<true, true>::Butterflies>(pass.radix, pass, block, begin, end);
+  } else {
+    with_radix<RowVectors<true, false>::Butterflies>(pass.radix, pass, block, begin, end);
+  }
 }
 
 }  // namespace phasor::simd::HWY_NAMESPACE

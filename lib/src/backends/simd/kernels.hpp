@@ -27,8 +27,8 @@ struct FftKernels {
   void (*columns)(const LanePlan<T>& plan, const cpu::Columns<T>& columns, bool inverse, Lookahead next,
                   T* work);
   /// See cpu::RowVectorPasses. The pass is unrolled, and there are at least `lanes` columns.
-  void (*row_vector_pass)(const Pass<T>& pass, const cpu::Columns<T>& block, std::size_t begin,
-                          std::size_t end);
+  void (*row_vector_pass)(const LanePlan<T>& plan, std::size_t pass, const cpu::Columns<T>& block,
+                          std::size_t begin, std::size_t end);
 
   /// `out` is `in`, or apart from it. The work is that of one vector of columns.
   void (*sliced_line)(const Slicing<T>& slicing, const T* in, T* out, bool inverse, T scale,

@@ -49,14 +49,16 @@ std::vector<std::size_t> lane_radices(std::size_t n) {
 }
 
 template <class T>
-LanePlan<T>::LanePlan(std::size_t n) : length(n), places(n) {
+LanePlan<T>::LanePlan(std::size_t n, bool has_smallest_radix_first) : length(n), places(n) {
   const Roots roots(2 * n);
   half_roots.reserve(n);
   for (std::size_t k = 0; k < n; ++k) half_roots.emplace_back(roots[k] * 0.5);
 
   if (is_smooth(n, largest_prime_radix)) {
     std::size_t span = 1;
-    for (const std::size_t radix : lane_radices(n)) {
+    std::vector<std::size_t> radices = lane_radices(n);
+    if (has_smallest_radix_first) std::ranges::sort(radices);
+    for (const std::size_t radix : radices) {
       Pass<T> pass{radix, span, {}};
       const std::size_t step = 2 * n / (span * radix);
       for (std::size_t position = 0; position < span; ++position) {

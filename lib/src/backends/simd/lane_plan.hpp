@@ -38,7 +38,7 @@ struct Pass {
 /// An element of its work buffer is a vector of real parts and then one of imaginary parts.
 template <class T>
 struct LanePlan {
-  explicit LanePlan(std::size_t n);
+  explicit LanePlan(std::size_t n, bool has_smallest_radix_first = false);
 
   /// The elements of work buffer that one transform needs. It is odd, to spread buffers over the cache's
   /// sets.

@@ -124,8 +124,8 @@ class LaneRowVectors final : public cpu::RowVectorPasses<T> {
 
   void butterflies(std::size_t pass, const cpu::Rows<T>& from, const cpu::Rows<T>& to, std::size_t begin,
                    std::size_t end) const override {
-    kernels_.row_vector_pass(plan_.passes[pass],
-                             {from.corner, from.stride, to.corner, to.stride, this->columns()}, begin, end);
+    kernels_.row_vector_pass(plan_, pass, {from.corner, from.stride, to.corner, to.stride, this->columns()},
+                             begin, end);
   }
 
   const FftKernels<T>& kernels_;

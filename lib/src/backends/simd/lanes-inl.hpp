@@ -50,6 +50,16 @@ HWY_INLINE void store(const Lanes<T>& z, T* at) {
   hn::Store(z.im, tag<T>, at + lanes_of<T>);
 }
 
+template <class T>
+HWY_INLINE Lanes<T> load_unaligned(const T* at) {
+  return {hn::LoadU(tag<T>, at), hn::LoadU(tag<T>, at + lanes_of<T>)};
+}
+template <class T>
+HWY_INLINE void store_unaligned(const Lanes<T>& z, T* at) {
+  hn::StoreU(z.re, tag<T>, at);
+  hn::StoreU(z.im, tag<T>, at + lanes_of<T>);
+}
+
 /// The addresses of a butterfly's legs, which lie evenly apart. Four legs share a base, from which an x86
 /// instruction can reach them. The compiler is kept from seeing the values, or it would work out every
 /// address before the loop, and run out of registers.

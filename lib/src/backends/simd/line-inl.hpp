@@ -71,6 +71,9 @@ HWY_INLINE void split_vectors(D d, const cpu::RealSplit<T>& job, std::size_t i) 
   for (; i + numbers <= job.count; i += numbers) {
     const std::size_t k = job.first + i;
     const std::size_t mirror = job.n - k - (numbers - 1);
+    constexpr std::ptrdiff_t ahead = 4 * cpu::cache_line_bytes;
+    prefetch<Cache::first>(job.in + k, ahead);
+    prefetch<Cache::first>(job.in + mirror, -ahead);
     const auto low = load_numbers(job.in + k);
     const auto high = reversed_numbers(d, load_numbers(job.in + mirror));
     const auto a = inverse ? high * scale : low;

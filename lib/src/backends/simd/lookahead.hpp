@@ -35,7 +35,7 @@ struct Lookahead {
     if (runs == 0) return;
     // The line in which a run starts has come with the run to its left.
     for (std::size_t last = cpu::cache_line_bytes - 1; last < run_bytes; last += cpu::cache_line_bytes) {
-      prefetch<Cache::second>(first, static_cast<std::ptrdiff_t>(last));
+      prefetch<Cache::first>(first, static_cast<std::ptrdiff_t>(last));
       prefetch<Cache::second>(second, static_cast<std::ptrdiff_t>(last));
     }
     if (--runs == 0) return;

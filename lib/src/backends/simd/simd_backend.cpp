@@ -1,3 +1,4 @@
+#include <bit>
 #include "backends/fft_math.hpp"
 #include "backends/simd/lane_steps.hpp"
 
@@ -40,7 +41,7 @@ class SimdSteps final : public cpu::StepMaker<T> {
 
   std::shared_ptr<const cpu::ColumnFft<T>> columns(std::size_t height, std::size_t count) override {
     if (height > longest_in_lanes) return cpu::make_line_columns<T>(height, count, line(height));
-    return make_lane_columns<T>(filled_by(count), lane_plan(height), count);
+    return make_lane_columns<T>(filled_by(count), column_plan(height), count);
   }
 
  private:
@@ -63,6 +64,14 @@ class SimdSteps final : public cpu::StepMaker<T> {
     return lane_plans_.get(n, [n] { return std::make_shared<LanePlan<T>>(n); });
   }
 
+  /// A plane's last passes reach the furthest in memory, so they should do the most. Other lengths are no
+  /// quicker that way.
+  SharedLanePlan<T> column_plan(std::size_t n) {
+    constexpr std::size_t shortest_reordered = 128;
+    if (!std::has_single_bit(n) || n < shortest_reordered) return lane_plan(n);
+    return column_plans_.get(n, [n] { return std::make_shared<LanePlan<T>>(n, true); });
+  }
+
   /// Null if the length needs Bluestein's algorithm.
   cpu::SharedLine<T> direct_line(std::size_t n) const {
     if (!is_smooth(n, largest_prime_radix)) return nullptr;
@@ -79,6 +88,7 @@ class SimdSteps final : public cpu::StepMaker<T> {
 
   std::vector<const FftKernels<T>*> choice_;
   PlanCache<LanePlan<T>> lane_plans_;
+  PlanCache<LanePlan<T>> column_plans_;
   PlanCache<cpu::LineFft<T>> lines_;
   PlanCache<cpu::RowFft<T>> real_rows_;
   PlanCache<cpu::RowFft<T>> complex_rows_;

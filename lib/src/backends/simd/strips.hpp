@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "backends/cpu/steps.hpp"
 #include "backends/simd/lane_plan.hpp"
 #include "core/numeric.hpp"
 
@@ -12,12 +13,17 @@ namespace phasor::simd {
 class Strips {
  public:
   /// Long columns come from far memory, and go `far_width` at a time while they fit the second-level cache.
+  /// Short ones in far memory go twice as many at a time.
   template <class T>
   Strips(const LanePlan<T>& plan, std::size_t lanes, std::size_t count, std::size_t far_width)
       : lanes_(lanes) {
     const std::size_t column_bytes = plan.work_size() * sizeof(std::complex<T>);
     std::size_t fit = first_level_bytes / column_bytes;
-    if (fit < lanes) fit = std::min(far_width, second_level_bytes / column_bytes);
+    if (fit < lanes) {
+      fit = std::min(far_width, second_level_bytes / column_bytes);
+    } else if (column_bytes * count >= 2 * cpu::least_uncached_bytes) {
+      fit = std::max(fit, 2 * far_width);
+    }
     width_ = std::max(lanes, std::bit_floor(fit));
     const std::size_t widest = std::min(count, width_ + count % lanes);
     work_size_ = 2 * plan.work_size() * divide_up(widest, lanes) * lanes;

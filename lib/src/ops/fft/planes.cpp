@@ -51,7 +51,7 @@ double plan_bytes(const Engine& engine, const Planes& planes, std::size_t real_s
   constexpr double longest_in_lanes = 16384;
   constexpr double lines_at_once = 16;
   // The work space of a strip and its remainder, and the inverse's copy of the first strip.
-  constexpr double columns_at_once = 80;
+  constexpr double columns_at_once = 96;
   const auto axis_bytes = [&](std::size_t length, std::size_t lines, bool is_column) {
     const bool is_direct = is_smooth(length, largest_prime_radix);
     const auto own = static_cast<double>(length);

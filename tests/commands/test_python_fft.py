@@ -128,6 +128,17 @@ def test_a_small_array_gives_the_same_bits_in_any_layout(rng, name, dtype):
     assert_equal(transform(x[::-1]), transform(x[::-1].copy()))
 
 
+@pytest.mark.parametrize("shape", [(70001,), (256, 300), (33, 51, 41), (1, 66000, 2)])
+def test_the_whole_spectrum_of_many_real_samples(rng, shape):
+    x = rng.standard_normal(shape)
+    for options in (
+        {},
+        {"axes": (0,), "norm": "ortho"},
+        {"axes": range(len(shape))[::-1], "s": [n + 1 for n in shape[::-1]]},
+    ):
+        assert_like_scipy("fftn", x, **options)
+
+
 def test_a_strided_array_is_not_copied(rng):
     x = rng.standard_normal((400, 600, 3))[::-2, ::2, 1].T
     tracemalloc.start()

@@ -2,6 +2,7 @@
 
 import enum
 import functools
+import itertools
 import math
 import operator
 import os
@@ -22,6 +23,8 @@ CACHE_LINE = 64
 FEWEST_TO_ALIGN = 4096
 # Smaller arrays cost next to nothing to copy, and then give the same bits in any layout, as they do in SciPy.
 FEWEST_TO_READ_STRIDED = 1024
+# From this many real samples on, half a spectrum and its mirror image are quicker than a complex transform.
+FEWEST_TO_MIRROR = 1 << 16
 PLANS: "dict[str, type[_core.Fft]]" = {
     "f4": _core.Float32Fft,
     "f8": _core.Float64Fft,
@@ -105,6 +108,19 @@ def aligned_empty(shape: Ints, dtype: "np.dtype[Any]") -> Array:
     return np.ndarray(shape, dtype, storage, -_core.address_of(storage) % CACHE_LINE)
 
 
+def mirrored(half: Array, axes: Ints, length: int) -> Array:
+    """The whole spectrum of real samples. The bin at -k is the conjugate of that at k."""
+    whole = aligned_empty(with_lengths(half.shape, axes[-1:], [length]), half.dtype)
+    to, source = (np.moveaxis(bins, axes, range(len(axes))) for bins in (whole, half))
+    others, kept = (slice(None),) * (len(axes) - 1), half.shape[axes[-1]]
+    to[(*others, slice(kept))] = source
+    # Along each of the other axes, bin 0 stays in its place and the rest are reversed.
+    for parts in itertools.product([(slice(1), slice(1)), (slice(1, None), slice(None, 0, -1))], repeat=len(others)):
+        near, far = ([part[side] for part in parts] for side in (0, 1))
+        np.conjugate(source[(*far, slice(length - kept, 0, -1))], to[(*near, slice(kept, None))])
+    return whole
+
+
 @functools.lru_cache(MOST_PLANS, typed=True)
 def prepare(
     kind: Kind,
@@ -132,6 +148,10 @@ def prepare(
     if min(lengths) < 1:
         raise ValueError(f"invalid number of data points ({list(lengths)}) specified")
     scale = scale_of(kind, norm, math.prod(lengths))
+
+    if kind is Kind.FFT and dtype.kind == "f" and math.prod(shape) >= FEWEST_TO_MIRROR:
+        half = prepare(Kind.RFFT, dtype, shape, strides, is_aligned, lengths, axes, norm, workers)
+        return lambda x: mirrored(half(x), axes, lengths[-1])
 
     # The library's terms: samples go forward to bins, of which a real transform keeps half.
     is_real = kind in FROM_REAL + TO_REAL

@@ -204,10 +204,12 @@ class RowPass final : public AxisPass<T> {
   void move_tile(StridedLine line, Value* values, const Starts& starts,
                  std::ptrdiff_t LineStarts::Start::*start, std::size_t count, T* tile) const {
     // A short run of each line in turn keeps both sides in the cache.
-    constexpr std::size_t run = 8;
+    // The processor foresees values that lie close together, such as a recording's channels.
+    const bool is_near = static_cast<std::size_t>(std::abs(line.stride)) * sizeof(T) <= cache_line_bytes;
+    const std::size_t run = is_near ? 128 : 8;
     for (std::size_t left = 0; left < line.count; left += run) {
       const std::ptrdiff_t offset = static_cast<std::ptrdiff_t>(left) * line.stride;
-      for (std::size_t x = run; x < 2 * run && left + x < line.count; ++x) {
+      for (std::size_t x = run; !is_near && x < 2 * run && left + x < line.count; ++x) {
         const Value* later = values + offset + static_cast<std::ptrdiff_t>(x) * line.stride;
         for (const std::size_t i : {std::size_t{0}, count / 2, count - 1})
           __builtin_prefetch(later + starts[i].*start);
@@ -230,6 +232,7 @@ class RowPass final : public AxisPass<T> {
 
   template <std::size_t size, std::ptrdiff_t packed_stride, class Value>
   static void move_run(Value* strided, std::ptrdiff_t stride, T* packed, std::size_t length) {
+#pragma GCC unroll 8
     for (std::ptrdiff_t x = 0; x < static_cast<std::ptrdiff_t>(length); ++x) {
       if constexpr (std::is_const_v<Value>) {
         std::memcpy(packed + x * packed_stride, strided + x * stride, size * sizeof(T));

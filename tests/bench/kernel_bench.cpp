@@ -178,7 +178,10 @@ void bench_fft(const std::string& title, const Sizes& sizes, unsigned threads = 
 }
 
 void print_rivals() {
-  std::printf("\nFFTW: %s, built by %s, with measured plans. Kernels: %s.\n", fftw_version, fftw_cc,
+  // Linked directly, these would be cut to their lengths in the packaged FFTW.
+  const auto text_of = [](const char* name) { return static_cast<const char*>(dlsym(RTLD_DEFAULT, name)); };
+  std::printf("\nFFTW: %s, built by %s, with measured plans. Kernels: %s.\n", text_of("fftw_version"),
+              text_of("fftw_cc"),
               joined(std::vector(fftw_kernels.begin(), fftw_kernels.end()), ", ").c_str());
   if (mkl_library() != nullptr)
     std::printf("MKL: %s, as Intel built it. Kernels: %s.\n", mkl_version().c_str(), mkl_kernels().c_str());

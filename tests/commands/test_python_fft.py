@@ -128,7 +128,7 @@ def test_a_small_array_gives_the_same_bits_in_any_layout(rng, name, dtype):
     assert_equal(transform(x[::-1]), transform(x[::-1].copy()))
 
 
-@pytest.mark.parametrize("shape", [(70001,), (256, 300), (33, 51, 41), (1, 66000, 2)])
+@pytest.mark.parametrize("shape", [(3**12,), (512, 1030), (81, 80, 83), (1, 270000, 2)])
 def test_the_whole_spectrum_of_many_real_samples(rng, shape):
     x = rng.standard_normal(shape)
     for options in (

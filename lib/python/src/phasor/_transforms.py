@@ -24,7 +24,7 @@ FEWEST_TO_ALIGN = 4096
 # Smaller arrays cost next to nothing to copy, and then give the same bits in any layout, as they do in SciPy.
 FEWEST_TO_READ_STRIDED = 1024
 # From this many real samples on, half a spectrum and its mirror image are quicker than a complex transform.
-FEWEST_TO_MIRROR = 1 << 16
+FEWEST_TO_MIRROR = 1 << 19
 PLANS: "dict[str, type[_core.Fft]]" = {
     "f4": _core.Float32Fft,
     "f8": _core.Float64Fft,

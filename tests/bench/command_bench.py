@@ -141,6 +141,7 @@ EXTRAS = [
     ("response ten.wav --smooth 6 -o out/x.csv", "response ten.wav -o out/x.csv"),
     ("stats ten.wav --every 1s -o out/x.csv", "stats ten.wav -o out/x.csv"),
     ("stats ten.wav --every 1s --weighting a -o out/x.csv", "stats ten.wav --weighting a -o out/x.csv"),
+    ("stats ten.wav --every 10s -o out/x.csv", "stats ten.wav -o out/x.csv"),
     ("stats ten.wav --every 1min -o out/x.csv", "stats ten.wav -o out/x.csv"),
     ("stats ten.wav --detrend mean -o out/x.csv", "stats ten.wav -o out/x.csv"),
     ("convert ten.wav -o out/x.wav", DELAY),

@@ -61,6 +61,10 @@ class ImageRegistration {
   ImageLag find(const ArrayView& b);
 
  private:
+  friend class StackAlignment;
+  /// The same for another's image, which is then prepared only once.
+  ImageLag find(ImageRegistration& b);
+
   class Reference;
   std::unique_ptr<Reference> reference_;
 };

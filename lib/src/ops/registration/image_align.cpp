@@ -116,9 +116,12 @@ double bytes_needed(const Engine& engine, const StackOptions& options, std::size
   const std::size_t page = options.want_pages ? channels * size_of(aligned_type(type, options.type)) : 0;
   const std::size_t average =
       options.want_average ? channels * (sizeof(double) + sizeof(float)) + sizeof(std::uint32_t) : 0;
-  return bytes_needed(engine, options.search, height, width, channels > 1 ? ElementType::float64 : type) +
+  const ElementType measured = channels > 1 ? ElementType::float64 : type;
+  // The latest page and a stray one are kept too, each with its smaller copies.
+  const std::size_t kept = options.against_previous ? 2 * (size_of(measured) + sizeof(float)) : 0;
+  return bytes_needed(engine, options.search, height, width, measured) +
          static_cast<double>(height) * static_cast<double>(width) *
-             static_cast<double>(guide + page + average) +
+             static_cast<double>(guide + page + average + kept) +
          registration::moving_bytes(engine.pool(), width);
 }
 
@@ -148,8 +151,9 @@ std::unique_ptr<ImageRegistration> StackAlignment::registration_of(const ArrayVi
 
 /// A page that matches nothing is passed over, as a flash should be, unless the next one matches it.
 ImageLag StackAlignment::follow(const ArrayView& guide) {
-  ImageLag lag = registration_->find(guide);
-  if (is_unrelated(lag) && stray_) lag = stray_->find(guide);
+  std::unique_ptr<ImageRegistration> page = registration_of(guide);
+  ImageLag lag = registration_->find(*page);
+  if (is_unrelated(lag) && stray_) lag = stray_->find(*page);
   stray_.reset();
   const bool matches = !is_unrelated(lag);
   if (!matches) lag = {.confidence = lag.confidence, .doubt = lag.doubt};
@@ -162,8 +166,7 @@ ImageLag StackAlignment::follow(const ArrayView& guide) {
                     angle <= -180 ? 180 : angle,
                     reference_lag_.scale * lag.scale,
                     lag.doubt};
-  if (matches) registration_.reset();
-  (matches ? registration_ : stray_) = registration_of(guide);
+  (matches ? registration_ : stray_) = std::move(page);
   return reference_lag_;
 }
 

@@ -175,16 +175,17 @@ struct Estimate {
 /// Measures one pair. Motions are between the full-size images.
 class PairMeasurement {
  public:
-  PairMeasurement(Engine& engine, PreparedImage& a, const Pixels& b, double max_lag)
-      : engine_(engine), a_(a), b_(engine.pool(), b, a.defects, a.factors), max_lag_(max_lag) {}
+  PairMeasurement(Engine& engine, PreparedImage& a, PreparedImage& b, double max_lag, bool keeps_b)
+      : engine_(engine), a_(a), b_(b.pyramid), kept_b_(keeps_b ? &b : nullptr), max_lag_(max_lag) {}
 
   Estimate best_shift() {
     Match best;
     std::size_t best_level = coarsest();
     const std::size_t finest = finest_searched_level(a_.pyramid[0], b_[0], a_.factors);
     for (std::size_t level = coarsest() + 1; level-- > finest && best.confidence() < doubtful_confidence;) {
-      const Match match =
-          search(level).find(binned(engine_.pool(), b_[level], 1), {max_lag_ / factor(level)});
+      const Match match = search(level).find(
+          binned(engine_.pool(), b_[level], 1), {max_lag_ / factor(level)},
+          kept_b_ != nullptr && level == coarsest() ? &search_from(*kept_b_, level) : nullptr);
       if (match.score / match.chance <= best.score / best.chance && match.confidence() < doubtful_confidence)
         continue;
       best = match;
@@ -229,13 +230,14 @@ class PairMeasurement {
   std::size_t coarsest() const { return a_.factors.size() - 1; }
   double factor(std::size_t level) const { return static_cast<double>(a_.factors[level]); }
 
-  ShiftSearch& search(std::size_t level) {
-    std::optional<ShiftSearch>& search = a_.searches[level];
+  ShiftSearch& search_from(PreparedImage& image, std::size_t level) {
+    std::optional<ShiftSearch>& search = image.searches[level];
     if (!search)
-      search.emplace(engine_, binned(engine_.pool(), a_.pyramid[level], 1), b_[level].height(),
+      search.emplace(engine_, binned(engine_.pool(), image.pyramid[level], 1), b_[level].height(),
                      b_[level].width());
     return *search;
   }
+  ShiftSearch& search(std::size_t level) { return search_from(a_, level); }
 
   /// Refines a motion at `level` and at each finer one. The estimate has no match.
   Estimate descend(std::size_t level, const Motion& start, Freedom freedom) const {
@@ -331,7 +333,9 @@ class PairMeasurement {
 
   Engine& engine_;
   PreparedImage& a_;
-  Pyramid b_;
+  const Pyramid& b_;
+  /// Set if b will be the next A.
+  PreparedImage* kept_b_;
   double max_lag_;
 };
 
@@ -392,8 +396,21 @@ class Registration {
   ImageLag find(const ArrayView& image) {
     AnyArray part;
     const Pixels b = single_image(engine_.pool(), measured_part(image, options_.region, part));
-    if (options_.rotation) require_sweepable(a_, b);
-    PairMeasurement pair(engine_, prepared_for(b), b, options_.max_lag);
+    PreparedImage& a = prepared_for(b);
+    PreparedImage prepared_b(engine_.pool(), b, a_, a.defects);
+    return measure({engine_, a, prepared_b, options_.max_lag, false}, b);
+  }
+
+  ImageLag find(Registration& next) {
+    if (next.a_.height() != a_.height() || next.a_.width() != a_.width())
+      throw Error(ErrorKind::input, "is not of the size of the page before it");
+    PreparedImage& a = prepared_for(next.a_);
+    return measure({engine_, a, next.prepared_with(a_, a.defects), options_.max_lag, !options_.rotation},
+                   next.a_);
+  }
+
+ private:
+  ImageLag measure(PairMeasurement pair, const Pixels& b) const {
     Estimate best = options_.rotation ? pair.best_turn(quick_sweep_side) : pair.best_shift();
     if (options_.rotation && !best.is_matched() && shortest_side(a_, b) > quick_sweep_side &&
         can_sweep(a_, b, largest_quick_ratio))
@@ -404,12 +421,15 @@ class Registration {
     return lag;
   }
 
- private:
   PreparedImage& prepared_for(const Pixels& b) {
-    const Shape shape{b.height(), b.width()};
-    std::vector<std::size_t> defects;
-    if (shape == Shape{a_.height(), a_.width()}) defects = shared_spikes(b, spikes_);
-    if (prepared_ && prepared_->shape_b == shape && prepared_->defects == defects) return *prepared_;
+    if (options_.rotation) require_sweepable(a_, b);
+    const bool is_alike = b.height() == a_.height() && b.width() == a_.width();
+    return prepared_with(b, is_alike ? shared_spikes(b, spikes_) : std::vector<std::size_t>());
+  }
+
+  PreparedImage& prepared_with(const Pixels& b, std::vector<std::size_t> defects) {
+    if (prepared_ && prepared_->shape_b == Shape{b.height(), b.width()} && prepared_->defects == defects)
+      return *prepared_;
     prepared_.reset();
     require_memory(search_bytes(engine_.pool(), a_, b, options_.rotation));
     return prepared_.emplace(engine_.pool(), a_, b, std::move(defects));
@@ -457,6 +477,10 @@ ImageRegistration::ImageRegistration(Engine& engine, const ArrayView& a, const I
 ImageRegistration::~ImageRegistration() = default;
 
 ImageLag ImageRegistration::find(const ArrayView& b) { return reference_->registration.find(b); }
+
+ImageLag ImageRegistration::find(ImageRegistration& b) {
+  return reference_->registration.find(b.reference_->registration);
+}
 
 double bytes_needed(const Engine& engine, const ImageLagOptions& options, std::size_t height,
                     std::size_t width, ElementType type) {

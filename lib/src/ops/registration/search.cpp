@@ -354,8 +354,9 @@ void ShiftSearch::add_peaks(const Array<float>& surface, double rms, double band
       });
 }
 
-Match ShiftSearch::match_phases(const Array<float>& b, const ShiftLimit& limit) {
-  const Array<Complex> phases_b = correlation_.phases(b);
+Match ShiftSearch::match_phases(const Array<float>& b, const ShiftLimit& limit, const ShiftSearch* from_b) {
+  const Array<Complex> made = from_b == nullptr ? correlation_.phases(b) : Array<Complex>();
+  const Array<Complex>& phases_b = from_b == nullptr ? made : from_b->phases_;
   std::vector<Peak> peaks;
   Match match;
   for (const double bandwidth : search_bandwidths) {
@@ -368,8 +369,8 @@ Match ShiftSearch::match_phases(const Array<float>& b, const ShiftLimit& limit) 
   return match;
 }
 
-Match ShiftSearch::find(const Array<float>& b, const ShiftLimit& limit) {
-  const Match match = match_phases(b, limit);
+Match ShiftSearch::find(const Array<float>& b, const ShiftLimit& limit, const ShiftSearch* from_b) {
+  const Match match = match_phases(b, limit, from_b);
   const Shape& shifts = correlation_.shape();
   if (is_patch_pair(a_.shape(), b.shape())) {
     if (match.confidence() >= settled_confidence) return match;

@@ -90,10 +90,11 @@ class ShiftSearch {
  public:
   ShiftSearch(Engine& engine, Array<float> a, std::size_t height_b, std::size_t width_b);
 
-  Match match_phases(const Array<float>& b, const ShiftLimit& limit);
+  /// A search from b itself, if there is one, spares a transform.
+  Match match_phases(const Array<float>& b, const ShiftLimit& limit, const ShiftSearch* from_b = nullptr);
   /// The same, but where that leaves a doubt, a patch or a small overlap is also sought by normalised
   /// correlation.
-  Match find(const Array<float>& b, const ShiftLimit& limit);
+  Match find(const Array<float>& b, const ShiftLimit& limit, const ShiftSearch* from_b = nullptr);
   Residual residual(const Array<float>& b, Point shift);
 
  private:

@@ -218,14 +218,17 @@ PowerShares EvenSpectrum::latest() {
   return shares_of_clip(sums_.transform().waiting());
 }
 
-PowerShares EvenSpectrum::finish(double least) {
+PowerShares EvenSpectrum::finish(double least, bool with_ends) {
   FrameTransform& transform = sums_.transform();
   transform.finish();
   transform.require_signal(least);
   if (transform.frames() == 0) return shares_of_clip(transform.waiting());
 
-  Array<double> energy = energy_of(Array<double>(head_.held()), Piece::head, frame());
-  add_scaled(energy, energy_of(transform.waiting(), Piece::tail, frame()));
+  Array<double> energy;
+  if (with_ends) {
+    energy = energy_of(Array<double>(head_.held()), Piece::head, frame());
+    add_scaled(energy, energy_of(transform.waiting(), Piece::tail, frame()));
+  }
   // A tile's powers are those of tones, which are divided by the window's sum.
   const double weight_sum = std::accumulate(window().begin(), window().end(), 0.0);
   add_scaled(energy, sums_.take(), square(weight_sum) / static_cast<double>(frame()));

@@ -36,7 +36,7 @@ class EvenSpectrum {
   /// Of the samples that are still held, which are up to a frame. Call it after a sample has come.
   PowerShares latest();
   /// Throws ErrorKind::input if no sample came, or if all are below `least` and yet not 0.
-  PowerShares finish(double least = Faintness::least_in_squares);
+  PowerShares finish(double least = Faintness::least_in_squares, bool with_ends = true);
 
   std::uint64_t samples() const { return samples_; }
   std::size_t frame() const { return 2 * hop_; }

@@ -1,12 +1,16 @@
 #include "ops/spectrum/level_meter.hpp"
 
 #include "core/numeric.hpp"
+#include "core/thread_pool.hpp"
+#include "dsp/sums.hpp"
+#include "dsp/wide_vectors.hpp"
 #include "phasor/stream.hpp"
 
 namespace phasor {
 
 LevelMeter::LevelMeter(Engine& engine, const SignalFormat& format, const StatsOptions& options)
-    : format_(format),
+    : pool_(engine.pool()),
+      format_(format),
       detrend_(options.detrend),
       census_(engine, format, options),
       trends_(detrend_ == Detrend::none ? 0 : format.channels) {}
@@ -16,27 +20,41 @@ void LevelMeter::add(const ArrayView& block) {
   if (trends_.empty()) return;
   const std::size_t channels = format_.channels;
   const std::size_t size = frames_of(block, channels);
-  constexpr std::size_t values_in_cache = 2048;
+  if (size == 0) return;
+  for (std::size_t channel = 0; channel < channels && samples_ == 0; ++channel)
+    block.read(channel, 1, &trends_[channel].first);
+  constexpr std::size_t values_in_cache = 4096;
   const std::size_t step = divide_up(values_in_cache, channels);
-  std::vector<double> values(step * channels);
-  for (std::size_t done = 0; done < size; done += step) {
-    const std::size_t count = std::min(step, size - done);
-    block.read(done * channels, count * channels, values.data());
+  std::vector<TrendSums> parts(divide_up(size, step) * channels);
+  pool_.for_ranges(size, step, [&](std::size_t begin, std::size_t end) {
+    const std::size_t count = end - begin;
+    Array<double> values({count * (channels + 1)});
+    block.read(begin * channels, count * channels, values.data());
     for (std::size_t channel = 0; channel < channels; ++channel) {
-      TrendSums sums = samples_ > 0 ? trends_[channel] : TrendSums{values[channel]};
-      auto position = static_cast<double>(samples_);
-      for (std::size_t i = 0; i < count; ++i, ++position) {
-        const double value = values[i * channels + channel] - sums.first;
-        sums.sum += value;
-        sums.squares += square(value);
-        sums.moment += value * position;
-        sums.lowest = std::min(sums.lowest, value);
-        sums.highest = std::max(sums.highest, value);
-      }
-      trends_[channel] = sums;
+      TrendSums& sums = parts[begin / step * channels + channel];
+      with_wide_vectors([&, run = &values[count * channels], frames = &values[channel],
+                         first = trends_[channel].first] {
+        for (std::size_t i = 0; i < count; ++i) run[i] = frames[i * channels] - first;
+        const auto at = [run](std::size_t i) { return run[i]; };
+        sums.sum = sum_in_lanes(count, at);
+        sums.squares = sum_in_lanes(count, [run](std::size_t i) { return square(run[i]); });
+        sums.moment = sums.sum * static_cast<double>(samples_ + begin) +
+                      sum_in_lanes(count, [run](std::size_t i) { return run[i] * static_cast<int>(i); });
+        sums.lowest = combined_in_lanes(count, 0.0, at, [](double a, double b) { return a < b ? a : b; });
+        sums.highest = combined_in_lanes(count, 0.0, at, [](double a, double b) { return a > b ? a : b; });
+      });
     }
-    samples_ += count;
+  });
+  for (std::size_t i = 0; i < parts.size(); ++i) {
+    TrendSums& sums = trends_[i % channels];
+    sums = {sums.first,
+            sums.sum + parts[i].sum,
+            sums.squares + parts[i].squares,
+            sums.moment + parts[i].moment,
+            std::min(sums.lowest, parts[i].lowest),
+            std::max(sums.highest, parts[i].highest)};
   }
+  samples_ += size;
 }
 
 std::vector<ChannelStats> LevelMeter::finish() {

@@ -24,6 +24,7 @@ class LevelMeter {
     double highest = 0;
   };
 
+  ThreadPool& pool_;
   SignalFormat format_;
   Detrend detrend_;
   SampleCensus census_;

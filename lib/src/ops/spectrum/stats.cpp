@@ -74,12 +74,16 @@ double find_bandwidth(const PowerShares& shares, std::size_t channel) {
         std::min(static_cast<std::size_t>(std::ceil(cliff_width_share * static_cast<double>(step))),
                  (steps - step) / 2);
     if (span < 2) continue;
+    // No median is above the highest level.
+    if (!shoulder_db && highest_from[step - span] - highest_from[step + span] <= least_cliff_db) continue;
     const double before = median(step - span, step);
     const double earlier_fall = std::abs(median(step - 2 * span, step - span) - before);
     // The skirt of a lone tone falls steeply too, but has nothing below it.
-    const bool is_broadband = median(step / 2, step) > highest_from[step + span] + least_cliff_db;
-    if (is_broadband &&
-        before - highest_from[step + span] > least_cliff_db + slope_allowance * earlier_fall) {
+    const auto is_broadband = [&] {
+      return median(step / 2, step) > highest_from[step + span] + least_cliff_db;
+    };
+    if (before - highest_from[step + span] > least_cliff_db + slope_allowance * earlier_fall &&
+        is_broadband()) {
       shoulder_db = before;
     } else if (shoulder_db) {
       break;
@@ -228,7 +232,11 @@ std::vector<ChannelStats> StatsMeter::finish() {
   for (ChannelStats& channel : stats) channel.bandwidth_hz = state.format.rate / 2;
   if (state.spectrum.samples() == 0) return stats;
 
-  PowerShares shares = state.spectrum.finish();
+  // Only a weighted level needs every sample to count alike.
+  constexpr std::uint64_t enough_frames = 4;
+  const bool needs_ends =
+      state.weighting != Weighting::none || state.spectrum.samples() < enough_frames * state.spectrum.frame();
+  PowerShares shares = state.spectrum.finish(Faintness::least_in_squares, needs_ends);
   const double averages = std::max(
       1.0, static_cast<double>(state.spectrum.samples()) / static_cast<double>(state.spectrum.frame()));
   for (std::size_t channel = 0; channel < stats.size(); ++channel) {

@@ -31,6 +31,10 @@ constexpr double notable_change_share = 0.02;
 /// Clipping this share of noise takes about 0.1 dB from the gain.
 constexpr double notable_clipped_share = 0.005;
 constexpr double linear_coherence = 0.999;
+/// A blow lies in no more parts than this. If what rings on after it lowers the coherence this far, the gain
+/// is 0.5 dB out.
+constexpr double most_parts_of_a_blow = 2;
+constexpr double least_blow_coherence = 0.98;
 
 std::size_t part_length(std::size_t frame) { return std::max(frame, shortest_response_part); }
 std::size_t kept_bin_step(std::size_t frame) { return divide_up(frame / 2 + 1, most_bins_per_part); }
@@ -169,6 +173,19 @@ std::optional<double> CheckedAverage::find_bias(const std::vector<CrossBin>& bin
   return std::abs(decibels) > notable_bias_db ? std::optional(decibels) : std::nullopt;
 }
 
+bool CheckedAverage::is_one_blow() const {
+  const HalvingHistory<CrossBin>& parts = evidence_->parts;
+  double sum = 0;
+  double squares = 0;
+  for (std::size_t part = 0; part < parts.rows(); ++part) {
+    double power = 0;
+    for (std::size_t k = 2; k < kept_bins(frame_); ++k) power += parts.row(part)[k].power_a;
+    sum += power;
+    squares += square(power);
+  }
+  return parts.rows() >= fewest_response_parts && square(sum) <= most_parts_of_a_blow * squares;
+}
+
 std::optional<Message> CheckedAverage::doubt(const std::vector<CrossBin>& bins) {
   if (!evidence_) return std::nullopt;
   double explained = 0;
@@ -195,13 +212,16 @@ std::optional<Message> CheckedAverage::doubt(const std::vector<CrossBin>& bins) 
                    "the system or its timing changes during the recording, so the gain is wrong from about " +
                        rounded(*from * rate_ / 2, 1) + " Hz on");
   }
-  if (const std::optional<double> decibels = find_bias(bins)) {
+  const auto rings_on = [&](const std::string& effect) {
     return Message(
-        codes::response_outlasts_frame,
-        "the system rings on while the window changes, so the gain reads " + rounded(std::abs(*decibels), 2) +
-            " dB " + (*decibels > 0 ? "low" : "high") + " overall, and more at a resonance",
+        codes::response_outlasts_frame, "the system rings on while the window changes, so " + effect,
         {{"frame", std::to_string(second_opinion_frames * frame_)}, {"samples", std::to_string(samples_)}});
-  }
+  };
+  if (const std::optional<double> decibels = find_bias(bins))
+    return rings_on("the gain reads " + rounded(std::abs(*decibels), 2) + " dB " +
+                    (*decibels > 0 ? "low" : "high") + " overall, and more at a resonance");
+  // One blow gives too few frames for that test, and errors of both signs.
+  if (coherence < least_blow_coherence && is_one_blow()) return rings_on("a resonance's shape is wrong");
   if (coherence >= least_useful_coherence || bins.size() <= 2) return std::nullopt;
   return "A explains only " + rounded(100 * coherence, 2) +
          "% of B, so the gain is uncertain, and low if the noise is in A; measure again at a higher level, "

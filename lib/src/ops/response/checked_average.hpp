@@ -41,6 +41,8 @@ class CheckedAverage {
   void end_part();
   /// The lowest frequency, as a share of half the rate, at which the parts' responses differ.
   std::optional<double> find_change() const;
+  /// Whether nearly all of A's power came at once.
+  bool is_one_blow() const;
   /// By how many decibels the second opinion is higher, if that is neither small nor chance.
   std::optional<double> find_bias(const std::vector<CrossBin>& bins);
 

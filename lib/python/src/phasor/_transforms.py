@@ -151,7 +151,8 @@ def prepare(
 
     if kind is Kind.FFT and dtype.kind == "f" and math.prod(shape) >= FEWEST_TO_MIRROR:
         half = prepare(Kind.RFFT, dtype, shape, strides, is_aligned, lengths, axes, norm, workers)
-        return lambda x: mirrored(half(x), axes, lengths[-1])
+        transformed_axes = axes
+        return lambda x: mirrored(half(x), transformed_axes, lengths[-1])
 
     # The library's terms: samples go forward to bins, of which a real transform keeps half.
     is_real = kind in FROM_REAL + TO_REAL

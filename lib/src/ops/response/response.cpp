@@ -151,6 +151,7 @@ class ResponseMeter {
   std::vector<double> smooth(std::vector<CrossBin>& bins) {
     const auto means_of = [&](const auto& get) {
       std::vector<std::decay_t<std::invoke_result_t<decltype(get), CrossBin>>> values;
+      values.reserve(bins.size());
       for (const CrossBin& bin : bins) values.push_back(std::invoke(get, bin));
       return octave_means(std::span(std::as_const(values)), options_.smooth_per_octave);
     };

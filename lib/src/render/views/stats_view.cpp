@@ -19,6 +19,7 @@ io::Table stats_table(const std::vector<ChannelStats>& stats, std::size_t channe
   legend.require_one_unit();
   const auto column = [&](const std::string& name, const auto& get) {
     std::vector<double> values;
+    values.reserve(stats.size());
     for (const ChannelStats& channel : stats)
       values.push_back(get(channel, real_scale(legend, values.size() % channels)));
     return number_column(name, std::move(values));

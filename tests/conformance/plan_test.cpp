@@ -2,6 +2,7 @@
 
 #include "conformance/oracle.hpp"
 #include "phasor/fft.hpp"
+#include "phasor/rfft2d.hpp"
 #include "support/allocations.hpp"
 
 namespace phasor::testing {
@@ -130,6 +131,18 @@ void plans_transform_long_axes(Engine& engine) {
   check_known(engine, cases);
 }
 
+/// The widths that the SIMD back end folds are among these.
+void plans_transform_rows_of_small_factors(Engine& engine) {
+  static const std::vector<KnownTransform> cases = [] {
+    std::vector<KnownTransform> made;
+    for (std::size_t width = 48; width <= 16384; width += 4) {
+      if (fast_length(width) == width) made.push_back(impulses<double>(1, width));
+    }
+    return made;
+  }();
+  check_known(engine, cases);
+}
+
 void every_way_of_calling_agrees(Engine& engine) {
   for_each_sample_type([&]<class Sample>(Sample) {
     using Bin = typename Fft<Sample>::Bin;
@@ -206,6 +219,28 @@ CONFORMANCE_TEST("Plans match the definition at hundreds of sizes", plans_match_
 CONFORMANCE_TEST("Plans transform long axes", plans_transform_long_axes)
 CONFORMANCE_TEST("Filled rows, part of a batch and a transform in place agree", every_way_of_calling_agrees)
 CONFORMANCE_TEST("A real inverse ignores broken symmetry", an_inverse_ignores_broken_symmetry)
+
+TEST_CASE("Real rows of every length with small factors match the closed form") {
+  on_every_device(false, plans_transform_rows_of_small_factors);
+}
+
+TEST_CASE("Zeros between the samples of a row of doubles come back as exact zeros") {
+  for (const Device& device : list_devices({"simd"})) {
+    Engine engine({device.backend, device.name});
+    for (const std::size_t width : {256, 400, 512, 960, 8192}) {
+      for (const std::size_t first_zero : {0, 1}) {
+        CAPTURE(device.name, width, first_zero);
+        Array<double> samples = noise_of<double>({width});
+        for (std::size_t i = first_zero; i < width; i += 2) samples[i] = 0;
+        const RealFft<double> fft(engine, {width});
+        Array<Wide> bins(fft.bin_shape());
+        fft.forward(samples, bins);
+        fft.inverse(bins, samples);
+        for (std::size_t i = first_zero; i < width; i += 2) REQUIRE(samples[i] == 0);
+      }
+    }
+  }
+}
 
 TEST_CASE("Plans allocate nothing, and the number of threads changes no bit") {
   for_each_sample_type([]<class Sample>(Sample) {

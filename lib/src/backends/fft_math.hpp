@@ -26,6 +26,11 @@ class Roots {
   std::vector<std::complex<double>> fine_;
 };
 
+/// (u - 1) / 2 of cpu::RealSplit, from exp(-πik/n).
+constexpr std::complex<double> split_factor(std::complex<double> root) {
+  return {(root.imag() - 1) / 2, -root.real() / 2};
+}
+
 /// A length with a larger prime factor needs Bluestein's algorithm.
 inline constexpr std::size_t largest_prime_radix = 61;
 

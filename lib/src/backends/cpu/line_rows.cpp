@@ -52,8 +52,7 @@ class EvenLineRows final : public RowsOnLine<T> {
         block_roots_(Shape{divide_up(n / 2, block)}) {
     const Roots roots(2 * n);
     for (std::size_t i = 0; i < cosines_.size(); ++i) {
-      const std::complex<double> root = roots[i];
-      const Value factor(std::complex<double>(root.imag() - 1, -root.real()) / 2.0);
+      const Value factor(split_factor(roots[i]));
       cosines_[i] = {factor.real(), factor.real()};
       sines_[i] = {-factor.imag(), factor.imag()};
     }

@@ -142,6 +142,16 @@ HWY_INLINE void butterfly(const In& in, const Out& out) {
   }
 }
 
+/// The split step of a real transform, for one bin: a + t of cpu::RealSplit, where `factor` is (u - 1) / 2.
+template <class T>
+HWY_INLINE Lanes<T> split_bin(const Lanes<T>& a, const Lanes<T>& b, const std::complex<T>& factor) {
+  const Lanes<T> difference{a.re - b.re, a.im + b.im};
+  const auto cosine = every(factor.real());
+  const auto sine = every(factor.imag());
+  return {hn::NegMulAdd(difference.im, sine, hn::MulAdd(difference.re, cosine, a.re)),
+          hn::MulAdd(difference.re, sine, hn::MulAdd(difference.im, cosine, a.im))};
+}
+
 /// Calls Kernel<radix>::run(arguments...), where `radix` is one of `radices`.
 template <template <std::size_t> class Kernel, std::size_t... radices, class... Arguments>
 HWY_INLINE void with_radix_of(std::index_sequence<radices...>, std::size_t radix,

@@ -56,6 +56,12 @@ HWY_INLINE hn::Vec<D> conjugated(D d, hn::Vec<D> numbers) {
   return hn::MulAdd(numbers, conjugating(d), hn::Zero(d));
 }
 
+/// A real number, and then zeros.
+template <class D>
+HWY_INLINE hn::Vec<D> real_first(D d, hn::TFromD<D> value) {
+  return hn::IfThenElseZero(hn::FirstN(d, 1), hn::Set(d, value));
+}
+
 /// `numbers`, but with the first number of `first`.
 template <class D>
 HWY_INLINE hn::Vec<D> with_first(D d, hn::Vec<D> numbers, hn::Vec<D> first) {

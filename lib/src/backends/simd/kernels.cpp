@@ -10,6 +10,7 @@
 #include <hwy/highway.h>
 
 #if HWY_TARGET != HWY_SCALAR && HWY_TARGET != HWY_EMU128 && !HWY_HAVE_SCALABLE
+#include "backends/simd/folded-inl.hpp"
 #include "backends/simd/line-inl.hpp"
 #include "backends/simd/polar-inl.hpp"
 #include "backends/simd/rows-inl.hpp"
@@ -21,18 +22,11 @@ template <class T>
 cpu::WholeFft<T> register_kernels(std::size_t rows, std::size_t n, bool real);
 
 template <class T>
-constexpr FftKernels<T> fft_kernels{lanes_of<T>,
-                                    register_kernels<T>,
-                                    columns<T>,
-                                    row_vector_pass<T>,
-                                    sliced_line<T>,
-                                    columns_into_rows<T>,
-                                    {real_split<T>, multiply<T>},
-                                    complex_rows<T>,
-                                    forward_even_rows<T>,
-                                    inverse_even_rows<T>,
-                                    forward_odd_rows<T>,
-                                    inverse_odd_rows<T>};
+constexpr FftKernels<T> fft_kernels{lanes_of<T>,         register_kernels<T>,  columns<T>,
+                                    row_vector_pass<T>,  sliced_line<T>,       forward_folded<T>,
+                                    inverse_folded<T>,   columns_into_rows<T>, {real_split<T>, multiply<T>},
+                                    complex_rows<T>,     forward_even_rows<T>, inverse_even_rows<T>,
+                                    forward_odd_rows<T>, inverse_odd_rows<T>};
 
 constexpr Kernels named(const char* name) {
   return {name, fft_kernels<float>, fft_kernels<double>, polar, any_gradient_row};

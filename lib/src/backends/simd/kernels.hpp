@@ -33,6 +33,12 @@ struct FftKernels {
   /// `out` is `in`, or apart from it. The work is that of one vector of columns.
   void (*sliced_line)(const Slicing<T>& slicing, const T* in, T* out, bool inverse, T scale,
                       const cpu::NextRows<T>& next, T* work);
+  /// `bins` is `samples`, or apart from them. The bins come out plain. The work is two elements for each of
+  /// the column's plan, and one more.
+  void (*forward_folded)(const Folding<T>& folding, const T* samples, T* bins, const cpu::NextRows<T>& next,
+                         T* work);
+  void (*inverse_folded)(const Folding<T>& folding, const T* bins, std::size_t nyquist, T scale, T* samples,
+                         const cpu::NextRows<T>& next, T* work);
   /// The first three of the four steps, for the columns from `left` on, each of which becomes a row of `to`.
   void (*columns_into_rows)(const FourStep<T>& plan, const cpu::Columns<T>& columns, std::size_t left,
                             bool inverse, T scale, T* work);

@@ -51,8 +51,8 @@ std::vector<std::size_t> lane_radices(std::size_t n) {
 template <class T>
 LanePlan<T>::LanePlan(std::size_t n, bool has_smallest_radix_first) : length(n), places(n) {
   const Roots roots(2 * n);
-  half_roots.reserve(n);
-  for (std::size_t k = 0; k < n; ++k) half_roots.emplace_back(roots[k] * 0.5);
+  split_factors.reserve(n);
+  for (std::size_t k = 0; k < n; ++k) split_factors.emplace_back(split_factor(roots[k]));
 
   if (is_smooth(n, largest_prime_radix)) {
     std::size_t span = 1;
@@ -99,6 +99,20 @@ Slicing<T>::Slicing(std::size_t n, std::size_t lanes) : slice(n / lanes), places
 }
 
 template <class T>
+Folding<T>::Folding(std::size_t samples, std::size_t lanes)
+    : column(samples / (2 * lanes)), twiddles(Shape{column.length, 2 * lanes}) {
+  assert(samples % (2 * lanes) == 0 && 2 * column.length >= lanes && column.passes.back().radix > 2);
+  const Roots roots(samples);
+  for (std::size_t k = 0; k < column.length; ++k) {
+    for (std::size_t lane = 0; lane < lanes; ++lane) {
+      const std::complex<T> root(roots[k * lane]);
+      twiddles.row(k)[lane] = root.real();
+      twiddles.row(k)[lanes + lane] = root.imag();
+    }
+  }
+}
+
+template <class T>
 FourStep<T>::FourStep(std::size_t height, std::size_t width, std::size_t lanes)
     : down(height), across(width) {
   assert(height >= lanes && width >= lanes && !down.padded && !across.padded);
@@ -122,6 +136,8 @@ template struct LanePlan<float>;
 template struct LanePlan<double>;
 template struct Slicing<float>;
 template struct Slicing<double>;
+template struct Folding<float>;
+template struct Folding<double>;
 template struct FourStep<float>;
 template struct FourStep<double>;
 

@@ -14,8 +14,9 @@ namespace phasor::simd {
 /// The radices that have butterflies of their own. A pass of radix 1 only copies.
 using UnrolledRadices = std::index_sequence<1, 2, 3, 4, 5, 6, 7, 8, 10, 11, 13>;
 inline constexpr std::size_t largest_unrolled_radix = 13;
-/// Those of the lengths that Bluestein's algorithm pads to.
-using BluesteinRadices = std::index_sequence<3, 4, 5, 6, 8, 10>;
+/// Those of the lengths from 12 on that have no prime factor above 5. Bluestein's algorithm pads to such a
+/// length.
+using CommonRadices = std::index_sequence<3, 4, 5, 6, 8, 10>;
 /// Larger primes share one butterfly, which works on so many pairs of outputs at once.
 inline constexpr std::size_t prime_outputs_at_once = 3;
 
@@ -50,8 +51,8 @@ struct LanePlan {
   /// At least two, so that the first can read the input and the last can write the output. Both of those are
   /// unrolled.
   std::vector<Pass<T>> passes;
-  /// exp(-πik/length) / 2, for real rows of twice the length.
-  std::vector<std::complex<T>> half_roots;
+  /// For real rows of twice the length: (u - 1) / 2 of cpu::RealSplit.
+  std::vector<std::complex<T>> split_factors;
 
   /// Bluestein's algorithm runs between two passes of radix 1 when the length has a prime factor above
   /// largest_prime_radix.
@@ -75,6 +76,21 @@ struct Slicing {
   Array<T> group_twiddles;
   /// slice.places, for the forward and the inverse transform.
   std::array<std::vector<std::uint32_t>, 2> places;
+};
+
+/// One short real line as a matrix that is a vector wide. Each column has a real transform of its own, of two
+/// rows at a time, and a butterfly across the columns then gives a run of bins for every two lanes. A run is
+/// written from both ends, since the second half of the butterfly gives the conjugates.
+///
+/// Even and odd samples are never parts of one complex number, so neither gets the other's rounding errors.
+template <class T>
+struct Folding {
+  Folding(std::size_t samples, std::size_t lanes);
+
+  /// Half as long as a column, and of CommonRadices.
+  LanePlan<T> column;
+  /// An element for each bin of a column but the last.
+  Array<T> twiddles;
 };
 
 /// One line as a matrix, whose columns fill the lanes: they are transformed, multiplied by twiddle factors

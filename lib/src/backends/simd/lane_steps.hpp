@@ -24,14 +24,29 @@ template <class T>
 std::shared_ptr<const cpu::ColumnFft<T>> make_lane_columns(const FftKernels<T>& kernels,
                                                            SharedLanePlan<T> plan, std::size_t count);
 
-/// Vectors narrower than this lose more speed than any choice of theirs could gain.
-inline constexpr std::size_t least_vector_bytes = 32;
+/// The widest kernels for which suits(lanes) holds, or null.
+template <class T, class Suits>
+const FftKernels<T>* widest_where(KernelChoice<T> choice, const Suits& suits) {
+  // Narrower vectors lose more speed than any choice of theirs could gain.
+  constexpr std::size_t least_vector_bytes = 32;
+  for (const FftKernels<T>* kernels : choice) {
+    if (kernels != choice.front() && kernels->lanes * sizeof(T) < least_vector_bytes) break;
+    if (suits(kernels->lanes)) return kernels;
+  }
+  return nullptr;
+}
 
 /// The widest that can slice a line of this length, or null.
 template <class T>
 const FftKernels<T>* kernels_for_slices(KernelChoice<T> choice, std::size_t n);
 template <class T>
 cpu::SharedLine<T> make_sliced_line(const FftKernels<T>& kernels, std::size_t n);
+
+/// The widest that can fold a real row of this width, or null.
+template <class T>
+const FftKernels<T>* kernels_for_folding(KernelChoice<T> choice, std::size_t width);
+template <class T>
+std::shared_ptr<const cpu::RowFft<T>> make_folded_rows(const FftKernels<T>& kernels, std::size_t width);
 
 /// A shorter line is quicker in lanes, even if it leaves the others empty.
 inline constexpr std::size_t shortest_line = 64;

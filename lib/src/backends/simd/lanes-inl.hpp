@@ -60,14 +60,22 @@ HWY_INLINE void store_unaligned(const Lanes<T>& z, T* at) {
   hn::StoreU(z.im, tag<T>, at + lanes_of<T>);
 }
 
+/// Keeps the compiler from seeing how an address was found. It would work out each of those near it afresh,
+/// or all of them before the loop, and run out of registers.
+template <class Address>
+HWY_INLINE Address opaque(Address value) {
+  asm("" : "+r"(value));
+  return value;
+}
+
 /// The addresses of a butterfly's legs, which lie evenly apart. Four legs share a base, from which an x86
-/// instruction can reach them. The compiler is kept from seeing the values, or it would work out every
-/// address before the loop, and run out of registers.
+/// instruction can reach them.
+
 template <class T, std::size_t count>
 class Legs {
  public:
   HWY_INLINE Legs(T* first, std::ptrdiff_t stride)
-      : Legs(reinterpret_cast<std::uintptr_t>(first), hidden(stride * sizeof(T))) {}
+      : Legs(reinterpret_cast<std::uintptr_t>(first), opaque<std::uintptr_t>(stride * sizeof(T))) {}
 
   HWY_INLINE T* operator[](std::size_t leg) const {
     const std::uintptr_t base = leg < 4 ? base0_ : leg < 8 ? base4_ : leg < 12 ? base8_ : base12_;
@@ -89,16 +97,11 @@ class Legs {
  private:
   HWY_INLINE Legs(std::uintptr_t first, std::uintptr_t bytes)
       : bytes_(bytes),
-        three_(count > 3 ? hidden(3 * bytes) : 0),
-        base0_(hidden(first)),
-        base4_(count > 4 ? hidden(base0_ + 4 * bytes) : 0),
-        base8_(count > 8 ? hidden(base0_ + 8 * bytes) : 0),
-        base12_(count > 12 ? hidden(base4_ + 8 * bytes) : 0) {}
-
-  HWY_INLINE static std::uintptr_t hidden(std::uintptr_t value) {
-    asm("" : "+r"(value));
-    return value;
-  }
+        three_(count > 3 ? opaque(3 * bytes) : 0),
+        base0_(opaque(first)),
+        base4_(count > 4 ? opaque(base0_ + 4 * bytes) : 0),
+        base8_(count > 8 ? opaque(base0_ + 8 * bytes) : 0),
+        base12_(count > 12 ? opaque(base4_ + 8 * bytes) : 0) {}
 
   std::uintptr_t bytes_;
   std::uintptr_t three_;

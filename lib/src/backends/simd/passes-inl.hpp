@@ -152,14 +152,14 @@ void convolve(const Pass<T>* first, const Pass<T>* last, const std::complex<T>* 
               Lookahead* next) {
   const std::size_t count = last->span * last->radix;
   if (count > cached_elements<T>) {
-    with_radix_of<PassInFrequency>(BluesteinRadices(), last->radix, *last, data, count, next);
+    with_radix_of<PassInFrequency>(CommonRadices(), last->radix, *last, data, count, next);
     for (std::size_t at = 0; at < count; at += last->span)
       convolve(first, last - 1, spectrum + at, data + at * element<T>, next);
     return run_pass(*last, data, count, next);
   }
   for (const Pass<T>* pass = last; pass > first; --pass)
-    with_radix_of<PassInFrequency>(BluesteinRadices(), pass->radix, *pass, data, count, next);
-  with_radix_of<Product>(BluesteinRadices(), first->radix, spectrum, data, count);
+    with_radix_of<PassInFrequency>(CommonRadices(), pass->radix, *pass, data, count, next);
+  with_radix_of<Product>(CommonRadices(), first->radix, spectrum, data, count);
   run_passes(first + 1, last + 1, data, count, next);
 }
 

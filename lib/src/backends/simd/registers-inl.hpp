@@ -7,6 +7,7 @@
 #endif
 
 #include "backends/cpu/steps.hpp"
+#include "backends/fft_math.hpp"
 #include "backends/simd/interleaved-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
@@ -38,8 +39,7 @@ inline constexpr Factors<T, width, height> matrix_twiddles([](std::size_t row, s
 /// See cpu::RealSplit.
 template <class T, std::size_t width, std::size_t height>
 inline constexpr Factors<T, width, height> split_factors([](std::size_t row, std::size_t column) {
-  const std::complex<double> root = constant_root(row * width + column, 2 * width * height);
-  return std::complex<double>((root.imag() - 1) / 2, -root.real() / 2);
+  return split_factor(constant_root(row * width + column, 2 * width * height));
 });
 
 /// A matrix of `height` vectors, each of `width` complex numbers. It is a plane, or a line that is folded
@@ -106,8 +106,8 @@ class InRegisters {
             return joined(symmetric(hn::LoadU(d, own), hn::LoadU(d, mirror)),
                           symmetric(last(mirror), last(own)), row);
           } else if (row == 0) {
-            const V b = mirrored_numbers(d, load(in, height - 1), real_first(in[nyquist]));
-            return joined(with_first(d, load(in, 0), real_first(in[0])), b, 0);
+            const V b = mirrored_numbers(d, load(in, height - 1), real_first(d, in[nyquist]));
+            return joined(with_first(d, load(in, 0), real_first(d, in[0])), b, 0);
           } else {
             return joined(load(in, row), reversed_numbers(d, load(in + 2, height - 1 - row)), row);
           }
@@ -131,7 +131,6 @@ class InRegisters {
     }
   }
 
-  HWY_INLINE static V real_first(T value) { return hn::IfThenElseZero(hn::FirstN(d, 1), hn::Set(d, value)); }
   /// The first number is averaged with the conjugate of the mirror's, which drops what breaks their symmetry.
   HWY_INLINE static V symmetric(V numbers, V mirror) {
     return with_first(d, numbers, hn::MulAdd(mirror, conjugating(d, 0.5), numbers * hn::Set(d, T{0.5})));

@@ -39,34 +39,17 @@ HWY_FLATTEN void complex_rows(const LanePlan<T>& plan, const cpu::RowGroup<T>& r
 }
 
 template <class T>
-struct SplitBins {
-  Lanes<T> own;
-  Lanes<T> mirror;
-};
-
-/// Half of the two sums in cpu::RealSplit, for k and for n - k.
-template <class T>
-HWY_INLINE SplitBins<T> split_bins(const Lanes<T>& z, const Lanes<T>& mirror,
-                                   const std::complex<T>& half_root) {
-  const Lanes<T> even{z.re + mirror.re, z.im - mirror.im};
-  const Lanes<T> odd = rotated(Lanes<T>{z.im + mirror.im, mirror.re - z.re}, half_root);
-  const auto half = every(T{0.5});
-  return {add_scaled(odd, 0.5, even),
-          {hn::MulSub(half, even.re, odd.re), hn::NegMulAdd(half, even.im, odd.im)}};
-}
-
-template <class T>
 HWY_FLATTEN void forward_even_rows(const LanePlan<T>& plan, const cpu::RowGroup<T>& rows, T* work) {
   const std::size_t n = plan.length;
   const std::uint32_t* places = plan.places.data();
-  const std::complex<T>* roots = plan.half_roots.data();
+  const std::complex<T>* factors = plan.split_factors.data();
   read_rows(rows.in.data(), 0, 2 * n,
             [=](std::size_t j, const Lanes<T>& z) HWY_ATTR { store(z, work + places[j] * element<T>); });
   transform_rows(plan, rows, work);
   write_rows(rows.out.data(), 2 * n, [=](std::size_t k) HWY_ATTR {
     const Lanes<T> z = load(work + k * element<T>);
     return k == 0 ? Lanes<T>{z.re + z.im, z.re - z.im}
-                  : split_bins(z, load(work + (n - k) * element<T>), roots[k]).own;
+                  : split_bin(z, load(work + (n - k) * element<T>), factors[k]);
   });
 }
 
@@ -75,7 +58,7 @@ HWY_FLATTEN void inverse_even_rows(const LanePlan<T>& plan, const cpu::RowGroup<
                                    cpu::BinLayout layout, T scale, T* work) {
   const std::size_t n = plan.length;
   const std::uint32_t* places = plan.places.data();
-  const std::complex<T>* roots = plan.half_roots.data();
+  const std::complex<T>* factors = plan.split_factors.data();
   const auto last = value_of_rows(rows.in.data(), layout.nyquist) * every(scale);
   // A bin of the first half waits in its slot until its mirror comes.
   read_rows(rows.in.data(), 0, 2 * n, [=](std::size_t k, const Lanes<T>& bin) HWY_ATTR {
@@ -85,9 +68,9 @@ HWY_FLATTEN void inverse_even_rows(const LanePlan<T>& plan, const cpu::RowGroup<
     T* own = work + places[k] * element<T>;
     if (2 * k < n) return store(z, own);
     T* mirror = work + places[n - k] * element<T>;
-    const SplitBins<T> sums = split_bins(2 * k == n ? z : load(mirror), z, roots[k]);
-    store(sums.mirror, mirror);
-    store(sums.own, own);
+    const Lanes<T> waiting = 2 * k == n ? z : load(mirror);
+    store(split_bin(z, waiting, factors[n - k]), mirror);
+    store(split_bin(waiting, z, factors[k]), own);
   });
   transform_rows(plan, rows, work);
   write_rows(rows.out.data(), 2 * n, [=](std::size_t j) HWY_ATTR { return load(work + j * element<T>); });

@@ -15,6 +15,10 @@ constexpr std::size_t longest_quicker_in_lanes = 4096;
 /// pass, so it must be twice as long.
 constexpr std::size_t shortest_quicker_in_slices = 128;
 
+/// From this width on, a lone row of doubles is folded even if it would be quicker in registers. Zeros
+/// between its samples then come back from a round trip as exact zeros, as they do in SciPy and FFTW.
+constexpr std::size_t shortest_always_folded = 256;
+
 /// Chooses between a transform in each lane and lanes along each transform.
 template <class T>
 class SimdSteps final : public cpu::StepMaker<T> {
@@ -22,12 +26,12 @@ class SimdSteps final : public cpu::StepMaker<T> {
   explicit SimdSteps(std::vector<const FftKernels<T>*> choice) : choice_(std::move(choice)) {}
 
   cpu::WholeFft<T> whole(std::size_t height, std::size_t width, bool real) override {
-    if (real && width % 2 == 1) return {};
-    return choice_.front()->in_registers(height, cpu::line_length(width, real), real);
+    if (real && std::is_same_v<T, double> && width >= shortest_always_folded) return {};
+    return in_registers(height, width, real);
   }
 
   std::shared_ptr<const cpu::RowFft<T>> rows(std::size_t height, std::size_t width, bool real) override {
-    if (const cpu::WholeFft<T> kernels = whole(1, width, real))
+    if (const cpu::WholeFft<T> kernels = height > 1 ? in_registers(1, width, real) : whole(1, width, real))
       return make_register_rows(kernels, width, real);
     const std::size_t n = cpu::line_length(width, real);
     if (rows_suit_lanes(height, n, real, real && n == width)) {
@@ -35,6 +39,8 @@ class SimdSteps final : public cpu::StepMaker<T> {
                                real);
     }
     return (real ? real_rows_ : complex_rows_).get(width, [&] {
+      if (const FftKernels<T>* folder = real ? kernels_for_folding<T>(choice_, width) : nullptr)
+        return make_folded_rows(*folder, width);
       return cpu::make_line_rows<T>(width, real, line(n), choice_.front()->line);
     });
   }
@@ -45,6 +51,11 @@ class SimdSteps final : public cpu::StepMaker<T> {
   }
 
  private:
+  cpu::WholeFft<T> in_registers(std::size_t height, std::size_t width, bool real) const {
+    if (real && width % 2 == 1) return {};
+    return choice_.front()->in_registers(height, cpu::line_length(width, real), real);
+  }
+
   bool rows_suit_lanes(std::size_t height, std::size_t n, bool real, bool odd) const {
     if (n < shortest_line) return true;
     if (height < choice_.front()->lanes || n > longest_in_lanes) return false;

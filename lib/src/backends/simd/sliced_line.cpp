@@ -31,11 +31,7 @@ class SlicedLine final : public cpu::LineFft<T> {
 template <class T>
 const FftKernels<T>* kernels_for_slices(KernelChoice<T> choice, std::size_t n) {
   if (n > longest_sliced || !is_smooth(n, largest_prime_radix)) return nullptr;
-  for (const FftKernels<T>* kernels : choice) {
-    if (kernels != choice.front() && kernels->lanes * sizeof(T) < least_vector_bytes) break;
-    if (n % kernels->lanes == 0 && 2 * n >= square(kernels->lanes)) return kernels;
-  }
-  return nullptr;
+  return widest_where<T>(choice, [&](std::size_t lanes) { return n % lanes == 0 && 2 * n >= square(lanes); });
 }
 
 template <class T>

@@ -48,9 +48,9 @@ HWY_NOINLINE HWY_FLATTEN void slices_into_lanes(const Slicing<T>& slicing, const
   }
 }
 
-/// The last pass, which writes the line.
-template <std::size_t radix>
-struct LastPassIntoLine {
+/// The last pass, which writes a line of interleaved numbers, or else of elements as they are.
+template <std::size_t radix, bool interleaves>
+struct LastPassInto {
   template <class T>
   HWY_NOINLINE HWY_FLATTEN static void run(const Pass<T>& pass, const T* work, Lookahead* next, T* line) {
     const std::size_t leg = pass.span * element<T>;
@@ -62,10 +62,13 @@ struct LastPassIntoLine {
       butterfly<T, radix>(
           [&](std::size_t q)
               HWY_ATTR { return q == 0 ? load(in[0]) : rotated(load(in[q]), twiddles[q - 1]); },
-          [&](std::size_t k, const Lanes<T>& z) HWY_ATTR { store_interleaved(z, out[k]); });
+          [&](std::size_t k, const Lanes<T>& z)
+              HWY_ATTR { interleaves ? store_interleaved(z, out[k]) : store_unaligned(z, out[k]); });
     }
   }
 };
+template <std::size_t radix>
+using LastPassIntoLine = LastPassInto<radix, true>;
 
 template <class T>
 void sliced_line(const Slicing<T>& slicing, const T* in, T* out, bool inverse, T scale,

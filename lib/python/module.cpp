@@ -32,10 +32,16 @@ class Borrowed {
 
   std::uintptr_t address() const { return reinterpret_cast<std::uintptr_t>(buffer_.buf); }
 
+  Shape shape() const { return Shape(buffer_.shape, buffer_.shape + buffer_.ndim); }
+  template <class T>
+  bool holds() const {
+    return buffer_.itemsize == sizeof(T);
+  }
+
   /// From the array's lowest address to its highest.
   template <class T>
   std::span<T> span() const {
-    if (buffer_.itemsize != sizeof(T)) throw py::type_error("the array is of another type than was planned");
+    if (!holds<T>()) throw py::type_error("the array is of another type than was planned");
     if (buffer_.len == 0) return {};
     char* lowest = static_cast<char*>(buffer_.buf);
     char* highest = lowest;
@@ -50,7 +56,7 @@ class Borrowed {
     const auto name = py::handle(buffer_.obj).attr("dtype").attr("name").cast<std::string>();
     const std::optional<ElementType> type = element_type_named(name);
     if (!type) throw py::type_error("phasor does not take values of type " + name);
-    ArrayView values{buffer_.buf, *type, Shape(buffer_.shape, buffer_.shape + buffer_.ndim)};
+    ArrayView values{buffer_.buf, *type, shape()};
     if (PyBuffer_IsContiguous(&buffer_, 'C') != 0) return values;
     for (int axis = 0; axis < buffer_.ndim; ++axis)
       values.strides.push_back(buffer_.strides[axis] / buffer_.itemsize);
@@ -141,6 +147,14 @@ void bind_fft(py::module_& module, const char* name) {
         const Borrowed samples(output, PyBUF_STRIDED);
         without_gil([&] { plan.inverse(bins.span<const Bin>(), samples.span<Sample>(), scale); });
       });
+}
+
+void run_mirror_bins(py::handle array, const std::vector<std::size_t>& axes) {
+  const Borrowed bins(array, PyBUF_C_CONTIGUOUS | PyBUF_WRITABLE);
+  without_gil([&] {
+    bins.holds<std::complex<float>>() ? mirror_bins(bins.span<std::complex<float>>(), bins.shape(), axes)
+                                      : mirror_bins(bins.span<std::complex<double>>(), bins.shape(), axes);
+  });
 }
 
 // ---- The operators ----
@@ -348,6 +362,7 @@ PYBIND11_MODULE(_core, module) {
   bind_fft<double>(module, "Float64Fft");
   bind_fft<std::complex<float>>(module, "Complex64Fft");
   bind_fft<std::complex<double>>(module, "Complex128Fft");
+  module.def("mirror_bins", run_mirror_bins);
   module.def("forget_engines", [] { plan_engines.clear(); });
   module.def("address_of", [](py::handle array) { return Borrowed(array).address(); });
   module.def("usable_cores", usable_cores);

@@ -128,15 +128,13 @@ def test_a_small_array_gives_the_same_bits_in_any_layout(rng, name, dtype):
     assert_equal(transform(x[::-1]), transform(x[::-1].copy()))
 
 
-@pytest.mark.parametrize("shape", [(3**12,), (512, 1030), (81, 80, 83), (1, 270000, 2)])
-def test_the_whole_spectrum_of_many_real_samples(rng, shape):
-    x = rng.standard_normal(shape)
-    for options in (
-        {},
-        {"axes": (0,), "norm": "ortho"},
-        {"axes": range(len(shape))[::-1], "s": [n + 1 for n in shape[::-1]]},
-    ):
-        assert_like_scipy("fftn", x, **options)
+@pytest.mark.parametrize("shape", [(9,), (256,), (5, 400), (6, 7, 8)])
+def test_the_whole_spectrum_of_real_samples_is_the_half_and_its_mirror_image(rng, shape):
+    x, half = rng.standard_normal(shape), shape[-1] // 2 + 1
+    for whole, of_real in ((phasor.fft.fft, phasor.fft.rfft), (phasor.fft.ifft, phasor.fft.ihfft)):
+        bins = whole(x)
+        assert_equal(bins[..., :half], of_real(x))
+        assert_equal(bins[..., 1:], bins[..., :0:-1].conj())
 
 
 def test_a_strided_array_is_not_copied(rng):

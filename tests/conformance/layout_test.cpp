@@ -260,6 +260,29 @@ TEST_CASE("A call made while a plan is running gets scratch memory of its own") 
   REQUIRE(relative_error(inner, want) == 0);
 }
 
+TEST_CASE("Mirrored bins are the whole spectrum, along any axes") {
+  Engine engine;
+  std::mt19937 random(1);
+  for (int round = 0; round < 200; ++round) {
+    Shape shape(1 + random() % 4);
+    for (std::size_t& length : shape) length = 1 + random() % 7;
+    Axes axes(shape.size());
+    std::iota(axes.begin(), axes.end(), 0);
+    std::ranges::shuffle(axes, random);
+    axes.resize(1 + random() % axes.size());
+    CAPTURE(shape, axes);
+    const Array<float> samples = noise_of<float>(shape);
+    Array<Complex> bins(shape);
+    RealFft<float>(engine, shape, {.axes = axes}).forward(samples, bins);
+    mirror_bins(bins, shape, axes);
+    REQUIRE(relative_error(bins, naive_dft_along(samples, axes, shape[axes.back()])) < plan_tolerance<float>);
+  }
+  Array<Wide> bins({3, 4}, 0);
+  REQUIRE(failure_of([&] { mirror_bins(bins, {3, 6}); }) == ErrorKind::usage);
+  REQUIRE(failure_of([&] { mirror_bins(bins, {3, 4}, {2}); }) == ErrorKind::usage);
+  REQUIRE(failure_of([&] { mirror_bins(std::span(bins.data(), 1), {}); }) == ErrorKind::usage);
+}
+
 TEST_CASE("A careless layout is refused") {
   Engine engine;
   const auto planning = [&](const Shape& shape, const FftLayout& layout) {

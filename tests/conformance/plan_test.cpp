@@ -1,3 +1,4 @@
+#include <bit>
 #include <thread>
 
 #include "conformance/oracle.hpp"
@@ -233,10 +234,15 @@ TEST_CASE("Zeros between the samples of a row of doubles come back as exact zero
         Array<double> samples = noise_of<double>({width});
         for (std::size_t i = first_zero; i < width; i += 2) samples[i] = 0;
         const RealFft<double> fft(engine, {width});
-        Array<Wide> bins(fft.bin_shape());
-        fft.forward(samples, bins);
-        fft.inverse(bins, samples);
+        Array<Wide> bins({width});
+        const std::span half(bins.data(), fft.bin_count());
+        fft.forward(samples, half);
+        fft.inverse(half, samples);
         for (std::size_t i = first_zero; i < width; i += 2) REQUIRE(samples[i] == 0);
+        if (!std::has_single_bit(width)) continue;
+        mirror_bins(bins, {width});
+        ComplexFft<double>(engine, {width}).inverse(bins, bins);
+        for (std::size_t i = first_zero; i < width; i += 2) REQUIRE(bins[i] == 0.0);
       }
     }
   }

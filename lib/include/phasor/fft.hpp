@@ -31,6 +31,14 @@ struct FftLayout {
 /// The sample strides with which a RealFft works in place: each row is padded to the size of its bins.
 Strides in_place_strides(const Shape& shape);
 
+/// Turns the row-major bins of a real transform, at the start of `bins`, into the whole spectrum, which fills
+/// it: the bin at -k is the conjugate of that at k. `shape` and `axes` are those of the plan's samples and
+/// layout.
+void mirror_bins(std::span<std::complex<float>> bins, const Shape& shape,
+                 const std::vector<std::size_t>& axes = {});
+void mirror_bins(std::span<std::complex<double>> bins, const Shape& shape,
+                 const std::vector<std::size_t>& axes = {});
+
 /// A transform of one shape, planned once and run often; name it as RealFft<T> or ComplexFft<T>. It works in
 /// the caller's spans, which need no alignment, and on the CPU it allocates nothing as it runs.
 ///

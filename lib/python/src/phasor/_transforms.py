@@ -2,7 +2,6 @@
 
 import enum
 import functools
-import itertools
 import math
 import operator
 import os
@@ -23,8 +22,6 @@ CACHE_LINE = 64
 FEWEST_TO_ALIGN = 4096
 # Smaller arrays cost next to nothing to copy, and then give the same bits in any layout, as they do in SciPy.
 FEWEST_TO_READ_STRIDED = 1024
-# From this many real samples on, half a spectrum and its mirror image are quicker than a complex transform.
-FEWEST_TO_MIRROR = 1 << 19
 PLANS: "dict[str, type[_core.Fft]]" = {
     "f4": _core.Float32Fft,
     "f8": _core.Float64Fft,
@@ -108,19 +105,6 @@ def aligned_empty(shape: Ints, dtype: "np.dtype[Any]") -> Array:
     return np.ndarray(shape, dtype, storage, -_core.address_of(storage) % CACHE_LINE)
 
 
-def mirrored(half: Array, axes: Ints, length: int) -> Array:
-    """The whole spectrum of real samples. The bin at -k is the conjugate of that at k."""
-    whole = aligned_empty(with_lengths(half.shape, axes[-1:], [length]), half.dtype)
-    to, source = (np.moveaxis(bins, axes, range(len(axes))) for bins in (whole, half))
-    others, kept = (slice(None),) * (len(axes) - 1), half.shape[axes[-1]]
-    to[(*others, slice(kept))] = source
-    # Along each of the other axes, bin 0 stays in its place and the rest are reversed.
-    for parts in itertools.product([(slice(1), slice(1)), (slice(1, None), slice(None, 0, -1))], repeat=len(others)):
-        near, far = ([part[side] for part in parts] for side in (0, 1))
-        np.conjugate(source[(*far, slice(length - kept, 0, -1))], to[(*near, slice(kept, None))])
-    return whole
-
-
 @functools.lru_cache(MOST_PLANS, typed=True)
 def prepare(
     kind: Kind,
@@ -149,18 +133,16 @@ def prepare(
         raise ValueError(f"invalid number of data points ({list(lengths)}) specified")
     scale = scale_of(kind, norm, math.prod(lengths))
 
-    if kind is Kind.FFT and dtype.kind == "f" and math.prod(shape) >= FEWEST_TO_MIRROR:
-        half = prepare(Kind.RFFT, dtype, shape, strides, is_aligned, lengths, axes, norm, workers)
-        transformed_axes = axes
-        return lambda x: mirrored(half(x), transformed_axes, lengths[-1])
-
     # The library's terms: samples go forward to bins, of which a real transform keeps half.
-    is_real = kind in FROM_REAL + TO_REAL
-    goes_forward = kind in (Kind.FFT, *FROM_REAL)
+    # As in SciPy, the whole spectrum of real samples is that half and its exact mirror image.
+    is_mirrored = kind in (Kind.FFT, Kind.IFFT) and dtype.kind != "c"
+    is_real = is_mirrored or kind in FROM_REAL + TO_REAL
+    goes_forward = is_mirrored or kind in (Kind.FFT, *FROM_REAL)
     sample_type, bin_type = f"f{precision}" if is_real else f"c{2 * precision}", f"c{2 * precision}"
     sample_shape = with_lengths(shape, axes, lengths)
     bin_shape = with_lengths(sample_shape, axes[-1:], [lengths[-1] // 2 + 1]) if is_real else sample_shape
-    in_shape, out_shape = (sample_shape, bin_shape) if goes_forward else (bin_shape, sample_shape)
+    in_shape = sample_shape if goes_forward else bin_shape
+    out_shape = bin_shape if goes_forward and not is_mirrored else sample_shape
     in_type, out_type = map(np.dtype, (sample_type, bin_type) if goes_forward else (bin_type, sample_type))
     if max(sample_shape) > LARGEST_COUNT:
         raise ValueError("the array would be too big")
@@ -176,6 +158,7 @@ def prepare(
     sample_strides, bin_strides = in_strides if goes_forward else [], [] if goes_forward else in_strides
     plan = PLANS[sample_type](sample_shape, axes, sample_strides, bin_strides, threads)
     run = plan.forward if goes_forward else plan.inverse
+    transformed_axes = axes
     kept: Any = ... if in_shape == shape else tuple(slice(min(pair)) for pair in zip(in_shape, shape, strict=True))
 
     empty: Callable[[Ints, np.dtype[Any]], Array] = np.empty
@@ -185,6 +168,8 @@ def prepare(
     def directly(x: Array) -> Array:
         result = empty(out_shape, out_type)
         run(x, result, scale)
+        if is_mirrored:
+            _core.mirror_bins(result, transformed_axes)
         return result
 
     def cropped(x: Array) -> Array:
@@ -207,7 +192,7 @@ def prepare(
         np.conjugate(result, result)
         return result
 
-    return conjugated if kind is Kind.IHFFT else transform
+    return conjugated if goes_forward and kind in INVERSES else transform
 
 
 def forget_plans() -> None:

@@ -7,6 +7,7 @@
 
 #include "backends/cpu_backend.hpp"
 #include "core/overlap.hpp"
+#include "ops/fft/planes.hpp"
 
 namespace phasor {
 namespace {
@@ -55,18 +56,6 @@ void require_plannable(const Shape& axes, std::size_t batch, std::size_t real_si
   }
   // Planning takes time and tables in step with the axes, so an absurd one is refused first.
   require_memory(std::accumulate(axes.begin(), axes.end(), 0.0) * static_cast<double>(real_size));
-}
-
-std::vector<std::size_t> transformed_axes(const Shape& shape, std::vector<std::size_t> axes) {
-  for (std::size_t axis = 0, all = axes.empty() ? shape.size() : 0; axis < all; ++axis) axes.push_back(axis);
-  for (const std::size_t axis : axes) {
-    if (axis >= shape.size())
-      throw Error(ErrorKind::usage,
-                  "an array of " + format_shape(shape) + " has no axis " + std::to_string(axis));
-    if (std::ranges::count(axes, axis) > 1)
-      throw Error(ErrorKind::usage, "axis " + std::to_string(axis) + " is named twice");
-  }
-  return axes;
 }
 
 /// The samples or the bins of a plan with a layout.

@@ -33,6 +33,18 @@ Planes planes_of(const Shape& shape) {
   return {size / height / width, height, width};
 }
 
+std::vector<std::size_t> transformed_axes(const Shape& shape, std::vector<std::size_t> axes) {
+  for (std::size_t axis = 0, all = axes.empty() ? shape.size() : 0; axis < all; ++axis) axes.push_back(axis);
+  for (const std::size_t axis : axes) {
+    if (axis >= shape.size())
+      throw Error(ErrorKind::usage,
+                  "an array of " + format_shape(shape) + " has no axis " + std::to_string(axis));
+    if (std::ranges::count(axes, axis) > 1)
+      throw Error(ErrorKind::usage, "axis " + std::to_string(axis) + " is named twice");
+  }
+  return axes;
+}
+
 void require_float_range(const ArrayView& array, double headroom) {
   if (is_integer(array.type)) return;
   const auto limit = static_cast<float>(std::numeric_limits<float>::max() / headroom);

@@ -8,6 +8,10 @@ namespace phasor {
 /// The last two axes as planes; a 1-D array is one row. An empty array throws ErrorKind::input.
 Planes planes_of(const Shape& shape);
 
+/// FftLayout::axes, with all of them in place of none. One that is missing or repeated throws
+/// ErrorKind::usage.
+std::vector<std::size_t> transformed_axes(const Shape& shape, std::vector<std::size_t> axes);
+
 /// The array's rows as T. The view's data must outlive the result.
 template <class T>
 RowSource<T> rows_of(const ArrayView& array) {

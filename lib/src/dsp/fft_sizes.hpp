@@ -1,5 +1,6 @@
 #pragma once
 
+#include "backends/backend.hpp"
 #include "core/numeric.hpp"
 #include "phasor/rfft2d.hpp"
 
@@ -11,12 +12,8 @@ inline std::size_t quick_length(std::size_t least) {
   return least > factor * factor ? factor * fast_length(divide_up(least, factor)) : fast_length(least);
 }
 
-/// The tables and scratch of the plan for a row of `length` samples of this size. A length with a large prime
-/// factor is padded to more than twice as many complex values.
-inline double plan_bytes(std::size_t length, std::size_t sample_size) {
-  constexpr double least = 1 << 18;
-  const bool is_smooth = length > (std::size_t{1} << 48) || fast_length(length) == length;
-  return least + (is_smooth ? 2.5 : 20) * static_cast<double>(length) * static_cast<double>(sample_size);
-}
+/// About the most memory that a real plan takes, for its tables and its threads' scratch. A complex row takes
+/// as much as a real one of twice the width.
+double plan_bytes(const Planes& planes, std::size_t real_size, std::size_t threads = 1);
 
 }  // namespace phasor

@@ -43,8 +43,8 @@ double worker_bytes(const SignalFormat& format, const FrameOptions& options, boo
   const double samples = frame + (frames - 1) * static_cast<double>(options.framing.hop);
   const double bins = frames * static_cast<double>(layout.bins) *
                       static_cast<double>(options.channels_together ? format.signals() : 1);
-  const double each = plan_bytes(layout.length, sample_size) + samples * static_cast<double>(sample_size) +
-                      bins * static_cast<double>(2 * real_size);
+  const double each = plan_bytes({1, 1, layout.length * (sample_size / real_size)}, real_size) +
+                      samples * static_cast<double>(sample_size) + bins * static_cast<double>(2 * real_size);
   // The window is made in double precision, before the threads have theirs.
   return frame * static_cast<double>(real_size) +
          std::max(frame * sizeof(double), static_cast<double>(threads) * each);

@@ -4,7 +4,6 @@
 #include <cmath>
 #include <limits>
 
-#include "backends/fft_math.hpp"
 #include "core/numeric.hpp"
 #include "phasor/error.hpp"
 #include "phasor/text.hpp"
@@ -56,31 +55,6 @@ void require_float_range(const ArrayView& array, double headroom) {
                                       " is too large for single precision; scale the data to below " +
                                       rounded(limit, 1));
   });
-}
-
-double plan_bytes(const Engine& engine, const Planes& planes, std::size_t real_size) {
-  // A short axis is transformed in every lane of a vector at once, and long columns a strip at a time.
-  constexpr double longest_in_lanes = 16384;
-  constexpr double lines_at_once = 16;
-  // The work space of a strip and its remainder, and the inverse's copy of the first strip.
-  constexpr double columns_at_once = 96;
-  const auto axis_bytes = [&](std::size_t length, std::size_t lines, bool is_column) {
-    const bool is_direct = is_smooth(length, largest_prime_radix);
-    const auto own = static_cast<double>(length);
-    const auto padded = static_cast<double>(is_direct ? 0 : bluestein_length(length));
-    const double together = std::min(static_cast<double>(lines), is_column                 ? columns_at_once
-                                                                 : own <= longest_in_lanes ? lines_at_once
-                                                                                           : 1);
-    const double threads =
-        std::min<double>(engine.pool().size(), std::ceil(static_cast<double>(lines) / together));
-    const double tables = is_direct ? 0 : own + padded;
-    return (tables + threads * (together * own + 2 * padded)) * 2 * static_cast<double>(real_size);
-  };
-  const bool is_even = planes.width % 2 == 0;
-  // An odd row is also widened to complex numbers.
-  const double rows = is_even ? axis_bytes(planes.width / 2, planes.rows(), false)
-                              : 2 * axis_bytes(planes.width, planes.rows(), false);
-  return rows + (planes.height > 1 ? axis_bytes(planes.height, planes.count * planes.bins(), true) : 0);
 }
 
 ArrayView plane_of(const ArrayView& array, std::size_t index) {

@@ -24,9 +24,6 @@ RowSource<T> rows_of(const ArrayView& array) {
 /// times room to grow.
 void require_float_range(const ArrayView& array, double headroom = 1);
 
-/// About the most memory that a real plan takes, for its tables and its threads' scratch.
-double plan_bytes(const Engine& engine, const Planes& planes, std::size_t real_size);
-
 /// One plane of an array.
 ArrayView plane_of(const ArrayView& array, std::size_t index);
 

@@ -6,6 +6,7 @@
 #include "backends/chains.hpp"
 #include "core/numeric.hpp"
 #include "core/overlap.hpp"
+#include "dsp/fft_sizes.hpp"
 #include "ops/fft/prepared_rows.hpp"
 #include "phasor/error.hpp"
 
@@ -152,7 +153,7 @@ double bytes_needed(const Engine& engine, const InverseFftOptions& options, cons
   if (options.rows_only) planes = {planes.rows(), 1, planes.width};
   const std::size_t real_size = fits_float32(type) ? sizeof(float) : sizeof(double);
   return static_cast<double>(planes.rows() * planes.width) * static_cast<double>(real_size) +
-         plan_bytes(engine, planes, real_size);
+         plan_bytes(planes, real_size, engine.pool().size());
 }
 
 bool proves_odd_width(const ArrayView& bins, bool rows_only) {

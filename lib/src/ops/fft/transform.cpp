@@ -4,6 +4,7 @@
 
 #include "core/listener.hpp"
 #include "core/numeric.hpp"
+#include "dsp/fft_sizes.hpp"
 #include "ops/fft/planes.hpp"
 #include "phasor/text.hpp"
 
@@ -78,14 +79,13 @@ double bytes_needed(const Engine& engine, const TransformOptions& options, const
   const auto bins =
       static_cast<double>(checked_size({planes.count, planes.height, planes.bins()}, 2 * real_size));
   if (fft.rows_only) planes = {planes.rows(), 1, planes.width};
-  const double plan = plan_bytes(engine, planes, real_size);
+  const double plan = plan_bytes(planes, real_size, engine.pool().size());
   // Windows and padding need the weights, and the spectrum of a constant, in double precision.
   const bool is_weighted = fft.window != Window::none || fft.norm != FftNorm::backward;
   const bool is_padded = fft.height > source.height || fft.width > source.width;
   const double line = static_cast<double>(planes.height + planes.width) * sizeof(double);
-  const double constant = fft.window != Window::none || is_padded
-                              ? line + plan_bytes(engine, {1, 1, planes.width}, sizeof(double))
-                              : 0;
+  const double constant =
+      fft.window != Window::none || is_padded ? line + plan_bytes({1, 1, planes.width}, sizeof(double)) : 0;
   const double offsets = static_cast<double>(planes.count) * sizeof(double);
   return frames + bins + offsets + (is_weighted ? line : 0) +
          std::max(plan, options.double_precision ? 0 : constant) + (options.only_part ? bins / 2 : 0);

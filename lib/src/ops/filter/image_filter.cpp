@@ -5,6 +5,7 @@
 
 #include "core/faintness.hpp"
 #include "core/listener.hpp"
+#include "dsp/fft_sizes.hpp"
 #include "ops/fft/planes.hpp"
 #include "ops/spectrum/image_spectrum.hpp"
 #include "phasor/text.hpp"
@@ -166,7 +167,7 @@ double bytes_needed(const Engine& engine, const ImageFilterOptions& options, std
                  options.deconvolution->iterations > 0 ? 0.5 : 1.5);
   const double plane_bytes = static_cast<double>(height) * static_cast<double>(width) * sizeof(float);
   return plane_bytes * (static_cast<double>(planes) + largest) +
-         plan_bytes(engine, {1, height, width}, sizeof(float));
+         plan_bytes({1, height, width}, sizeof(float), engine.pool().size());
 }
 
 Array<float> mask_from_picture(const ArrayView& picture, double white, const Notify& notify) {

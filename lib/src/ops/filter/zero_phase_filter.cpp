@@ -117,7 +117,7 @@ double ZeroPhaseFilter::bytes_for(const Engine& engine, std::size_t channels, co
   if (frames < edge_frames(design)) {
     constexpr double floats_per_frame = 5;  // the mirrored samples, their bins and the gains
     return buffer + edge + floats_per_frame * sizeof(float) * static_cast<double>(kept) +
-           plan_bytes(std::max<std::size_t>(kept, 2) * 2 - 2, sizeof(float));
+           plan_bytes({1, 1, std::max<std::size_t>(kept, 2) * 2 - 2}, sizeof(float));
   }
   const std::size_t taps = 2 * design.reach() + 1;
   const double convolver = ConvolverLayout(engine, channels, taps, options).bytes(1);

@@ -86,7 +86,7 @@ struct CentredSound {
 
 /// The samples, two spectra and the plan.
 double correlation_bytes(std::size_t period) {
-  return 3 * sizeof(float) * static_cast<double>(period) + plan_bytes(period, sizeof(float));
+  return 3 * sizeof(float) * static_cast<double>(period) + plan_bytes({1, 1, period}, sizeof(float));
 }
 
 /// The shortest period that tells so many lags apart. Folding does not pay for a few lags.

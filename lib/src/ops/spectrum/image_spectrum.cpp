@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "core/numeric.hpp"
+#include "dsp/fft_sizes.hpp"
 #include "dsp/pixels.hpp"
 #include "ops/fft/planes.hpp"
 #include "phasor/fft.hpp"
@@ -166,7 +167,7 @@ double bytes_needed(const Engine& engine, const ImageSpectrumOptions&, std::size
   // The amplitudes, and beside them either the bins or the densities.
   const std::size_t bins = width / 2 + 1;
   return static_cast<double>(height) * static_cast<double>(bins) * (sizeof(float) + sizeof(Complex)) +
-         plan_bytes(engine, {1, height, width}, sizeof(float));
+         plan_bytes({1, height, width}, sizeof(float), engine.pool().size());
 }
 
 double density_per_squared_amplitude(const ImageSpectrum& spectrum) {

@@ -19,6 +19,11 @@ constexpr T square(T value) {
   return value * value;
 }
 
+/// Half a period of a Hann window: it rises from 0 to 1 as `part` does, and is level beyond.
+inline double raised_cosine(double part) {
+  return part >= 1 ? 1 : part <= 0 ? 0 : square(std::sin(pi / 2 * part));
+}
+
 /// sin(πx) / πx.
 inline double sinc(double x) { return x == 0 ? 1 : std::sin(pi * x) / (pi * x); }
 

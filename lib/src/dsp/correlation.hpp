@@ -11,14 +11,17 @@ namespace phasor {
 /// other.
 inline double end_fade(std::size_t index, std::size_t length, double ramp) {
   const double inset = static_cast<double>(std::min(index, length - 1 - index)) + 0.5;
-  return inset >= ramp ? 1 : square(std::sin(pi / 2 * inset / ramp));
+  return raised_cosine(inset / ramp);
 }
+
+/// Nothing counts as more than 20 dB clear of its noise.
+inline constexpr double least_noise_share = 0.01;
 
 /// How much a bin's phase is worth, from its squared coherence over `looks` looks: its signal-to-noise ratio,
 /// less what chance gives, and capped so that a few clean bins cannot outvote the rest.
 inline double phase_weight(double coherence, double looks) {
   const double beyond_chance = std::max(0.0, coherence - 2 / (looks + 2));
-  constexpr double least_noise_share = 0.01;
+
   return beyond_chance / (1 + least_noise_share - std::min(coherence, 1.0));
 }
 

@@ -26,6 +26,8 @@ struct CrossBin {
                ? std::min(1.0, power_of(cross / std::sqrt(power_a) / std::sqrt(power_b)))
                : 0;
   }
+  /// The power of b that a explains.
+  double explained_power() const { return coherence() * power_b; }
 };
 
 /// Welch's average of two signals and their product, over whole frames that overlap by half.

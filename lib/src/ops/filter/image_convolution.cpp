@@ -190,15 +190,16 @@ Array<float> mask_gains(const ArrayView& mask, const Planes& planes, const Liste
            static_cast<double>(gains.size());
   };
   const double white = highest_of(higher);
-  const bool is_on_black = mean_of(higher) < white / 2;
-  if (mean_of(higher) == 0) listener.warn("the mask is black all over, so it leaves only the mean");
+  const double higher_mean = mean_of(higher);
+  const bool is_on_black = higher_mean < white / 2;
+  if (higher_mean == 0) listener.warn("the mask is black all over, so it leaves only the mean");
   if (is_on_black && !is_half && lower[0] < white / 2 && given[0] > white / 2)
     listener.warn(
         "the mask keeps its corners and not its middle, where zero frequency is; swap its quadrants, as "
         "fftshift does");
   // A shape that was only centred by eye loses less than this to its mirror image.
   constexpr double least_symmetric_share = 0.75;
-  if (!is_on_black || mean_of(lower) >= least_symmetric_share * mean_of(higher)) return lower;
+  if (!is_on_black || mean_of(lower) >= least_symmetric_share * higher_mean) return lower;
   listener.note("the mask keeps peaks on one side only, so their twins are kept too");
   return higher;
 }

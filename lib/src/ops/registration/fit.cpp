@@ -112,8 +112,7 @@ struct WindowAxis {
     for (std::size_t i = 0; i < length; ++i) {
       const double place = static_cast<double>(i) - offset;
       const double inset = std::min(place, static_cast<double>(length - 1) - place);
-      weights[i] =
-          ramp < 1 ? 1 : static_cast<float>(square(std::sin(pi / 2 * std::clamp(inset / ramp, 0.0, 1.0))));
+      weights[i] = ramp < 1 ? 1 : static_cast<float>(raised_cosine(inset / ramp));
     }
     std::iota(places.begin(), places.end(), 0.0F);
     total = std::reduce(weights.begin(), weights.end());
@@ -278,8 +277,7 @@ Array<BandSums> band_sums(Engine& engine, const Pixels& a, const Pixels& b, cons
 std::vector<double> tile_weights(const Array<BandSums>& sums, std::size_t band) {
   // In medians. Where the noise is even, nearly all tiles are below it and keep their whole weight.
   constexpr double huber_limit = 2;
-  // As in phase_weight, no tile counts as more than 20 dB clear of its noise.
-  constexpr double least_noise_share = 0.01;
+
   std::vector<double> noises(sums.shape()[0]);
   for (std::size_t tile = 0; tile < noises.size(); ++tile) {
     const BandSums& sum = sums.row(tile)[band];

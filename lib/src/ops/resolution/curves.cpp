@@ -30,8 +30,7 @@ std::array<double, 3> ParabolaFit::solve() const {
 }
 
 double tukey_window(double position, double flat) {
-  const double into_taper = std::clamp((std::abs(position) - flat) / (1 - flat), 0.0, 1.0);
-  return (1 + std::cos(pi * into_taper)) / 2;
+  return raised_cosine((1 - std::abs(position)) / (1 - flat));
 }
 
 double first_fall_below(std::span<const double> curve, double level) {

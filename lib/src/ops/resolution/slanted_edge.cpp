@@ -23,6 +23,8 @@ constexpr double narrowest_side = 4;
 /// The image turned and signed so that every row crosses the edge, and rises there.
 struct UprightEdge {
   Array<float> pixels;
+  /// As the image stores it.
+  double highest_value = 0;
   bool is_transposed = false;
 
   std::size_t rows() const { return pixels.shape()[0]; }
@@ -30,8 +32,9 @@ struct UprightEdge {
 };
 
 UprightEdge upright_edge(Engine& engine, const ArrayView& image) {
-  const Pixels source(image, value_range_of(engine.pool(), image));
-  UprightEdge edge{Array<float>(image.shape)};
+  const ValueRange range = value_range_of(engine.pool(), image);
+  const Pixels source(image, range);
+  UprightEdge edge{Array<float>(image.shape), range.highest};
   source.read(0, 0, source.area(), edge.pixels.data());
   // The gradients add up to the differences between opposite borders, and point across a straight edge.
   double across = 0;
@@ -256,7 +259,7 @@ std::vector<double> transfer_function(Engine& engine, const EdgeProfile& profile
 }
 
 /// Whether one side lies flat at the end of the type's range, or flat while the other is noisy.
-bool is_clipped(const UprightEdge& edge, const ArrayView& image, ThreadPool& pool) {
+bool is_clipped(const UprightEdge& edge) {
   const auto [lowest, highest] = std::ranges::minmax(edge.pixels);
   const auto share_of = [&](float value) {
     return static_cast<double>(std::ranges::count(edge.pixels, value)) /
@@ -266,7 +269,7 @@ bool is_clipped(const UprightEdge& edge, const ArrayView& image, ThreadPool& poo
   constexpr double flat_side = 0.05;
   const bool is_low_flat = share_of(lowest) > flat_side;
   const bool is_high_flat = share_of(highest) > flat_side;
-  const double white = value_range_of(pool, image).highest;
+  const double white = edge.highest_value;
   return is_low_flat != is_high_flat || (is_high_flat && (white == 255 || white == 65535));
 }
 
@@ -324,7 +327,7 @@ EdgeMtf slanted_edge_mtf(Engine& engine, const ArrayView& image, const Resolutio
     listener.warn(
         "its edge lies along the pixel grid or a diagonal of it, so the curve is aliased; slant the edge by "
         "about 5 degrees");
-  } else if (is_clipped(edge, image, engine.pool())) {
+  } else if (is_clipped(edge)) {
     listener.warn(
         "one side of its edge is clipped, which makes it read too sharp; expose so that both sides are grey");
   } else if (doubt > resolution_tolerance * 2 / 3) {

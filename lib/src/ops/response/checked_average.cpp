@@ -50,9 +50,6 @@ SignalFormat census_format(double rate) { return {.rate = rate, .fits_single = t
 constexpr StatsOptions unknown_range{-std::numeric_limits<double>::infinity(),
                                      std::numeric_limits<double>::infinity()};
 
-/// The power of b that a explains.
-double explained_power(const CrossBin& bin) { return bin.coherence() * bin.power_b; }
-
 }  // namespace
 
 CheckedAverage::Evidence::Evidence(Engine& engine, std::size_t frame, double rate)
@@ -191,8 +188,8 @@ std::optional<Message> CheckedAverage::doubt(const std::vector<CrossBin>& bins) 
   double explained = 0;
   double weighted = 0;
   for (std::size_t k = 2; k < bins.size(); ++k) {
-    explained += explained_power(bins[k]);
-    weighted += explained_power(bins[k]) * bins[k].coherence();
+    explained += bins[k].explained_power();
+    weighted += bins[k].explained_power() * bins[k].coherence();
   }
   const double coherence = explained > 0 ? weighted / explained : 0;
 

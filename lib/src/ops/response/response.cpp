@@ -158,7 +158,7 @@ class ResponseMeter {
     const auto cross = means_of(&CrossBin::cross);
     const auto power_a = means_of(&CrossBin::power_a);
     const auto power_b = means_of(&CrossBin::power_b);
-    auto explained = means_of([](const CrossBin& bin) { return bin.coherence() * bin.power_b; });
+    auto explained = means_of(&CrossBin::explained_power);
     response_.mean_coherence = means_of(&CrossBin::coherence);
     response_.smoothed_per_octave = options_.smooth_per_octave;
     for (std::size_t k = 0; k < bins.size(); ++k) bins[k] = {cross[k], power_a[k], power_b[k]};

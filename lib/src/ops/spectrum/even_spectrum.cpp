@@ -68,8 +68,7 @@ class PieceSignal {
     const bool fades_in = at_start && is_cut(0);
     const bool fades_out = at_end && is_cut(count_ - length);
     for (std::size_t i = 0; i < length; ++i) {
-      const double gain =
-          square(std::sin(pi / 2 * (static_cast<double>(i) + 0.5) / static_cast<double>(length)));
+      const double gain = raised_cosine((static_cast<double>(i) + 0.5) / static_cast<double>(length));
       if (fades_in) scale(i, gain);
       if (fades_out) scale(count_ - 1 - i, gain);
     }

@@ -140,9 +140,7 @@ IntervalMeter::IntervalMeter(Engine& engine, const SignalFormat& format, const I
     throw Error(ErrorKind::input,
                 "has less than one sample in " + rounded(options.seconds) + " s; give a longer interval");
   }
-  SignalFormat real = format;
-  real.is_iq = false;
-  state_.reset(new State{engine, real, options});
+  state_.reset(new State{engine, as_real(format), options});
 }
 
 IntervalMeter::~IntervalMeter() = default;

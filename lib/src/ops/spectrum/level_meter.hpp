@@ -4,6 +4,12 @@
 
 namespace phasor {
 
+/// The parts of a complex signal are measured as two channels.
+inline SignalFormat as_real(SignalFormat format) {
+  format.is_iq = false;
+  return format;
+}
+
 /// The figures of ChannelStats that need no spectrum, with the trend taken out of the peak and the power.
 class LevelMeter {
  public:

@@ -191,12 +191,6 @@ std::size_t stats_frame(double rate) {
   return std::bit_ceil(static_cast<std::size_t>(std::clamp(rate, 0x1p12, 0x1p20)));
 }
 
-/// The parts of a complex signal are measured as two channels.
-SignalFormat as_real(SignalFormat format) {
-  format.is_iq = false;
-  return format;
-}
-
 }  // namespace
 
 struct StatsMeter::State {

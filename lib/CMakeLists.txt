@@ -27,7 +27,7 @@ set_source_files_properties(${apart} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   # Tuned for no processor, GCC loads a vector again for each use of it. This allows no further instructions.
   set_source_files_properties(src/backends/simd/kernels.cpp src/backends/simd/register_kernels.cpp
-                              PROPERTIES COMPILE_FLAGS -mtune=skylake-avx512)
+                              PROPERTIES COMPILE_FLAGS -mtune=skylake-avx512 SKIP_PRECOMPILE_HEADERS ON)
 endif()
 if(PHASOR_SANITIZE)
   # UBSan would check each of the unrolled kernels' indices, which takes minutes to compile. AddressSanitizer stays.

@@ -144,7 +144,7 @@ std::string format_position(const Shape& shape, std::size_t offset) {
     indices[axis] = std::to_string(offset % length);
     offset /= length;
   }
-  return "[" + joined(indices, ", ") + "]";
+  return '[' + joined(indices, ", ") + ']';
 }
 
 Strides row_major_strides(const Shape& shape) {

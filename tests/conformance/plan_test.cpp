@@ -225,6 +225,19 @@ TEST_CASE("Real rows of every length with small factors match the closed form") 
   on_every_device(false, plans_transform_rows_of_small_factors);
 }
 
+TEST_CASE("The inverse of a row takes bins near the largest float") {
+  on_every_device(false, [](Engine& engine) {
+    for (const std::size_t width : {16, 100, 1024, 40000}) {
+      CAPTURE(width);
+      Array<float> impulse({width}, 0);
+      impulse[0] = 1e38F;
+      Array<float> samples({width});
+      RealFft<float>(engine, {width}).inverse(Array<Complex>({width / 2 + 1}, impulse[0]), samples);
+      REQUIRE(relative_error(samples, impulse) < plan_tolerance<float>);
+    }
+  });
+}
+
 TEST_CASE("Zeros between the samples of a row of doubles come back as exact zeros") {
   for (const Device& device : list_devices({"simd"})) {
     Engine engine({device.backend, device.name});

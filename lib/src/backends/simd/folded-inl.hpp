@@ -45,6 +45,13 @@ using FirstPassFromBins = FirstFoldedPass<radix, true>;
 template <std::size_t radix>
 using LastPassIntoSamples = LastPassInto<radix, false>;
 
+/// Adding 0 keeps the compiler from fusing the product with a later sum, which would round only one of two
+/// terms that should cancel.
+template <class V>
+HWY_INLINE V rounded_product(V values, V factors) {
+  return hn::MulAdd(values, factors, hn::Zero(hn::DFromV<V>()));
+}
+
 /// What the last bin of each column adds to the real and imaginary parts of the middle bins of all the runs.
 template <class T, bool transposed>
 alignas(cpu::cache_line_bytes) inline constexpr auto middle_roots = [] {
@@ -84,6 +91,8 @@ HWY_INLINE void write_middle_bins(const Lanes<T>& first, std::size_t n, T* bins)
 template <class T>
 HWY_INLINE VectorOf<T> read_middle_bins(const T* bins, std::size_t n, T scale) {
   constexpr std::size_t lanes = lanes_of<T>;
+  // Two lanes have one bin, which is its own mirror.
+  const auto factor = every(lanes == 2 ? scale : 2 * scale);
   Lanes<T> sums;
   HWY_UNROLL(4)
   for (std::size_t part = 0; 2 * part < lanes; part += 2) {
@@ -91,12 +100,12 @@ HWY_INLINE VectorOf<T> read_middle_bins(const T* bins, std::size_t n, T scale) {
     const T* mirror = bins + 2 * n * (lanes - part - 1);
     const auto roots = [&](std::size_t i)
                            HWY_ATTR { return hn::Load(tag<T>, middle_roots<T, true>[i].data()); };
-    const auto real = hn::MulAdd(every(mirror[0]), conjugating(tag<T>), every(own[0]));
-    const auto imaginary = hn::NegMulAdd(every(mirror[1]), conjugating(tag<T>), every(own[1]));
+    const auto value = [&](T number) HWY_ATTR { return rounded_product(every(number), factor); };
+    const auto real = hn::MulAdd(value(mirror[0]), conjugating(tag<T>), value(own[0]));
+    const auto imaginary = hn::NegMulAdd(value(mirror[1]), conjugating(tag<T>), value(own[1]));
     sums = {hn::MulAdd(real, roots(part), sums.re), hn::MulAdd(imaginary, roots(part + 1), sums.im)};
   }
-  // Two lanes have one bin, which is its own mirror.
-  return (sums.re + sums.im) * every(lanes == 2 ? scale : 2 * scale);
+  return sums.re + sums.im;
 }
 
 /// The split step, the twiddle factors, the transposition and a butterfly across the columns, all in
@@ -138,8 +147,7 @@ HWY_NOINLINE HWY_FLATTEN void columns_into_bins(const Folding<T>& folding, T* wo
   }
 }
 
-/// The reverse, but for the split step. Scaling comes last: fused with a sum, it would round only one of two
-/// terms that should cancel.
+/// The reverse, but for the split step. Scaling comes first, so that large bins do not overflow.
 template <class T>
 HWY_NOINLINE HWY_FLATTEN void bins_into_columns(const Folding<T>& folding, const T* bins, std::size_t nyquist,
                                                 T scale, Lookahead* next, T* work) {
@@ -167,8 +175,10 @@ HWY_NOINLINE HWY_FLATTEN void bins_into_columns(const Folding<T>& folding, const
     interleaved_butterfly<lanes>(
         d,
         [&](std::size_t i) HWY_ATTR {
-          if (i == 0 || i > group) return i == 0 ? lowest : hn::LoadU(d, rising[lanes - i]);
-          return (i == group ? highest : reversed_numbers(d, hn::LoadU(d, falling[i - 1]))) * conjugating(d);
+          if (i == 0 || i > group)
+            return rounded_product(i == 0 ? lowest : hn::LoadU(d, rising[lanes - i]), every(scale));
+          return rounded_product(i == group ? highest : reversed_numbers(d, hn::LoadU(d, falling[i - 1])),
+                                 conjugating(d) * every(scale));
         },
         sums);
     T* own = opaque(work + top * element<T>);
@@ -176,7 +186,7 @@ HWY_NOINLINE HWY_FLATTEN void bins_into_columns(const Folding<T>& folding, const
     square_into_lanes<T>([&](std::size_t lane) HWY_ATTR { return sums[lane]; },
                          [&](std::size_t i, const Lanes<T>& z) HWY_ATTR {
                            const std::size_t at = i * element<T>;
-                           store(scaled(rotated_back(z, load(twiddle + at)), every(scale)), own + at);
+                           store(rotated_back(z, load(twiddle + at)), own + at);
                          });
   }
 }

@@ -70,7 +70,6 @@ HWY_INLINE Address opaque(Address value) {
 
 /// The addresses of a butterfly's legs, which lie evenly apart. Four legs share a base, from which an x86
 /// instruction can reach them.
-
 template <class T, std::size_t count>
 class Legs {
  public:

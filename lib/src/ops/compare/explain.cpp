@@ -164,8 +164,8 @@ std::vector<Explanation> simplest_repairs(const ArrayView& a, const ArrayView& b
 }
 
 std::string number_text(std::complex<double> value, int digits, bool is_complex) {
-  return rounded(value.real(), digits) +
-         (is_complex ? (value.imag() < 0 ? "" : "+") + rounded(value.imag(), digits) + "i" : "");
+  const std::string real = rounded(value.real(), digits);
+  return is_complex ? real + (value.imag() < 0 ? "" : "+") + rounded(value.imag(), digits) + "i" : real;
 }
 
 std::string clause_for(Fault fault, const Explanation& found) {

@@ -13,6 +13,7 @@
 #include "phasor/text.hpp"
 #include "platform/mapping.hpp"
 #include "platform/thread.hpp"
+#include "support/allocations.hpp"
 #include "support/testing.hpp"
 
 namespace phasor::testing {
@@ -25,6 +26,24 @@ TEST_CASE("Sizes are checked before allocation") {
   const auto over = failure_of([] { Buffer(std::size_t{2} << 30); });
   set_memory_limit(0);
   REQUIRE(over == ErrorKind::too_large);
+}
+
+TEST_CASE("Two threads cannot both take the last of the memory") {
+  constexpr std::size_t size = 4 << 20;
+  for (int round = 0; round < 200; ++round) {
+    std::array<Buffer, 2> buffers;
+    fits_in(1.5 * size, [&] {
+      std::atomic<int> absent = 2;
+      const auto take = [&](Buffer& buffer) {
+        for (--absent; absent > 0;) std::this_thread::yield();
+        failure_of([&] { buffer = Buffer(size); });
+      };
+      std::thread other([&] { take(buffers[0]); });
+      take(buffers[1]);
+      other.join();
+    });
+    REQUIRE(buffers[0].size() + buffers[1].size() == size);
+  }
 }
 
 TEST_CASE("Resizing keeps the contents on either side of a huge page") {

@@ -29,19 +29,7 @@ bool is_mapped([[maybe_unused]] std::size_t size) {
 #endif
 }
 
-[[noreturn]] void refuse_allocation(std::size_t size) {
-  throw Error(ErrorKind::too_large, "the job needs at least " +
-                                        format_bytes(static_cast<double>(bytes_in_use + size)) +
-                                        " of memory, and the system refused it; use less of the input, or "
-                                        "raise the process's memory limit");
-}
-
-}  // namespace
-
-void set_memory_limit(std::size_t bytes) { chosen_limit = bytes; }
-
-void require_memory(double bytes) {
-  const double needed = bytes + static_cast<double>(bytes_in_use);
+void require_within_limit(double needed) {
   std::size_t limit = chosen_limit;
   if (limit == 0) {
     if (needed <= always_available) return;
@@ -54,14 +42,35 @@ void require_memory(double bytes) {
                   format_bytes(static_cast<double>(limit)));
 }
 
+/// Checks and counts in one step, so that two threads cannot both take the last of the memory.
+void claim_memory(std::size_t size) {
+  std::size_t in_use = bytes_in_use;
+  do {
+    require_within_limit(static_cast<double>(size) + static_cast<double>(in_use));
+  } while (!bytes_in_use.compare_exchange_weak(in_use, in_use + size));
+}
+
+/// Gives back what was claimed.
+[[noreturn]] void refuse_allocation(std::size_t claimed) {
+  throw Error(ErrorKind::too_large, "the job needs at least " +
+                                        format_bytes(static_cast<double>(bytes_in_use.fetch_sub(claimed))) +
+                                        " of memory, and the system refused it; use less of the input, or "
+                                        "raise the process's memory limit");
+}
+
+}  // namespace
+
+void set_memory_limit(std::size_t bytes) { chosen_limit = bytes; }
+
+void require_memory(double bytes) { require_within_limit(bytes + static_cast<double>(bytes_in_use)); }
+
 Buffer::Buffer(std::size_t size) {
   if (size == 0) return;
-  require_memory(static_cast<double>(size));
+  claim_memory(size);
   void* memory = is_mapped(size) ? map_pages(size) : ::operator new(size, buffer_alignment, std::nothrow);
   if (memory == nullptr) refuse_allocation(size);
   data_ = static_cast<std::byte*>(memory);
   size_ = size;
-  bytes_in_use += size;
 }
 
 Buffer::~Buffer() {
@@ -81,10 +90,11 @@ void Buffer::resize(std::size_t size) {
     swap(resized);
     return;
   }
-  if (size > size_) require_memory(static_cast<double>(size - size_));
+  const std::size_t kept = std::min(size, size_);
+  if (size > kept) claim_memory(size - kept);
   void* moved = remap_pages(data_, size_, size);
-  if (moved == nullptr) refuse_allocation(size - size_);
-  bytes_in_use += size - size_;
+  if (moved == nullptr) refuse_allocation(size - kept);
+  bytes_in_use -= size_ - kept;
   data_ = static_cast<std::byte*>(moved);
   size_ = size;
 }

@@ -137,6 +137,17 @@ def test_the_whole_spectrum_of_real_samples_is_the_half_and_its_mirror_image(rng
         assert_equal(bins[..., 1:], bins[..., :0:-1].conj())
 
 
+@pytest.mark.parametrize("shape", [(3**12,), (512, 1030), (81, 80, 83), (1, 270000, 2)])
+def test_the_whole_spectrum_of_many_real_samples(rng, shape):
+    x = rng.standard_normal(shape)
+    for options in (
+        {},
+        {"axes": (0,), "norm": "ortho"},
+        {"axes": range(len(shape))[::-1], "s": [n + 1 for n in shape[::-1]]},
+    ):
+        assert_like_scipy("fftn", x, **options)
+
+
 def test_a_strided_array_is_not_copied(rng):
     x = rng.standard_normal((400, 600, 3))[::-2, ::2, 1].T
     tracemalloc.start()

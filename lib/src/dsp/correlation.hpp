@@ -21,7 +21,6 @@ inline constexpr double least_noise_share = 0.01;
 /// less what chance gives, and capped so that a few clean bins cannot outvote the rest.
 inline double phase_weight(double coherence, double looks) {
   const double beyond_chance = std::max(0.0, coherence - 2 / (looks + 2));
-
   return beyond_chance / (1 + least_noise_share - std::min(coherence, 1.0));
 }
 

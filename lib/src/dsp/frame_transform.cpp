@@ -37,14 +37,15 @@ double worker_bytes(const SignalFormat& format, const FrameOptions& options, boo
                     std::size_t threads) {
   const FrameLayout layout(format, options);
   const std::size_t real_size = is_precise ? sizeof(double) : sizeof(float);
-  const std::size_t sample_size = format.is_iq ? 2 * real_size : real_size;
+  const std::size_t parts = format.is_iq ? 2 : 1;
   const auto frame = static_cast<double>(options.framing.frame);
   const auto frames = static_cast<double>(layout.frames_per_tile);
   const double samples = frame + (frames - 1) * static_cast<double>(options.framing.hop);
   const double bins = frames * static_cast<double>(layout.bins) *
                       static_cast<double>(options.channels_together ? format.signals() : 1);
-  const double each = plan_bytes({1, 1, layout.length * (sample_size / real_size)}, real_size) +
-                      samples * static_cast<double>(sample_size) + bins * static_cast<double>(2 * real_size);
+  const double each = plan_bytes({1, 1, parts * layout.length}, real_size) +
+                      samples * static_cast<double>(parts * real_size) +
+                      bins * static_cast<double>(2 * real_size);
   // The window is made in double precision, before the threads have theirs.
   return frame * static_cast<double>(real_size) +
          std::max(frame * sizeof(double), static_cast<double>(threads) * each);

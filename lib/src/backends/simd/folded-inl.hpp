@@ -45,13 +45,6 @@ using FirstPassFromBins = FirstFoldedPass<radix, true>;
 template <std::size_t radix>
 using LastPassIntoSamples = LastPassInto<radix, false>;
 
-/// Adding 0 keeps the compiler from fusing the product with a later sum, which would round only one of two
-/// terms that should cancel.
-template <class V>
-HWY_INLINE V rounded_product(V values, V factors) {
-  return hn::MulAdd(values, factors, hn::Zero(hn::DFromV<V>()));
-}
-
 /// What the last bin of each column adds to the real and imaginary parts of the middle bins of all the runs.
 template <class T, bool transposed>
 alignas(cpu::cache_line_bytes) inline constexpr auto middle_roots = [] {

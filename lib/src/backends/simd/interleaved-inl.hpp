@@ -50,10 +50,16 @@ HWY_INLINE hn::Vec<D> reversed_numbers(D d, hn::Vec<D> numbers) {
   }
 }
 
-/// Adding 0 keeps a zero positive.
+/// Adding 0 keeps a zero positive. It also keeps the compiler from fusing the product with a later sum, which
+/// would round only one of two terms that should cancel.
+template <class V>
+HWY_INLINE V rounded_product(V values, V factors) {
+  return hn::MulAdd(values, factors, hn::Zero(hn::DFromV<V>()));
+}
+
 template <class D>
 HWY_INLINE hn::Vec<D> conjugated(D d, hn::Vec<D> numbers) {
-  return hn::MulAdd(numbers, conjugating(d), hn::Zero(d));
+  return rounded_product(numbers, conjugating(d));
 }
 
 /// A real number, and then zeros.

@@ -277,7 +277,6 @@ Array<BandSums> band_sums(Engine& engine, const Pixels& a, const Pixels& b, cons
 std::vector<double> tile_weights(const Array<BandSums>& sums, std::size_t band) {
   // In medians. Where the noise is even, nearly all tiles are below it and keep their whole weight.
   constexpr double huber_limit = 2;
-
   std::vector<double> noises(sums.shape()[0]);
   for (std::size_t tile = 0; tile < noises.size(); ++tile) {
     const BandSums& sum = sums.row(tile)[band];
